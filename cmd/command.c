@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/command.h"
+
+#include "cmd/commands.h"
+#include "ui/escape.h"
+#include "util/base/scoped.h"
+
+static void print_message(const char *label, const char *text)
+{
+	SCOPED(buffer) safe = { 0 };
+
+	escape_terminal(&safe, text);
+	fprintf(stderr, "%s%s\n", label, buffer_text(&safe));
+}
+
+void command_flush_warnings(struct notes *notes)
+{
+	ARRAY_FOR_EACH(note, &notes->list)
+		if (note->level == NOTE_WARNING)
+			print_message("memprof: warning: ", note->text);
+	notes_fini(notes);
+}
+
+int command_fail(const struct error *err)
+{
+	print_message("memprof: ", err->text);
+	if (*err->remedy)
+		print_message("  ", err->remedy);
+	return err->usage ? STATUS_USAGE : STATUS_FAILED;
+}
+
+static void print_help(const struct command *command)
+{
+	printf("memprof %s: %s\n\n", command->name, command->summary);
+	printf("Usage: memprof %s [OPTIONS]%s%s\n", command->name, command->operands ? " " : "",
+	       command->operands ? command->operands : "");
+	options_print_help(command->groups, stdout);
+	printf("\nExample:\n  %s\n", command->example);
+}
+
+static bool parse_and_run(const struct command *command, int argc, char **argv,
+			  struct invocation *call, struct error *err)
+{
+	struct parsed_options parsed;
+
+	if (!options_parse(command->groups, command->order, call->settings, argc, argv, &parsed,
+			   err))
+		return false;
+	if (parsed.wants_help) {
+		print_help(command);
+		return true;
+	}
+	if (parsed.operand_count && !command->operands)
+		return error_usage(err, "unexpected argument '%s'", parsed.operands[0]);
+	call->operand_count = parsed.operand_count;
+	call->operands = parsed.operands;
+	return command->run(call, err);
+}
+
+int command_execute(const struct command *command, int argc, char **argv, char **command_line)
+{
+	SCOPED_FREE void *settings = xcalloc(1, command->settings_size);
+	SCOPED(notes) notes = { 0 };
+	struct invocation call = { .settings = settings,
+				   .command_line = command_line,
+				   .notes = &notes };
+	struct error err = { 0 };
+	bool done = parse_and_run(command, argc, argv, &call, &err);
+
+	if (command->settings_fini)
+		command->settings_fini(settings);
+	if ((fflush(stdout) || ferror(stdout)) && done)
+		done = error_set(&err,
+				 "cannot write the output: the disk is full or the file is closed");
+	command_flush_warnings(&notes);
+	if (!done && err.usage && !*err.remedy)
+		error_remedy(&err, "see 'memprof %s --help'", command->name);
+	return done ? call.status : command_fail(&err);
+}

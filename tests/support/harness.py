@@ -1,0 +1,47 @@
+"""Finds and runs the programs that the build made."""
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("MEMPROF_BUILD", ROOT / "build"))
+MEMPROF = BUILD / "memprof"
+SANITIZED = bool(os.environ.get("MEMPROF_SANITIZE"))
+
+# By default a sanitizer exits with 1, which a test of bad input would take for a clean error.
+os.environ.setdefault("ASAN_OPTIONS", "exitcode=99")
+os.environ.setdefault("UBSAN_OPTIONS", "exitcode=99:print_stacktrace=1")
+
+
+def run(*command, status=0, timeout=120, **options):
+    """Run a command and insist on its exit status; status=None accepts any."""
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    if options.setdefault("text", True):
+        options.setdefault("errors", "replace")
+    done = subprocess.run([str(word) for word in command], capture_output=True, timeout=timeout,
+                          **options)
+    assert status in (None, done.returncode), f"{command}: exit {done.returncode}\n{done.stderr}"
+    return done
+
+
+def memprof(*words, **options):
+    return run(MEMPROF, *words, **options)
+
+
+def tool(name, *words, **options):
+    """Run a program of tests/tools."""
+    return run(BUILD / "tests/tools" / name, *words, **options)
+
+
+def c2c_json(path, *flags):
+    return json.loads(memprof("c2c", "report", "-i", path, "--format", "json", *flags).stdout)
+
+
+def need(program):
+    """The path of an outside program; skips the test where it is not installed."""
+    return shutil.which(program) or pytest.skip(f"{program} is not installed")

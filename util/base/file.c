@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/base/file.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "util/base/buffer.h"
+#include "util/base/scoped.h"
+
+int file_open_regular(const char *path, struct error *err)
+{
+	struct stat status;
+
+	if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
+		error_set(err, "%s is not a regular file", path);
+		return -1;
+	}
+	/* O_NONBLOCK covers a file that is swapped for a FIFO after the check. */
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	if (fd < 0)
+		error_system(err, errno, "cannot open %s", path);
+	return fd;
+}
+
+int file_open_temporary(struct error *err)
+{
+	const char *folder = getenv("TMPDIR");
+
+	if (!folder || !*folder)
+		folder = "/tmp";
+	SCOPED_FREE char *path = xasprintf("%s/memprof-XXXXXX", folder);
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd < 0) {
+		error_system(err, errno, "cannot create a temporary file in %s", folder);
+		error_remedy(err, "set TMPDIR to a writable folder");
+		return -1;
+	}
+	unlink(path);
+	return fd;
+}
+
+char *file_read_text(const char *path, size_t most_bytes)
+{
+	struct error ignored;
+	SCOPED_CLOSE int fd = file_open_regular(path, &ignored);
+	SCOPED(buffer) text = { 0 };
+	char block[4096];
+	ssize_t got;
+
+	if (fd < 0)
+		return NULL;
+	while ((got = read(fd, block, sizeof(block))) > 0 && text.size + got <= most_bytes)
+		buffer_add(&text, block, got);
+	if (got)
+		return NULL;
+	while (text.size && isspace(text.bytes[text.size - 1]))
+		text.size--;
+	return xstrdup(buffer_text(&text));
+}
+
+bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t got = pread(fd, (char *)bytes + done, size - done, offset + done);
+
+		if (got == 0)
+			errno = 0;
+		if (got > 0)
+			done += got;
+		else if (errno != EINTR)
+			return false;
+	}
+	return true;
+}
+
+bool file_write_all(int fd, const void *bytes, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t put = write(fd, (const char *)bytes + done, size - done);
+
+		if (put >= 0)
+			done += put;
+		else if (errno != EINTR)
+			return false;
+	}
+	return true;
+}

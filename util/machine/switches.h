@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Which thread ran on each CPU when. Filled, sorted once, then read-only and thread-safe. */
+#pragma once
+
+#include <stdint.h>
+
+#include "util/base/array.h"
+
+struct cpu_switch {
+	uint64_t time_ns;
+	int32_t cpu;
+	int32_t pid, tid; /* who runs from now on; pid may be -1 */
+	uint32_t order; /* set by switches_add() */
+};
+
+struct switches {
+	ARRAY(struct cpu_switch) list;
+};
+
+void switches_add(struct switches *switches, struct cpu_switch change);
+void switches_sort(struct switches *switches);
+
+/* The last switch of @cpu at or before @time_ns, or NULL. @hint, if not NULL, is an earlier answer.
+ */
+const struct cpu_switch *switches_find(const struct switches *switches, int32_t cpu,
+				       uint64_t time_ns, const struct cpu_switch *hint);
+
+void switches_fini(struct switches *switches);

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Which tasks and mappings existed when. Built once from the side-band records, then read-only and
+ * thread-safe. Side-band precedes a sample of equal time.
+ *
+ * An owner is one address space: a process from its fork or exec until its next exec.
+ */
+#pragma once
+
+#include "util/machine/mapping.h"
+
+/* The time of a sample that has none. It sees the final state. */
+#define TIME_UNKNOWN UINT64_MAX
+
+enum {
+	OWNER_KERNEL = 0,
+	OWNER_UNKNOWN = 1, /* for a process that no record mentions */
+};
+
+/* A stretch of a thread's life with one name and one address space. */
+struct task {
+	int32_t pid, tid;
+	uint32_t owner;
+	const char *comm; /* interned; NULL if unknown */
+	uint64_t from_ns, until_ns;
+};
+
+struct owner {
+	int32_t pid;
+	uint32_t parent; /* whose mappings it started with, or OWNER_UNKNOWN */
+	uint64_t from_ns;
+};
+
+struct timeline;
+
+/* The thread @tid at @time_ns, or NULL. A task lasts until its tid is forked again. */
+const struct task *timeline_task(const struct timeline *timeline, int32_t tid, uint64_t time_ns);
+
+/* The mapping that held @addr, or NULL. */
+const struct mapping *timeline_mapping(const struct timeline *timeline, uint32_t owner,
+				       uint64_t addr, uint64_t time_ns);
+
+/* An answer of timeline_mapping(), and the addresses and times for which it holds too. */
+struct mapping_extent {
+	const struct mapping *mapping;
+	uint64_t first_addr, last_addr;
+	uint64_t first_ns, last_ns;
+};
+
+struct mapping_extent timeline_mapping_extent(const struct timeline *timeline, uint32_t owner,
+					      uint64_t addr, uint64_t time_ns);
+
+const struct owner *timeline_owner(const struct timeline *timeline, uint32_t owner);
+
+/* The mappings that @owner made itself, oldest first. Those it inherited are its parent's. */
+const struct mapping *timeline_owner_mappings(const struct timeline *timeline, uint32_t owner,
+					      size_t *count);
+
+size_t timeline_backing_count(const struct timeline *timeline);
+const struct backing *timeline_backing(const struct timeline *timeline, uint32_t id);

@@ -1,0 +1,23 @@
+# `make lint` runs the linters on every file; `make format` applies clang-format.
+
+PACKAGES_lint := clang clang-format clang-tidy shellcheck flake8 libcmocka-dev
+
+project_files = $(sort $(shell find cmd util arch ui tests Documentation .ci $1))
+C_FILES := $(call project_files,-name '*.[ch]' -o -name '*.cc')
+
+# The compiler's dependency list makes a changed header lint its users again.
+$(BUILD)/%.tidy: %.c .clang-tidy | $(AFTER_DEPS)
+	$(call say,TIDY,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(SOURCE_FLAGS) -MM -MP -MT $@ -MF $@.d $<
+	$(Q)clang-tidy --quiet $< -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+	@touch $@
+
+.PHONY: lint format
+lint: $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
+	@clang-format --dry-run --Werror $(C_FILES)
+	shellcheck $(call project_files,-name '*.sh' -o -name '*.bash' -o -name run)
+	flake8 tests
+
+format:
+	@clang-format -i $(C_FILES)

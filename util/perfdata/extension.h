@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What memprof adds to a recording as a whole. FEATURE_MEMPROF, which perf ignores, is a run of
+ * sections: u32 tag, u32 version, u64 size, then the body, padded to 8 bytes.
+ */
+#pragma once
+
+#include "util/perfdata/perfdata.h"
+
+enum extension_tag {
+	EXTENSION_OVERHEAD = 1,
+	EXTENSION_MIDR = 2, /* version 1: u32 count, then for each: u32 cpu, u64 MIDR */
+	EXTENSION_SOFT_SAMPLER = 3,
+	EXTENSION_HEAP = 4,
+};
+
+struct extension {
+	uint32_t version;
+	struct span body; /* in perfdata.meta, in the recording's byte order */
+};
+
+/* False if the recording has no such section. */
+bool extension_find(const struct perfdata *file, enum extension_tag tag, struct extension *found);
+
+/*
+ * Replaces @body with a section's bytes and returns its version. Returns 0 if there is none; also,
+ * with a warning, if it is unreadable or newer than @newest_version.
+ */
+uint32_t extension_read(const struct perfdata *file, enum extension_tag tag,
+			uint32_t newest_version, struct buffer *body, struct notes *notes);

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The records of perf.data: their types and their common header. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "util/base/cursor.h"
+
+/* Types below 64 are the kernel's PERF_RECORD_*. These are written by the recorder. */
+enum {
+	RECORD_FIRST_USER_TYPE = 64,
+	RECORD_HEADER_ATTR = 64,
+	RECORD_HEADER_EVENT_TYPE = 65,
+	RECORD_TRACING_DATA = 66,
+	RECORD_BUILD_ID = 67,
+	RECORD_FINISHED_ROUND = 68,
+	RECORD_ID_INDEX = 69,
+	RECORD_AUXTRACE_INFO = 70,
+	RECORD_AUXTRACE = 71,
+	RECORD_AUXTRACE_ERROR = 72,
+	RECORD_THREAD_MAP = 73,
+	RECORD_CPU_MAP = 74,
+	RECORD_EVENT_UPDATE = 78,
+	RECORD_TIME_CONV = 79,
+	RECORD_HEADER_FEATURE = 80,
+	RECORD_COMPRESSED = 81,
+	RECORD_FINISHED_INIT = 82,
+	RECORD_COMPRESSED2 = 83,
+	RECORD_TYPE_LIMIT = 128, /* larger types are counted together, as type 0 */
+};
+
+enum {
+	RECORD_HEADER_SIZE = 8,
+	RECORD_MAX_SIZE = 0xffff,
+};
+
+struct record {
+	uint32_t type;
+	uint16_t misc;
+	uint16_t size; /* with the header, without a payload */
+	struct cursor body;
+};
+
+/* Steps over one record, but not its payload. False if @in does not start with a whole one. */
+static inline bool record_next(struct cursor *in, struct record *record)
+{
+	struct cursor rest = *in;
+
+	record->type = cursor_u32(&rest);
+	record->misc = cursor_u16(&rest);
+	record->size = cursor_u16(&rest);
+	if (record->size < RECORD_HEADER_SIZE || record->size > in->left)
+		return false;
+	record->body = cursor_take(&rest, 1, record->size - RECORD_HEADER_SIZE);
+	*in = rest;
+	return true;
+}
+
+/* The bytes that follow a record without being counted in its size. */
+static inline uint64_t record_payload_size(const struct record *record)
+{
+	struct cursor in = record->body;
+
+	if (record->type == RECORD_AUXTRACE)
+		return cursor_u64(&in);
+	return record->type == RECORD_TRACING_DATA ? cursor_u32(&in) : 0;
+}

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What the software sampler adds to each sample, as its raw data: u32 magic, u16 version, u16 role,
+ * u32 size. Later versions may only append.
+ */
+#pragma once
+
+#include "util/base/buffer.h"
+#include "util/base/cursor.h"
+
+enum {
+	SOFT_ACCESS_MAGIC = 0x4652504d,
+	SOFT_ACCESS_VERSION = 1,
+	SOFT_ACCESS_SIZE = 12,
+};
+
+enum sample_role {
+	ROLE_MEASURED, /* stands for its period: counted in totals and shares */
+	ROLE_NEARBY, /* evidence only: another access of the block that a timer sample hit */
+	ROLE_WATCHPOINT, /* evidence only */
+};
+
+struct soft_access {
+	enum sample_role role;
+	uint32_t size; /* bytes accessed, or 0 if unknown */
+};
+
+/* False if @raw is something else. */
+static inline bool soft_access_parse(struct soft_access *access, struct cursor raw)
+{
+	if (cursor_u32(&raw) != SOFT_ACCESS_MAGIC || cursor_u16(&raw) < 1)
+		return false;
+	uint16_t role = cursor_u16(&raw);
+
+	access->role = role <= ROLE_WATCHPOINT ? (enum sample_role)role : ROLE_NEARBY;
+	access->size = cursor_u32(&raw);
+	return !raw.overran;
+}
+
+static inline void soft_access_encode(struct buffer *raw, const struct soft_access *access)
+{
+	buffer_add_u32(raw, SOFT_ACCESS_MAGIC);
+	buffer_add_u16(raw, SOFT_ACCESS_VERSION);
+	buffer_add_u16(raw, access->role);
+	buffer_add_u32(raw, access->size);
+}

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One sample, whatever its source. */
+#pragma once
+
+#include "util/machine/timeline.h"
+#include "util/perfdata/soft_access.h"
+
+enum sample_source {
+	SOURCE_NONE, /* the recording has no memory samples */
+	SOURCE_SPE,
+	SOURCE_PEBS,
+	SOURCE_IBS,
+	SOURCE_POWER,
+	SOURCE_PT,
+	SOURCE_SOFT,
+	SOURCE_OTHER, /* data sources from an event that we do not know */
+};
+
+struct mem_sample {
+	uint64_t time_ns; /* or TIME_UNKNOWN */
+	uint64_t ip;
+	uint64_t addr; /* 0 if unknown; for a branch, its target */
+	uint64_t phys_addr;
+	uint64_t data_src; /* union perf_mem_data_src; 0 if the event has none */
+	uint64_t period;
+	int32_t pid, tid, cpu; /* -1 if unknown */
+	uint32_t weight; /* latency in cycles, or 0 */
+	uint16_t weight2; /* instruction latency; from SPE, issue latency */
+	uint16_t weight3; /* retire or pipeline latency; from SPE, translation latency */
+	uint16_t event; /* position in recording.events */
+	uint16_t size; /* bytes accessed, or 0 if the source does not say */
+	uint16_t misc; /* PERF_RECORD_MISC_*: the CPU mode, and whether @ip is exact */
+	uint8_t role; /* enum sample_role */
+	uint8_t page_shift; /* log2 of the data page size, or 0 */
+
+	/* The scan fills these from the timeline, and @pid where a decoder left it at -1. */
+	uint32_t owner;
+	const char *comm; /* interned; NULL if unknown */
+	const struct mapping *code, *data; /* of @ip and @addr; NULL if unmapped */
+
+	/* The SAMPLE record, for recording_parse_sample(), until the callback returns. NULL from
+	 * AUX data. */
+	const uint8_t *record;
+};

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A recording that is ready to scan: opened, indexed and replayed. It must not be moved. */
+#pragma once
+
+#include "util/perfdata/sample_record.h"
+#include "util/sample/aux_decoder.h"
+
+struct recording_options {
+	struct perfdata_options file;
+	struct itrace itrace;
+	unsigned jobs; /* 0 for one on each CPU */
+	const struct aux_decoder *const *decoders; /* ends with NULL */
+};
+
+/* Narrows every scan: moves the samples to keep to the front and returns how many. */
+struct sample_filter {
+	size_t (*apply)(void *context, unsigned worker, struct mem_sample *samples, size_t count);
+	void *context;
+};
+
+struct recording {
+	struct perfdata file;
+	struct index index; /* its side-band is released once replayed */
+	struct machine machine;
+	struct events events; /* the file's, then those made from AUX data */
+	enum sample_source source;
+	struct itrace itrace;
+	struct workers workers;
+	struct sample_filter filter; /* none until the caller sets it */
+	struct notes *notes;
+
+	/* For the scans. */
+	struct sample_layout *layouts;
+	const struct aux_decoder *decoder;
+	void *trace;
+	ARRAY(struct aux_run) aux_runs;
+	struct aux_chunk *aux_chunks;
+	bool scanned;
+};
+
+/* @notes must outlive the recording. Call fini on failure too. */
+bool recording_open(struct recording *recording, const struct recording_options *options,
+		    struct notes *notes, struct error *err);
+
+/* Fails, with the reason and the remedy, if the recording cannot give memory samples. */
+bool recording_require_memory(const struct recording *recording, struct error *err);
+
+/* The fields that a mem_sample leaves out: call chain, raw data, registers. False for AUX samples.
+ */
+bool recording_parse_sample(const struct recording *recording, const struct mem_sample *sample,
+			    struct sample_record *fields);
+
+/* "spe", "pebs", ...; NULL for SOURCE_NONE. */
+const char *sample_source_name(enum sample_source source);
+
+void recording_fini(struct recording *recording);

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Delivers a recording's samples in batches. The first scan adds warnings about damaged data. */
+#pragma once
+
+#include "util/sample/recording.h"
+
+struct scan {
+	const char *stage; /* for the progress display */
+
+	/* Optional. Sees a batch before the timeline has filled it in, and drops what it can. */
+	size_t (*preselect)(void *context, struct mem_sample *samples, size_t count);
+
+	/* @worker is below recording.workers.count. The samples last until it returns. */
+	bool (*consume)(void *context, unsigned worker, const struct mem_sample *samples,
+			size_t count, struct error *err);
+	void *context;
+};
+
+/* On all workers, in no particular order. */
+bool scan_parallel(struct recording *recording, const struct scan *scan, struct error *err);
+
+/* On the calling thread, by time; ties keep the file's order. Memory does not grow with the file.
+ */
+bool scan_ordered(struct recording *recording, const struct scan *scan, struct error *err);

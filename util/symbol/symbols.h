@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Names for a recording's addresses. Binaries are opened on first use. One thread at a time.
+ * Strings live until symbols_free(). A NULL mapping is allowed everywhere and finds nothing.
+ */
+#pragma once
+
+#include "util/machine/machine.h"
+#include "util/symbol/instruction.h"
+
+struct symbol_options {
+	const char *symfs, *vmlinux, *kallsyms; /* or NULL */
+	bool mangled; /* leave C++ and Rust names as they are */
+	const struct instruction_set *const *instruction_sets; /* ends with NULL */
+};
+
+struct symbols;
+
+/* Missing, stale and stripped binaries become notes. @machine and @notes must outlive the result.
+ */
+struct symbols *symbols_new(const struct machine *machine, const struct symbol_options *options,
+			    struct notes *notes);
+void symbols_free(struct symbols *symbols);
+
+struct symbol {
+	const char *name; /* the same pointer for every address of one symbol */
+	uint64_t offset; /* of the address in the symbol */
+	uint64_t size;
+};
+
+/* The function or variable at @addr, from symbol tables alone, so it is quick. */
+bool symbols_find(struct symbols *symbols, const struct mapping *mapping, uint64_t addr,
+		  struct symbol *found);
+
+/* The short name that perf shows for a mapping's object: "libc.so.6", "anon", "[unknown]". */
+const char *symbols_module(struct symbols *symbols, const struct mapping *mapping);
+
+struct source_frame {
+	const char *function; /* or NULL */
+	const char *path; /* or NULL */
+	unsigned line;
+};
+
+/* The source position of @ip, then each place it was inlined into. Returns how many, up to @room.
+ */
+size_t symbols_frames(struct symbols *symbols, const struct mapping *mapping, uint64_t ip,
+		      struct source_frame *frames, size_t room);
+
+/* Decodes the instruction at @ip from its binary. */
+bool symbols_instruction(struct symbols *symbols, const struct mapping *mapping, uint64_t ip,
+			 struct instruction *out);

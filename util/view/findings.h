@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The contended lines of a recording, as every renderer sees them. The list is cheap; what needs
+ * debug information or another pass over the file comes on demand, into the caller's arena.
+ * Strings are raw text from the recording, NULL where unknown: renderers escape them. One thread.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "util/base/arena.h"
+#include "util/base/notes.h"
+#include "util/view/counts.h"
+#include "util/view/line_data.h"
+
+enum verdict {
+	VERDICT_NONE, /* nobody contends: listed only with --show-all */
+	VERDICT_FALSE_SHARING,
+	VERDICT_TRUE_SHARING,
+	VERDICT_MIXED,
+	VERDICT_UNCLEAR,
+};
+
+enum evidence {
+	EVIDENCE_NONE,
+	EVIDENCE_HARDWARE,
+	EVIDENCE_INFERRED,
+	EVIDENCE_WATCHPOINT,
+};
+
+/* The words of the JSON output; NULL for the NONE values. */
+const char *verdict_name(enum verdict verdict);
+const char *evidence_name(enum evidence evidence);
+
+struct id_list {
+	const int32_t *ids; /* ascending */
+	size_t count;
+};
+
+struct finding {
+	uint64_t address;
+	enum verdict verdict;
+	enum evidence evidence;
+	uint64_t samples;
+	double share; /* of all the recording's samples, 0 to 1; from the timer, of its time */
+	uint64_t support; /* behind the verdict: snoops, samples paired in time, or watchpoint hits
+			   */
+	uint64_t cycles; /* latency of the contended accesses, weighted by the period */
+	uint32_t thread_count, cpu_count;
+	struct access_counts counts;
+};
+
+enum size_origin {
+	SIZE_FROM_SAMPLE,
+	SIZE_FROM_INSTRUCTION,
+	SIZE_FROM_MEMBER,
+	SIZE_ASSUMED, /* taken to end before the next sampled offset */
+};
+
+struct thread_use {
+	int32_t pid, tid;
+	const char *comm;
+	uint64_t samples;
+	bool reads, writes; /* also from evidence that is no sample */
+};
+
+/* One instruction's use of one range of the line. */
+struct line_access {
+	uint32_t offset, size;
+	enum size_origin size_origin;
+	uint64_t ip;
+	const char *data; /* "worker_stats[0].hits" */
+	const char *symbol;
+	const char *inlined; /* the innermost function, where that was inlined into @symbol */
+	const char *srcline; /* "server.c:88" */
+	const char *module, *build_id;
+	uint64_t module_offset;
+	uint64_t loads, stores, locked, contended; /* samples */
+	uint64_t sightings; /* evidence that carries no time */
+	bool reads, writes;
+	bool truly_shared; /* another thread uses these very bytes, and one of them writes */
+	const struct thread_use *threads; /* by tid */
+	size_t thread_count;
+};
+
+struct line_detail {
+	struct id_list tids, cpus, nodes;
+	struct line_access *accesses; /* by offset, then most samples first */
+	size_t access_count;
+	struct line_data data;
+	const char *advice;
+	const char *neighbour; /* a sentence, if the other line of the 128-byte pair is contended */
+};
+
+struct latency_summary {
+	uint64_t samples; /* 0 if the source has no latencies */
+	uint32_t p50, p90, p99, max; /* cycles */
+};
+
+/* Who calls an access: the root is the access's own function. */
+struct caller {
+	const char *symbol, *srcline;
+	uint64_t samples;
+	const struct caller *callers; /* most samples first */
+	size_t caller_count;
+};
+
+/* A source line or an instruction near an access. */
+struct excerpt_row {
+	uint64_t position; /* line number or address */
+	const char *text;
+	uint64_t samples; /* of this cache line */
+	bool is_access;
+};
+
+struct excerpt {
+	const char *title; /* the file or function; without rows, why there are none */
+	const struct excerpt_row *rows;
+	size_t row_count;
+};
+
+/* A function that writes, and one in another thread that uses the same lines. */
+struct function_pair {
+	const char *writer, *reader;
+	uint64_t samples;
+	const size_t *lines; /* positions in findings.lines */
+	size_t line_count;
+};
+
+struct function_pairs {
+	const struct function_pair *items; /* most samples first */
+	size_t count;
+};
+
+enum matrix_axis {
+	AXIS_THREAD,
+	AXIS_CPU,
+	AXIS_NODE,
+};
+
+/* Estimated: each contended sample is split among the line's other users, by their writes. */
+struct contention_matrix {
+	struct id_list ids; /* the most involved, at most 64 */
+	size_t left_out;
+	const double *cells; /* [sufferer * ids.count + cause], in samples */
+};
+
+enum {
+	HISTORY_SLOTS = 240
+};
+
+/* Samples over time, in equal slots. */
+struct contention_history {
+	uint64_t first_ns, last_ns; /* equal if the samples have no times */
+	uint64_t all[HISTORY_SLOTS];
+	uint64_t contended[HISTORY_SLOTS]; /* on lines with a verdict */
+	size_t line_count; /* the first lines have a history of their own */
+	uint64_t (*lines)[HISTORY_SLOTS];
+};
+
+/* @line is a position in findings.lines, @access one in that line's accesses. */
+struct findings_queries {
+	void (*detail)(void *context, size_t line, struct arena *arena, struct line_detail *out);
+	struct latency_summary (*latency)(void *context, size_t line);
+	/* NULL without call chains. */
+	const struct caller *(*callers)(void *context, size_t line, size_t access,
+					struct arena *arena);
+	struct excerpt (*source)(void *context, size_t line, size_t access, struct arena *arena);
+	struct excerpt (*assembly)(void *context, size_t line, size_t access, struct arena *arena);
+	struct function_pairs (*pairs)(void *context, struct arena *arena);
+	struct contention_matrix (*matrix)(void *context, enum matrix_axis axis,
+					   struct arena *arena);
+	const struct contention_history *(*history)(void *context, struct arena *arena);
+};
+
+struct findings {
+	const char *file, *host;
+	const char *source; /* "spe", "pebs", ... */
+	const char *ranking; /* what orders the lines, in words */
+	uint32_t line_size;
+	bool has_latency, has_call_chains;
+	struct access_counts summary;
+	const struct finding *lines; /* most contended first */
+	size_t line_count;
+	const char *why_empty; /* without lines: the reason, and what to try */
+	const struct notes *notes; /* queries may add to them, so show them last */
+	const struct findings_queries *queries;
+	void *context;
+};

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What lives in a cache line. Strings are NULL and sizes 0 where unknown. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum source_language {
+	LANGUAGE_C,
+	LANGUAGE_CXX,
+	LANGUAGE_RUST,
+};
+
+/* A variable, heap block or other object that lies at least partly in the line. */
+struct line_object {
+	const char *kind; /* "global", "tls", "heap", "stack", "shared", "slab" or "unknown" */
+	const char *name; /* "worker_stats" */
+	const char *type; /* "struct stats"; for an array, of its elements */
+	const char *declaration; /* "struct stats worker_stats[4]" */
+	const char *declared_at; /* "server.c:31" */
+	const char *found_by; /* how we know, in words */
+	const char *module;
+	enum source_language language;
+	int64_t offset; /* of its start, from the line's; negative if it starts earlier */
+	uint64_t size;
+	const char *alloc_site; /* "server.c:20" */
+	const char *alloc_function;
+	const char *const *alloc_callers; /* "main server.c:99", innermost first */
+	size_t alloc_caller_count;
+};
+
+/* A leaf member of an object, or a hole, cut to the line. */
+struct line_member {
+	uint32_t offset, size;
+	const char *name; /* "worker_stats[0].hits"; NULL for a hole */
+	const char *type;
+	size_t object; /* position in line_data.objects */
+};
+
+struct line_data {
+	struct line_object *objects; /* by offset */
+	size_t object_count;
+	struct line_member *members; /* by offset; bit-fields and union members may overlap */
+	size_t member_count;
+};

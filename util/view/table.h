@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A table of typed cells, for any renderer. Texts are raw: renderers escape them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "util/base/arena.h"
+#include "util/base/notes.h"
+
+enum cell_type {
+	CELL_UNKNOWN, /* null in JSON */
+	CELL_TEXT,
+	CELL_COUNT,
+	CELL_HEX,
+	CELL_SHARE, /* 0 to 1; a percentage for people */
+};
+
+struct cell {
+	enum cell_type type;
+	union {
+		const char *text;
+		uint64_t number;
+		double share;
+	};
+};
+
+struct column {
+	const char *key; /* for JSON and CSV */
+	const char *title;
+	const char *group; /* a heading over neighbouring columns, or NULL */
+	bool left_aligned;
+};
+
+struct table {
+	const char *key, *title;
+	const struct column *columns;
+	size_t column_count, row_count;
+	/* Cells come on demand; a text may be put in @arena. */
+	struct cell (*cell)(const struct table *table, size_t row, size_t column,
+			    struct arena *arena);
+	const void *context;
+};
+
+/* Tables with what is known about them: the whole output of a command. */
+struct table_set {
+	const char *title;
+	const struct table *tables;
+	size_t table_count;
+	const struct notes *notes;
+};
