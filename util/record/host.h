@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What this machine offers and permits. Probing only reads sysfs and procfs, which SYSFS_PATH and
+ * PROCFS_PATH relocate; it opens no event.
+ */
+#pragma once
+
+#include "util/base/id_set.h"
+
+struct host {
+	struct id_set online_cpus;
+	size_t page_size;
+	int paranoid; /* kernel.perf_event_paranoid */
+	unsigned max_frequency; /* kernel.perf_event_max_sample_rate */
+	uint64_t lockable_bytes; /* for all ring buffers together; UINT64_MAX without a limit */
+	/* A kernel may refuse what these promise. They are then cleared, and the plan made again.
+	 */
+	bool may_sample_kernel;
+	bool may_sample_physical;
+	bool may_sample_cpus;
+	bool pmus_follow_tasks; /* some drivers only ever count for a whole CPU */
+};
+
+bool host_probe(struct host *host, struct error *err);
+void host_fini(struct host *host);

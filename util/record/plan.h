@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The events that a run will open, and who takes part in it. Making a plan changes nothing on the
+ * machine: it may be printed, or dropped for another.
+ */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "util/base/notes.h"
+#include "util/record/hook.h"
+#include "util/record/host.h"
+#include "util/record/request.h"
+
+enum event_use {
+	EVENT_RECORDED, /* opened; its samples go to the file */
+	EVENT_CONSUMED, /* opened; its samples go to the hooks alone, and the file omits the event
+			 */
+	EVENT_DERIVED, /* never opened; a hook writes its samples, with run_add_sample() */
+};
+
+struct planned_event {
+	char *name, *pmu;
+	enum event_use use;
+	struct perf_event_attr attr;
+	struct id_set cpus;
+	size_t leader; /* a position in the plan; its own where it stands alone */
+	bool has_aux; /* it writes to an AUX area */
+	bool cpu_wide; /* opened for whole CPUs, not for the target's tasks */
+	bool auxiliary; /* its samples are not memory accesses, and are not counted as such */
+};
+
+struct plan {
+	const struct record_request *request;
+	const struct host *host;
+	const struct recorder *recorder;
+	ARRAY(struct planned_event) events;
+	ARRAY(struct run_hook) hooks;
+	char *summary; /* to free; follows "recording with ": "the software sampler at 4000 Hz" */
+	struct buffer_sizes buffers; /* a recorder may set its default; the request overrides it */
+	uint64_t drain_interval_ns; /* the longest that records wait in a ring; 0 for the default */
+	struct notes notes; /* shown only if this plan is the one that runs */
+};
+
+/*
+ * Appends an event; the pointer lasts until the next one. It starts as EVENT_RECORDED on all the
+ * CPUs in use, with IDENTIFIER, IP, TID, TIME and CPU in its samples, which must stay.
+ * The caller sets the config, the rate, the exclude bits and further sample fields. Inheritance,
+ * enabling, the clock, wake-ups and the event that tracks tasks and mappings are added later.
+ */
+struct planned_event *plan_add_event(struct plan *plan, const char *name, const char *pmu,
+				     uint32_t type) NEVER_NULL;
+
+/* The plan owns the hook from now on. */
+void plan_add_hook(struct plan *plan, struct run_hook hook);
+
+void plan_fini(struct plan *plan);
