@@ -1,5 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writes a recording that perf 6.1 reads. One thread. After a failed write, finish still works. */
+/*
+ * Writes a recording that perf 6.1 reads. One thread. After a failed write every call reports that
+ * failure, but finish still makes a readable file of the whole records that were written.
+ *
+ * A file's features come last, so a crash or a full disk loses them. Those that are set before the
+ * first record are therefore also written ahead of the data, as the records that a pipe would get;
+ * the header's third section, which perf ignores, says where.
+ */
 #pragma once
 
 #include "util/base/buffer.h"
@@ -8,7 +15,8 @@
 #include "util/perfdata/sample_record.h"
 
 struct writer_options {
-	const char *path; /* "-" is standard output, in pipe form; an existing file becomes .old */
+	const char
+		*path; /* an existing file becomes .old; "-", a FIFO or a device gets pipe form */
 	int zstd_level; /* 0 for none */
 };
 
@@ -35,6 +43,7 @@ bool writer_flush(struct writer *writer, struct error *err);
 
 /*
  * Both copy @body. A pipe gets it at once, so set what a reader needs before the first records.
+ * Set an extension only once.
  * The writer makes the event descriptions, the AUX index and the compression feature itself.
  */
 void writer_set_feature(struct writer *writer, enum feature feature, const struct buffer *body);
