@@ -2,6 +2,8 @@
 /* Keeps text from a recording from acting on a terminal. Thread-safe. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "util/base/buffer.h"
 
 /*
@@ -10,6 +12,8 @@
  */
 void escape_terminal(struct buffer *out, const char *text);
 
-/* The length of the valid UTF-8 character at @text, which it stores in @code; 0 if there is none.
- */
+/* Whether the character is a control or a direction override. */
+bool acts_on_terminal(uint32_t code);
+
+/* The length of the valid UTF-8 character at @text, stored in @code; 0 if there is none. */
 size_t utf8_decode(const char *text, uint32_t *code);

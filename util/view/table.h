@@ -26,6 +26,27 @@ struct cell {
 	};
 };
 
+/* Unknown if @text is NULL. */
+static inline struct cell cell_text(const char *text)
+{
+	return (struct cell){ text ? CELL_TEXT : CELL_UNKNOWN, .text = text };
+}
+
+static inline struct cell cell_count(uint64_t number)
+{
+	return (struct cell){ CELL_COUNT, .number = number };
+}
+
+static inline struct cell cell_hex(uint64_t number)
+{
+	return (struct cell){ CELL_HEX, .number = number };
+}
+
+static inline struct cell cell_share(double share)
+{
+	return (struct cell){ CELL_SHARE, .share = share };
+}
+
 struct column {
 	const char *key; /* for JSON and CSV */
 	const char *title;
@@ -42,6 +63,9 @@ struct table {
 			    struct arena *arena);
 	const void *context;
 };
+
+/* The column after those that share the group of @first. */
+size_t table_group_end(const struct table *table, size_t first);
 
 /* Tables with what is known about them: the whole output of a command. */
 struct table_set {

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ui/text/table_layout.h"
+
+#include "ui/cell.h"
+#include "ui/text/glyph.h"
+#include "util/base/scoped.h"
+
+static void draw_cell(const struct table_layout *layout, struct sheet *sheet, size_t column,
+		      enum style style, const char *text)
+{
+	if (!layout->widths[column])
+		return;
+	sheet_pad(sheet, table_layout_start(layout, column));
+	if (layout->table->columns[column].left_aligned)
+		sheet_left(sheet, style, text, layout->widths[column]);
+	else
+		sheet_right(sheet, style, text, layout->widths[column]);
+}
+
+static void draw_groups(const struct table_layout *layout, struct sheet *sheet)
+{
+	const struct table *table = layout->table;
+
+	for (size_t first = 0, end; first < table->column_count; first = end) {
+		unsigned start = table_layout_start(layout, first);
+
+		end = table_group_end(table, first);
+		if (!table->columns[first].group || table_layout_start(layout, end) == start)
+			continue;
+		unsigned stop = table_layout_start(layout, end) - COLUMN_GAP;
+
+		sheet_pad(sheet, start);
+		sheet_clip(sheet, STYLE_STRONG, table->columns[first].group, stop - start);
+		sheet_pad(sheet, MIN(sheet->column + 1, stop));
+		sheet_repeat(sheet, STYLE_FAINT, "─", stop - sheet->column);
+	}
+	if (sheet->column)
+		sheet_end_row(sheet);
+}
+
+void table_layout_init(struct table_layout *layout, const struct table *table)
+{
+	layout->table = table;
+	layout->widths = xcalloc(table->column_count + 1, sizeof(*layout->widths));
+	for (size_t i = 0; i < table->column_count; i++)
+		layout->widths[i] = MAX(text_width(table->columns[i].title), 1);
+	for (size_t first = 0, end; first < table->column_count; first = end) {
+		const char *group = table->columns[first].group;
+
+		end = table_group_end(table, first);
+		unsigned room = table_layout_start(layout, end) - COLUMN_GAP -
+				table_layout_start(layout, first);
+
+		if (group && text_width(group) > room)
+			layout->widths[first] += text_width(group) - room;
+	}
+}
+
+void table_layout_measure(struct table_layout *layout, size_t row)
+{
+	const struct table *table = layout->table;
+	SCOPED(arena) arena = { 0 };
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		unsigned width =
+			text_width(cell_format(table->cell(table, row, i, &arena), &arena));
+
+		layout->widths[i] = MAX(layout->widths[i], width);
+	}
+}
+
+unsigned table_layout_start(const struct table_layout *layout, size_t column)
+{
+	unsigned start = 0;
+
+	for (size_t i = 0; i < column; i++)
+		start += layout->widths[i] ? layout->widths[i] + COLUMN_GAP : 0;
+	return start;
+}
+
+void table_layout_draw_head(const struct table_layout *layout, struct sheet *sheet)
+{
+	draw_groups(layout, sheet);
+	for (size_t i = 0; i < layout->table->column_count; i++)
+		draw_cell(layout, sheet, i, STYLE_STRONG, layout->table->columns[i].title);
+	sheet_end_row(sheet);
+}
+
+void table_layout_draw_row(const struct table_layout *layout, struct sheet *sheet, size_t row)
+{
+	const struct table *table = layout->table;
+	SCOPED(arena) arena = { 0 };
+
+	for (size_t i = 0; i < table->column_count; i++)
+		draw_cell(layout, sheet, i, STYLE_PLAIN,
+			  cell_format(table->cell(table, row, i, &arena), &arena));
+	sheet_end_row(sheet);
+}
+
+void table_layout_fini(struct table_layout *layout)
+{
+	free(layout->widths);
+	*layout = (struct table_layout){ 0 };
+}

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The widths of a table's columns, and its head and rows drawn to them. */
+#pragma once
+
+#include "ui/text/sheet.h"
+#include "util/view/table.h"
+
+enum {
+	COLUMN_GAP = 2
+};
+
+struct table_layout {
+	const struct table *table;
+	unsigned *widths; /* a column of width 0 is hidden */
+};
+
+/* Starts with columns as wide as their titles. */
+void table_layout_init(struct table_layout *layout, const struct table *table);
+/* Widens them for @row. */
+void table_layout_measure(struct table_layout *layout, size_t row);
+
+/* Where @column starts; for the number of columns, the whole width and a gap. */
+unsigned table_layout_start(const struct table_layout *layout, size_t column);
+
+/* One row, or two if columns have groups. */
+void table_layout_draw_head(const struct table_layout *layout, struct sheet *sheet);
+void table_layout_draw_row(const struct table_layout *layout, struct sheet *sheet, size_t row);
+
+void table_layout_fini(struct table_layout *layout);
