@@ -28,8 +28,14 @@ bool kernel_event_enable(struct kernel_event *event);
 bool kernel_event_disable(struct kernel_event *event);
 /* Enables the event until it has overflowed @times. */
 bool kernel_event_refresh(struct kernel_event *event, int times);
-/* The samples that found the ring full, for an event with PERF_FORMAT_LOST. */
-bool kernel_event_lost(struct kernel_event *event, uint64_t *lost);
+
+/* Each is 0 unless the attr's read_format asks for it. Inherited events are included. */
+struct event_totals {
+	uint64_t running_ns;
+	uint64_t lost; /* records that found the ring full */
+};
+
+bool kernel_event_totals(struct kernel_event *event, struct event_totals *totals);
 
 /* Gives the event a ring of @pages, a power of two. */
 bool kernel_event_map(struct kernel_event *event, size_t pages);
