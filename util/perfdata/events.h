@@ -23,6 +23,9 @@ size_t events_add(struct events *events, const struct perf_event_attr *attr, con
 
 const struct event *events_find_id(const struct events *events, uint64_t id);
 
+/* How many words precede the id in the event's samples, or -1 if they have none. */
+int event_sample_id_position(const struct event *event);
+
 /*
  * The event of a SAMPLE, or of another kernel record by its trailer. NULL for a sample whose id
  * is unknown; other records fall back to the first event.

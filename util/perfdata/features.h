@@ -51,6 +51,12 @@ struct named_build_id {
 struct numa_node {
 	int32_t node;
 	struct id_set cpus;
+	uint64_t memory_kib;
+};
+
+struct cpu_cache {
+	uint32_t level, line_size, ways;
+	const char *type, *size; /* as in sysfs: "Data", "32K" */
 };
 
 struct memory_range {
@@ -65,14 +71,15 @@ struct named_pmu {
 
 struct features {
 	const char *hostname, *os_release, *version, *arch, *cpu_name, *cpuid;
-	uint32_t cpus_available, cpus_online;
+	uint32_t cpus_available, cpus_online, sockets, cores;
+	uint64_t memory_kib;
 	uint32_t line_size; /* from FEATURE_LINE_SIZE, else the first-level data cache */
 	ARRAY(const char *) command_line;
 	ARRAY(struct named_build_id) build_ids;
 	ARRAY(struct numa_node) nodes;
+	ARRAY(struct cpu_cache) caches;
 	ARRAY(struct memory_range) memory; /* ascending */
 	ARRAY(struct named_pmu) pmus;
-	struct span
-		sections[FEATURE_LIMIT]; /* each one's bytes in perfdata.meta; size 0 if absent */
+	struct span sections[FEATURE_LIMIT]; /* in perfdata.meta; size 0 if absent */
 	struct arena arena;
 };

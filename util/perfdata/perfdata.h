@@ -22,6 +22,7 @@ struct perfdata_options {
 struct perfdata {
 	const char *name; /* for messages */
 	bool swapped; /* the records are in the other byte order */
+	bool unfinished; /* killed or cut short, so without features; a warning has said so */
 	struct input meta; /* holds features.sections */
 	struct input records; /* holds @data */
 	struct span data; /* lies within the input, but its last record may be cut short */
@@ -36,6 +37,11 @@ bool perfdata_open(struct perfdata *file, const struct perfdata_options *options
 /* Replaces @body with a feature's bytes; it is empty if the file lacks the feature. */
 bool perfdata_read_feature(const struct perfdata *file, enum feature feature, struct buffer *body,
 			   struct error *err);
+
+static inline struct cursor perfdata_cursor(const struct perfdata *file, const struct buffer *bytes)
+{
+	return cursor_of(bytes->bytes, bytes->size, file->swapped);
+}
 
 /* Fails if the file was written to since it was opened. Ask after reading it. */
 bool perfdata_check_unchanged(const struct perfdata *file, struct error *err);

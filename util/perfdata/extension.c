@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/perfdata/extension.h"
+
+enum {
+	SECTION_HEADER_SIZE = 16,
+	SECTIONS_MAX = 4096,
+};
+
+/* Steps over one section. A body that is cut short ends the run. */
+static bool next_section(const struct perfdata *file, struct span *rest, uint32_t *tag,
+			 struct extension *section)
+{
+	uint8_t bytes[SECTION_HEADER_SIZE];
+	struct cursor in = cursor_of(bytes, sizeof(bytes), file->swapped);
+	struct error ignored;
+
+	if (rest->size < sizeof(bytes) ||
+	    !input_read(&file->meta, rest->offset, bytes, sizeof(bytes), &ignored))
+		return false;
+	*tag = cursor_u32(&in);
+	section->version = cursor_u32(&in);
+	section->body = (struct span){ rest->offset + sizeof(bytes), cursor_u64(&in) };
+	if (section->body.size > rest->size - sizeof(bytes))
+		return false;
+	uint64_t size = MIN(rest->size, sizeof(bytes) + ROUND_UP(section->body.size, 8));
+
+	*rest = (struct span){ rest->offset + size, rest->size - size };
+	return true;
+}
+
+/* A pipe cannot take back what it has sent, so the last section with a tag holds. */
+bool extension_find(const struct perfdata *file, enum extension_tag tag, struct extension *found)
+{
+	struct span rest = file->features.sections[FEATURE_MEMPROF];
+	struct extension section;
+	uint32_t section_tag;
+	bool any = false;
+
+	for (int i = 0; i < SECTIONS_MAX && next_section(file, &rest, &section_tag, &section);
+	     i++) {
+		if (section_tag == tag) {
+			*found = section;
+			any = true;
+		}
+	}
+	return any;
+}
+
+static const char *title_of(enum extension_tag tag)
+{
+	switch (tag) {
+	case EXTENSION_OVERHEAD:
+		return "sampling overhead";
+	case EXTENSION_MIDR:
+		return "core types";
+	case EXTENSION_SOFT_SAMPLER:
+		return "software sampler's counts";
+	case EXTENSION_HEAP:
+		return "heap allocations";
+	}
+	return "additions";
+}
+
+uint32_t extension_read(const struct perfdata *file, enum extension_tag tag,
+			uint32_t newest_version, struct buffer *body, struct notes *notes)
+{
+	struct extension section;
+	struct error err;
+
+	body->size = 0;
+	if (!extension_find(file, tag, &section))
+		return 0;
+	if (section.version > newest_version) {
+		notes_warn(notes, "A newer memprof wrote the %s in %s; upgrade to see that part.",
+			   title_of(tag), file->name);
+		return 0;
+	}
+	if (input_read_span(&file->meta, section.body, body, &err))
+		return section.version;
+	notes_warn(notes, "The %s cannot be read: %s.", title_of(tag), err.text);
+	return 0;
+}

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The most that a recording may hold. All are far above real use; a refusal names the one passed.
+ */
+#pragma once
+
+#include <inttypes.h>
+
+#include "util/base/error.h"
+
+enum {
+	LIMIT_EVENTS = 1 << 15,
+	LIMIT_EVENT_IDS = 1 << 24,
+	LIMIT_NODES = 1 << 12,
+	LIMIT_MEMORY_RANGES = 1 << 20,
+	LIMIT_FEATURE_BYTES = 1 << 28, /* of a section that is read whole */
+};
+
+/* @what is plural: "events". */
+static inline bool limit_check(uint64_t count, uint64_t limit, const char *what, struct error *err)
+{
+	return count <= limit ||
+	       error_set(err,
+			 "the recording has more than %" PRIu64 " %s, which is memprof's limit",
+			 limit, what);
+}
