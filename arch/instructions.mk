@@ -1,0 +1,2 @@
+LIBS += -lZydis
+PACKAGES_build += libzydis-dev
