@@ -1,0 +1,2 @@
+LIBS += -ltraceevent
+PACKAGES_build += libtraceevent-dev

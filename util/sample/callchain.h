@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The call chains of samples, resolved to mappings. Read-only once set up, so thread-safe. */
+#pragma once
+
+#include "util/sample/recording.h"
+
+enum {
+	CALLCHAIN_MAX = 1024 /* room that holds any chain the kernel makes by default, and more */
+};
+
+struct call_frame {
+	uint64_t ip; /* as recorded; for all frames but the first, usually a return address */
+	const struct mapping *code; /* NULL if unmapped */
+	uint16_t cpu_mode; /* PERF_RECORD_MISC_KERNEL, _USER, ... */
+	bool is_return; /* the call is the instruction before @ip */
+};
+
+struct callchains {
+	const struct recording *recording;
+	struct hash_table deferred; /* where the user parts that came later lie in the file */
+};
+
+/* Call fini on failure too. It reads the file only if that has deferred chains. */
+bool callchains_init(struct callchains *chains, const struct recording *recording,
+		     struct error *err);
+
+/* Whether any event of @recording has call chains. */
+bool callchains_recorded(const struct recording *recording);
+
+/*
+ * Fills up to @room frames of a sample that a scan is delivering, innermost first and without the
+ * context markers. Returns how many: 0 for a sample without a chain.
+ */
+size_t callchains_resolve(const struct callchains *chains, const struct mem_sample *sample,
+			  struct call_frame *frames, size_t room);
+
+void callchains_fini(struct callchains *chains);
