@@ -46,6 +46,15 @@ struct source_frame {
 size_t symbols_frames(struct symbols *symbols, const struct mapping *mapping, uint64_t ip,
 		      struct source_frame *frames, size_t room);
 
+struct machine_code {
+	const struct instruction_set *set; /* NULL if we have none for the binary's machine */
+	const uint8_t *bytes;
+	size_t size; /* to the end of the segment; 0 if the binary is missing */
+};
+
+struct machine_code symbols_code(struct symbols *symbols, const struct mapping *mapping,
+				 uint64_t ip);
+
 /* Decodes the instruction at @ip from its binary. */
 bool symbols_instruction(struct symbols *symbols, const struct mapping *mapping, uint64_t ip,
 			 struct instruction *out);

@@ -24,6 +24,7 @@ struct line_object {
 	enum source_language language;
 	int64_t offset; /* of its start, from the line's; negative if it starts earlier */
 	uint64_t size;
+	const char *allocator; /* "malloc", "new", "new[]", "mmap", ... */
 	const char *alloc_site; /* "server.c:20" */
 	const char *alloc_function;
 	const char *const *alloc_callers; /* "main server.c:99", innermost first */
@@ -43,4 +44,5 @@ struct line_data {
 	size_t object_count;
 	struct line_member *members; /* by offset; bit-fields and union members may overlap */
 	size_t member_count;
+	const struct access_place *places; /* one for each access, for the advice: see naming.h */
 };

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A program, library, kernel or JIT map of a recording. Its files, symbols and debug information
+ * are each read on first use. Addresses are the binary's own, as linked.
+ */
+#pragma once
+
+#include "util/symbol/locate.h"
+#include "util/symbol/symbols.h"
+#include "util/symbol/symtab.h"
+
+/* What all binaries of a recording share. */
+struct binary_context {
+	struct symbol_options options; /* symfs is never NULL */
+	const struct features *features;
+	struct notes *notes;
+	bool same_host; /* the recording names this machine, so its pids may mean something */
+	struct arena arena;
+};
+
+struct binary {
+	struct binary_context *context;
+	struct file_search search;
+	int32_t pid; /* a process that mapped it, or -1 if that was on another machine */
+	struct elf_file image; /* closed if it was not found */
+	struct elf_file debug_file, shared_debug_file;
+	const struct instruction_set *instruction_set; /* or NULL */
+	struct symtab symtab, tls;
+	struct debug_info *debug_info;
+	bool symtab_read, debug_file_sought, debug_info_read;
+};
+
+/* Looks for the file, but leaves complaints to binary_usable(). */
+struct binary *binary_new(struct binary_context *context, const char *path,
+			  const struct build_id *id, int32_t pid);
+void binary_open_file(struct binary *binary);
+void binary_read_jit_map(struct binary *binary, int32_t pid);
+
+/* For whoever opened @binary->image: chooses the instruction set. */
+void binary_adopt_image(struct binary *binary);
+
+/* Whether it has an image or symbols. If not, a note says why and what to do. */
+bool binary_usable(struct binary *binary);
+
+struct symtab *binary_symtab(struct binary *binary);
+bool binary_find_symbol(struct binary *binary, uint64_t address, struct symbol *found);
+
+/* @name, demangled unless the user asked otherwise. */
+const char *binary_shown_name(struct binary *binary, const char *name);
+
+/* NULL, with a note, if there is none. */
+struct debug_info *binary_debug_info(struct binary *binary);
+
+void binary_free(struct binary *binary);

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The DWARF of one binary. A unit is read only when an address leads to it. */
+#pragma once
+
+#include "util/base/hash.h"
+#include "util/base/notes.h"
+#include "util/symbol/elf_file.h"
+#include "util/symbol/unit.h"
+
+struct debug_info {
+	const struct elf_file *file;
+	const char *name; /* for notes */
+	struct notes *notes;
+	Dwarf *dwarf, *shared;
+	struct spans code; /* values are offsets of units' root entries */
+	bool code_complete; /* also has the units that .debug_aranges leaves out */
+	struct hash_table units; /* those that were read */
+};
+
+/* NULL, with a note, if the DWARF is unreadable. The arguments must outlive the result. */
+struct debug_info *debug_info_new(const struct elf_file *file, const char *name,
+				  struct notes *notes);
+
+/* Supplies the file into which dwz moved what several binaries share. */
+bool debug_info_attach(struct debug_info *info, const struct elf_file *shared);
+
+/* The unit whose root entry is at @offset, or NULL. It lives as long as @info. */
+const struct unit *debug_info_unit(struct debug_info *info, uint64_t offset);
+
+/* The unit with the code at @address, or NULL. @info may be NULL. */
+const struct unit *debug_info_unit_of_code(struct debug_info *info, uint64_t address);
+
+void debug_info_free(struct debug_info *info);

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/symbol/die.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+Dwarf_Die *die_first_child(Dwarf_Die *parent, Dwarf_Die *child)
+{
+	return dwarf_child(parent, child) ? NULL : child;
+}
+
+Dwarf_Die *die_next_sibling(Dwarf_Die *die)
+{
+	const char *before = die->addr;
+
+	return dwarf_siblingof(die, die) || (const char *)die->addr <= before ? NULL : die;
+}
+
+uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise)
+{
+	Dwarf_Attribute found;
+	Dwarf_Word value;
+
+	return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &value) ? otherwise :
+										       value;
+}
+
+const char *die_text(Dwarf_Die *die, unsigned attribute)
+{
+	Dwarf_Attribute found;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
+}
+
+Dwarf_Die *die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target)
+{
+	Dwarf_Attribute found;
+
+	return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), target);
+}
+
+const char *die_linkage_name(Dwarf_Die *die)
+{
+	const char *name = die_text(die, DW_AT_linkage_name);
+
+	return name ? name : die_text(die, DW_AT_MIPS_linkage_name);
+}
+
+/* dwarf_decl_file() takes file 0 for none, but from DWARF 5 on it is the unit's own. */
+const char *die_file(Dwarf_Die *die, unsigned attribute)
+{
+	Dwarf_Attribute found;
+	Dwarf_Word position;
+	Dwarf_Half version;
+	Dwarf_Die unit;
+	Dwarf_Files *files;
+
+	if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &position) ||
+	    !dwarf_cu_die(found.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+	    (!position && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL))
+		return NULL;
+	return dwarf_filesrc(files, position, NULL, NULL);
+}
+
+const char *die_declared_at(Dwarf_Die *die, struct arena *arena)
+{
+	const char *path = die_file(die, DW_AT_decl_file);
+	uint64_t line = die_number(die, DW_AT_decl_line, 0);
+
+	return path && line ? arena_printf(arena, "%s:%" PRIu64, basename(path), line) : NULL;
+}

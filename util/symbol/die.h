@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reading one DWARF entry. Attributes are also sought in what the entry completes or inlines. */
+#pragma once
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <stdbool.h>
+
+#include "util/base/arena.h"
+
+enum {
+	/* Deeper nesting than this is damage or a cycle. */
+	DIE_MOST_DEPTH = 100
+};
+
+/* Declares @child and steps it through the children of @parent. */
+#define DIE_FOR_EACH_CHILD(child, parent)                                                          \
+	for (Dwarf_Die child##_entry, *(child) = die_first_child((parent), &child##_entry); child; \
+	     (child) = die_next_sibling(child))
+
+Dwarf_Die *die_first_child(Dwarf_Die *parent, Dwarf_Die *child);
+Dwarf_Die *die_next_sibling(Dwarf_Die *die);
+
+/* @otherwise if the attribute is missing or no constant. */
+uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
+/* These return NULL if the attribute is missing. */
+const char *die_text(Dwarf_Die *die, unsigned attribute);
+Dwarf_Die *die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
+const char *die_linkage_name(Dwarf_Die *die);
+
+/* The source file that @attribute (DW_AT_decl_file or DW_AT_call_file) names, or NULL. */
+const char *die_file(Dwarf_Die *die, unsigned attribute);
+
+/* "server.c:31", or NULL. */
+const char *die_declared_at(Dwarf_Die *die, struct arena *arena);

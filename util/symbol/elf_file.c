@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/symbol/elf_file.h"
+
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include "util/base/file.h"
+#include "util/base/scoped.h"
+
+static struct cursor bytes_between(const struct elf_file *file, uint64_t offset, uint64_t size)
+{
+	size_t total = 0;
+	const char *bytes = elf_rawfile(file->elf, &total);
+
+	if (!bytes || offset >= total)
+		return cursor_of(NULL, 0, file->swapped);
+	return cursor_of(bytes + offset, MIN(size, total - offset), file->swapped);
+}
+
+static void read_notes(struct elf_file *file, uint64_t offset, uint64_t size)
+{
+	struct cursor notes = bytes_between(file, offset, size);
+
+	if (!file->build_id.size)
+		build_id_from_notes(notes.next, notes.left, file->swapped, &file->build_id);
+}
+
+/* Sections come first: the segments of a separate debug file describe the original. */
+static void read_build_id(struct elf_file *file)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE)
+			read_notes(file, header.sh_offset, header.sh_size);
+	ARRAY_FOR_EACH(segment, &file->segments)
+		if (segment->p_type == PT_NOTE)
+			read_notes(file, segment->p_offset, segment->p_filesz);
+}
+
+static bool read_headers(struct elf_file *file, const char *path)
+{
+	GElf_Ehdr header;
+	GElf_Phdr segment;
+
+	if (!file->elf || !gelf_getehdr(file->elf, &header)) {
+		elf_file_fini(file);
+		return false;
+	}
+	file->path = xstrdup(path);
+	file->machine = header.e_machine;
+	file->address_size = header.e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;
+	file->swapped = (header.e_ident[EI_DATA] == ELFDATA2LSB) !=
+			(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+	for (int i = 0; i < header.e_phnum && gelf_getphdr(file->elf, i, &segment); i++)
+		ARRAY_PUSH(&file->segments, segment);
+	read_build_id(file);
+	return true;
+}
+
+bool elf_file_open(struct elf_file *file, const char *path)
+{
+	struct error ignored;
+	struct stat status;
+	SCOPED_CLOSE int fd = file_open_regular(path, &ignored);
+
+	/* Files of /proc claim to be empty, and reading some of them has effects. */
+	if (fd < 0 || fstat(fd, &status) || status.st_size < EI_NIDENT)
+		return false;
+	elf_version(EV_CURRENT);
+	file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	file->inode = status.st_ino;
+	if (file->elf)
+		elf_cntl(file->elf, ELF_C_FDDONE);
+	return read_headers(file, path);
+}
+
+bool elf_file_open_vdso(struct elf_file *file)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the address as a number */
+	Elf64_Ehdr *header = (Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!header || header->e_ident[EI_CLASS] != ELFCLASS64)
+		return false;
+	elf_version(EV_CURRENT);
+	file->elf =
+		elf_memory((char *)header, header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr));
+	return read_headers(file, "[vdso]");
+}
+
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
+{
+	GElf_Shdr unwanted;
+	size_t names;
+
+	if (!file->elf || elf_getshdrstrndx(file->elf, &names))
+		return NULL;
+	header = header ? header : &unwanted;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		if (!gelf_getshdr(section, header) || header->sh_type == SHT_NOBITS)
+			continue;
+		const char *its_name = elf_strptr(file->elf, names, header->sh_name);
+
+		if (its_name && !strcmp(its_name, name))
+			return section;
+	}
+	return NULL;
+}
+
+struct cursor elf_file_section_bytes(const struct elf_file *file, const char *name)
+{
+	Elf_Data *data = elf_getdata(elf_file_section(file, name, NULL), NULL);
+
+	if (!data || !data->d_buf)
+		return cursor_of(NULL, 0, file->swapped);
+	return cursor_of(data->d_buf, data->d_size, file->swapped);
+}
+
+bool elf_file_has_dwarf(const struct elf_file *file)
+{
+	return elf_file_section(file, ".debug_info", NULL) ||
+	       elf_file_section(file, ".zdebug_info", NULL);
+}
+
+const GElf_Phdr *elf_file_segment(const struct elf_file *file, uint32_t type, uint64_t address)
+{
+	ARRAY_FOR_EACH(segment, &file->segments)
+		if (segment->p_type == type && address - segment->p_vaddr < segment->p_memsz)
+			return segment;
+	return NULL;
+}
+
+struct cursor elf_file_bytes_at(const struct elf_file *file, uint64_t address)
+{
+	const GElf_Phdr *segment = elf_file_segment(file, PT_LOAD, address);
+	uint64_t skipped = segment ? address - segment->p_vaddr : 0;
+
+	if (!segment || skipped >= segment->p_filesz)
+		return cursor_of(NULL, 0, file->swapped);
+	return bytes_between(file, segment->p_offset + skipped, segment->p_filesz - skipped);
+}
+
+void elf_file_fini(struct elf_file *file)
+{
+	elf_end(file->elf);
+	free(file->path);
+	ARRAY_FREE(&file->segments);
+	*file = (struct elf_file){ 0 };
+}

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/symbol/unit.h"
+
+#include <sys/stat.h>
+
+#include "util/base/scoped.h"
+
+void spans_add_code(struct spans *spans, Dwarf_Die *die, uint64_t value)
+{
+	Dwarf_Addr base, start, end;
+
+	/* Linkers leave discarded code at address 0 or 1. */
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+		if (start > 1 && start < end)
+			spans_add(spans, start, end, value);
+}
+
+static bool read_constant(Dwarf_Attribute *location, Dwarf_Op *op, uint64_t *value)
+{
+	Dwarf_Attribute indexed;
+
+	*value = op->number;
+	switch (op->atom) {
+	case DW_OP_addr:
+	case DW_OP_const4u:
+	case DW_OP_const8u:
+		return true;
+	case DW_OP_addrx:
+	case DW_OP_GNU_addr_index:
+		return !dwarf_getlocation_attr(location, op, &indexed) &&
+		       !dwarf_formaddr(&indexed, value);
+	case DW_OP_constx:
+	case DW_OP_GNU_const_index:
+		return !dwarf_getlocation_attr(location, op, &indexed) &&
+		       !dwarf_formudata(&indexed, value);
+	default:
+		return false;
+	}
+}
+
+static void add_variable(struct unit *unit, Dwarf_Die *die)
+{
+	Dwarf_Attribute location;
+	Dwarf_Op *ops;
+	size_t count;
+	uint64_t address;
+
+	if (!dwarf_attr(die, DW_AT_location, &location) ||
+	    dwarf_getlocation(&location, &ops, &count) || count < 1 || count > 2 ||
+	    !read_constant(&location, ops, &address))
+		return;
+	uint8_t last = ops[count - 1].atom;
+	bool is_tls = last == DW_OP_form_tls_address || last == DW_OP_GNU_push_tls_address;
+
+	/* LLVM merges variables into one block, and adds each one's offset. */
+	if (last == DW_OP_plus_uconst)
+		address += ops[1].number;
+	else if (count == 2 && !is_tls)
+		return;
+	spans_add(is_tls ? &unit->tls_variables : &unit->variables, address, address + 1,
+		  unit->dies.count);
+	ARRAY_PUSH(&unit->dies, *die);
+}
+
+static void add_function(struct unit *unit, Dwarf_Die *die)
+{
+	size_t before = unit->functions.list.count;
+
+	spans_add_code(&unit->functions, die, unit->dies.count);
+	if (unit->functions.list.count > before)
+		ARRAY_PUSH(&unit->dies, *die);
+}
+
+/* @last is the latest entry seen: entries only go forward, whatever their sibling links say. */
+static bool index_children(struct unit *unit, Dwarf_Die *parent, int depth, const char **last)
+{
+	if (depth > DIE_MOST_DEPTH)
+		return false;
+	DIE_FOR_EACH_CHILD(child, parent) {
+		int tag = dwarf_tag(child);
+
+		if (tag == DW_TAG_invalid || (const char *)child->addr <= *last)
+			return false;
+		*last = child->addr;
+		if (tag == DW_TAG_variable)
+			add_variable(unit, child);
+		else if (tag == DW_TAG_subprogram)
+			add_function(unit, child);
+		if (!index_children(unit, child, depth + 1, last))
+			return false;
+	}
+	return true;
+}
+
+static bool is_special_file(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && !S_ISREG(status.st_mode);
+}
+
+/* libdw opens the .dwo file itself, and would wait for ever on a FIFO. */
+static bool open_split_unit(struct unit *unit)
+{
+	const char *folder = NULL, *name = NULL;
+	Dwarf_Attribute found;
+	Dwarf_Die split;
+
+	folder = dwarf_formstring(dwarf_attr(&unit->skeleton, DW_AT_comp_dir, &found));
+	if (dwarf_attr(&unit->skeleton, DW_AT_dwo_name, &found) ||
+	    dwarf_attr(&unit->skeleton, DW_AT_GNU_dwo_name, &found))
+		name = dwarf_formstring(&found);
+	if (!name)
+		return true;
+	SCOPED_FREE char *path = xasprintf("%s/%s", folder && *name != '/' ? folder : "", name);
+
+	if (is_special_file(path) ||
+	    dwarf_cu_info(unit->skeleton.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) ||
+	    !split.addr)
+		return false;
+	unit->root = split;
+	return true;
+}
+
+bool unit_init(struct unit *unit, Dwarf_Die *root)
+{
+	unit->root = unit->skeleton = *root;
+	if (!open_split_unit(unit))
+		return false;
+	const char *last = unit->root.addr;
+	bool whole = index_children(unit, &unit->root, 0, &last);
+
+	spans_sort(&unit->functions);
+	spans_sort(&unit->variables);
+	spans_sort(&unit->tls_variables);
+	return whole;
+}
+
+Dwarf_Die *unit_find(const struct unit *unit, const struct spans *spans, uint64_t address)
+{
+	const struct address_span *span = spans_find(spans, address);
+
+	return span ? &unit->dies.items[span->value] : NULL;
+}
+
+static bool enter_scope(Dwarf_Die *scope, uint64_t address)
+{
+	DIE_FOR_EACH_CHILD(child, scope) {
+		int tag = dwarf_tag(child);
+
+		if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
+		    dwarf_haspc(child, address) > 0) {
+			*scope = *child;
+			return true;
+		}
+	}
+	return false;
+}
+
+size_t unit_functions_at(const struct unit *unit, uint64_t address,
+			 Dwarf_Die functions[DIE_MOST_DEPTH])
+{
+	const Dwarf_Die *outermost = unit_find(unit, &unit->functions, address);
+	size_t count = 0;
+
+	if (!outermost)
+		return 0;
+	Dwarf_Die scope = *outermost;
+
+	do {
+		if (dwarf_tag(&scope) != DW_TAG_lexical_block)
+			functions[count++] = scope;
+	} while (count < DIE_MOST_DEPTH && enter_scope(&scope, address));
+	return count;
+}
+
+void unit_fini(struct unit *unit)
+{
+	spans_fini(&unit->functions);
+	spans_fini(&unit->variables);
+	spans_fini(&unit->tls_variables);
+	ARRAY_FREE(&unit->dies);
+}

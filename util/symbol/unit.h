@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One compilation unit of DWARF, read once to learn where its functions and variables lie. */
+#pragma once
+
+#include "util/symbol/die.h"
+#include "util/symbol/spans.h"
+
+struct unit {
+	Dwarf_Die root; /* of the .dwo file, where the unit was split off into one */
+	Dwarf_Die skeleton; /* has the line table; otherwise the same as @root */
+	/* Values are positions in @dies. A variable's span is its first byte. */
+	struct spans functions, variables, tls_variables;
+	ARRAY(Dwarf_Die) dies;
+};
+
+/* False if the unit is damaged or its .dwo file is missing. What could be read is kept. */
+bool unit_init(struct unit *unit, Dwarf_Die *root);
+
+/* The entry that @spans, one of the unit's own, has at @address; or NULL. */
+Dwarf_Die *unit_find(const struct unit *unit, const struct spans *spans, uint64_t address);
+
+/* Adds the code of @die to @spans. */
+void spans_add_code(struct spans *spans, Dwarf_Die *die, uint64_t value);
+
+/* The function at @address, then each call inlined there, outermost first. Returns how many. */
+size_t unit_functions_at(const struct unit *unit, uint64_t address,
+			 Dwarf_Die functions[DIE_MOST_DEPTH]);
+
+void unit_fini(struct unit *unit);
