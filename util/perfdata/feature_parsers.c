@@ -117,6 +117,7 @@ void features_fini(struct features *features)
 	ARRAY_FREE(&features->command_line);
 	ARRAY_FREE(&features->build_ids);
 	ARRAY_FREE(&features->nodes);
+	ARRAY_FREE(&features->socket_of_cpu);
 	ARRAY_FREE(&features->caches);
 	ARRAY_FREE(&features->memory);
 	ARRAY_FREE(&features->pmus);

@@ -77,6 +77,7 @@ struct features {
 	ARRAY(const char *) command_line;
 	ARRAY(struct named_build_id) build_ids;
 	ARRAY(struct numa_node) nodes;
+	ARRAY(int32_t) socket_of_cpu;
 	ARRAY(struct cpu_cache) caches;
 	ARRAY(struct memory_range) memory; /* ascending */
 	ARRAY(struct named_pmu) pmus;

@@ -4,6 +4,7 @@
 #include "util/base/scoped.h"
 #include "util/perfdata/event_list.h"
 #include "util/perfdata/limits.h"
+#include "util/perfdata/pipe_form.h"
 
 enum {
 	SPAN_SIZE = 16
@@ -44,21 +45,29 @@ static bool load_events(struct perfdata *file, const struct header *header, stru
 	return true;
 }
 
-static bool load_event_types(struct perfdata *file, struct span span, struct error *err)
+/*
+ * The header's third span held the names of tracepoints until perf 3.11. Our writer puts there, as
+ * records, the features that it knew from the start, for the case that it never finishes.
+ */
+static bool load_third_span(struct perfdata *file, struct span span, struct error *err)
 {
-	SCOPED(buffer) types = { 0 };
+	SCOPED(buffer) bytes = { 0 };
+	struct record first;
 
 	if (!input_holds(&file->meta, span))
 		return true;
-	if (!input_read_span(&file->meta, span, &types, err))
+	if (!input_read_span(&file->meta, span, &bytes, err))
 		return false;
-	event_list_name_types(&file->events, perfdata_cursor(file, &types));
+	struct cursor in = perfdata_cursor(file, &bytes);
+
+	if (record_next(&in, &first) && first.type == RECORD_HEADER_FEATURE)
+		return !file->unfinished || pipe_form_supply_features(file, span, err);
+	event_list_name_types(&file->events, perfdata_cursor(file, &bytes));
 	return true;
 }
 
 /* The table follows the data: a span for each feature bit that is set. */
-static bool locate_features(struct perfdata *file, const struct header *header, struct notes *notes,
-			    struct error *err)
+static bool locate_features(struct perfdata *file, const struct header *header, struct error *err)
 {
 	uint8_t table[FEATURE_LIMIT * SPAN_SIZE];
 	uint64_t offset = file->data.offset + file->data.size;
@@ -75,33 +84,18 @@ static bool locate_features(struct perfdata *file, const struct header *header, 
 		if (!in.overran && input_holds(&file->meta, span))
 			file->features.sections[feature] = span;
 		else
-			notes_warn(notes,
-				   "%s is cut short after its records: some of what it says about "
-				   "the machine and the binaries is missing.",
-				   file->name);
+			file->unfinished = true;
 	}
 	return true;
 }
 
-/* Makes the rest of the file the data, where the header does not say rightly how much there is. */
-static void take_rest_as_data(struct perfdata *file, struct notes *notes)
+static size_t count_features(const struct header *header)
 {
-	uint64_t rest = file->meta.size - file->data.offset;
+	size_t count = 0;
 
-	if (file->data.size)
-		notes_warn(notes,
-			   "%s is cut short: it has %" PRIu64 " of its %" PRIu64
-			   " bytes of records, "
-			   "and no description of the machine or the binaries.",
-			   file->name, rest, file->data.size);
-	else
-		notes_warn(
-			notes,
-			"%s was not finished: its recorder was killed or is still running. It has "
-			"no description of the machine or the binaries.",
-			file->name);
-	file->data.size = rest;
-	file->unfinished = true;
+	for (size_t i = 0; i < COUNT_OF(header->feature_bits); i++)
+		count += __builtin_popcountll(header->feature_bits[i]);
+	return count;
 }
 
 /* A finished recording without records also has a data size of 0, but its feature table follows. */
@@ -110,28 +104,55 @@ static bool has_table_for_data(const struct perfdata *file, const struct header 
 	uint8_t bytes[SPAN_SIZE];
 	struct cursor in = cursor_of(bytes, sizeof(bytes), file->swapped);
 	struct error ignored;
-	uint64_t table_end = file->data.offset;
 
-	for (unsigned feature = 0; feature < FEATURE_LIMIT; feature++)
-		table_end += header_has_feature(header, feature) ? SPAN_SIZE : 0;
 	if (!input_read(&file->meta, file->data.offset, bytes, sizeof(bytes), &ignored))
 		return false;
 	struct span first = cursor_span(&in);
 
-	return first.offset >= table_end && input_holds(&file->meta, first);
+	return first.offset >= file->data.offset + count_features(header) * SPAN_SIZE &&
+	       input_holds(&file->meta, first);
 }
 
-bool file_form_load(struct perfdata *file, const struct header *header, struct notes *notes,
-		    struct error *err)
+static void warn_unfinished(const struct perfdata *file, const struct header *header,
+			    struct notes *notes)
 {
-	if (!load_events(file, header, err) || !load_event_types(file, header->event_types, err))
-		return false;
+	static const char loss[] = "What it says of the machine and the binaries is incomplete.";
+
+	if (file->data.size < header->data.size)
+		notes_warn(notes,
+			   "%s is cut short: it has %" PRIu64 " of its %" PRIu64
+			   " bytes of records. %s",
+			   file->name, file->data.size, header->data.size, loss);
+	else if (header->data.size)
+		notes_warn(notes, "%s is cut short or damaged after its records. %s", file->name,
+			   loss);
+	else
+		notes_warn(notes,
+			   "%s was not finished: its recorder was killed or is still running. %s",
+			   file->name, loss);
+}
+
+static bool locate_data(struct perfdata *file, const struct header *header, struct error *err)
+{
 	file->data = header->data;
 	if (file->data.offset > file->meta.size)
 		return error_set(err, "%s is cut short before its first record", file->name);
 	if (file->data.size ? input_holds(&file->meta, file->data) :
 			      has_table_for_data(file, header))
-		return locate_features(file, header, notes, err);
-	take_rest_as_data(file, notes);
+		return locate_features(file, header, err);
+	file->data.size = file->meta.size - file->data.offset;
+	file->unfinished = true;
 	return true;
+}
+
+bool file_form_load(struct perfdata *file, const struct header *header, struct notes *notes,
+		    struct error *err)
+{
+	if (!load_events(file, header, err) || !locate_data(file, header, err))
+		return false;
+	if (file->unfinished)
+		warn_unfinished(file, header, notes);
+	/* Our writer clears the bits when the disk fills up before the features. */
+	file->unfinished |= !count_features(header);
+	return load_third_span(file, header->event_types, err);
 }

@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/perfdata/perfdata.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-
-#include "util/base/file.h"
 #include "util/base/scoped.h"
+#include "util/perfdata/directory.h"
 #include "util/perfdata/event_list.h"
 #include "util/perfdata/feature_parsers.h"
 #include "util/perfdata/file_form.h"
+#include "util/perfdata/pipe_form.h"
+#include "util/perfdata/record_walk.h"
+#include "util/perfdata/source.h"
 
 static void warn_damaged(const struct perfdata *file, const char *title, struct notes *notes)
 {
@@ -47,36 +46,57 @@ static bool name_events(struct perfdata *file, struct notes *notes, struct error
 	return event_list_finish(&file->events, notes, err);
 }
 
-static bool open_input(struct perfdata *file, const struct perfdata_options *options,
-		       struct error *err)
+/* Only the header of a finished recording can be trusted to say that nothing is compressed. */
+static bool has_compressed_records(const struct perfdata *file, const struct header *header)
 {
-	struct stat status;
-	int fd = file_open_regular(options->path, err);
+	SCOPED(record_walk) walk = record_walk_of(&file->records, file->data, file->swapped);
+	struct record record;
 
-	if (fd < 0 || !input_adopt(&file->meta, fd, file->name, err))
+	if (!file->unfinished && !header_has_feature(header, FEATURE_COMPRESSED))
 		return false;
-	if (!options->force && !geteuid() && !fstat(fd, &status) && status.st_uid) {
-		error_set(err, "%s belongs to another user, and you are root", file->name);
-		return error_remedy(err, "if you trust it, add -f");
-	}
-	return true;
+	while (record_walk_next(&walk, &record))
+		if (record_is_compressed(&record))
+			return true;
+	return false;
+}
+
+static bool load_file(const struct opening *opening, const struct header *header, struct error *err)
+{
+	struct perfdata *file = opening->file;
+	struct member_list members = { 0 };
+	bool loaded = file_form_load(file, header, opening->notes, err) &&
+		      directory_list_members(opening, header, &members, err);
+
+	if (loaded && (members.paths.count || has_compressed_records(file, header)))
+		loaded = flatten_records(opening, &members, err);
+	ARRAY_FREE(&members.paths);
+	return loaded;
+}
+
+static bool load(const struct opening *opening, struct error *err)
+{
+	struct perfdata *file = opening->file;
+	struct header header;
+
+	if (!header_read(&header, &file->meta, err) ||
+	    !input_share(&file->records, &file->meta, err))
+		return false;
+	file->swapped = header.swapped;
+	file->form.pipe = header.pipe;
+	if (!header.pipe)
+		return load_file(opening, &header, err);
+	file->data = (struct span){ HEADER_SIZE_PIPE, file->records.size - HEADER_SIZE_PIPE };
+	return pipe_form_load(opening, err);
 }
 
 bool perfdata_open(struct perfdata *file, const struct perfdata_options *options,
 		   struct notes *notes, struct error *err)
 {
-	struct header header;
+	const struct opening opening = { file, options, notes };
 
 	*file = (struct perfdata){ 0 };
-	file->name = arena_strdup(&file->features.arena, options->path);
-	if (!open_input(file, options, err) || !header_read(&header, &file->meta, err))
-		return false;
-	if (header.pipe)
-		return error_set(err, "%s is in pipe form, which cannot be read yet", file->name);
-	file->swapped = header.swapped;
-	return file_form_load(file, &header, notes, err) &&
-	       input_share(&file->records, &file->meta, err) && parse_features(file, notes, err) &&
-	       name_events(file, notes, err);
+	return source_open(&opening, err) && load(&opening, err) &&
+	       parse_features(file, notes, err) && name_events(file, notes, err);
 }
 
 bool perfdata_read_feature(const struct perfdata *file, enum feature feature, struct buffer *body,

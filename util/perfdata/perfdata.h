@@ -12,17 +12,27 @@
 #include "util/perfdata/events.h"
 #include "util/perfdata/features.h"
 #include "util/perfdata/input.h"
+#include "util/perfdata/unpacker.h"
 
 struct perfdata_options {
 	const char *path; /* "-" is standard input */
-	bool force; /* as root, read a file that belongs to another user */
+	bool force; /* read another user's file as root, or one that expands beyond the limit */
 	const struct progress *progress; /* may be NULL */
+};
+
+/* How the recording was stored. */
+struct perfdata_form {
+	bool pipe;
+	const char *directory; /* or NULL */
+	enum packing packing; /* of the file as a whole */
+	uint64_t compressed_records, stored_bytes;
 };
 
 struct perfdata {
 	const char *name; /* for messages */
+	struct perfdata_form form;
 	bool swapped; /* the records are in the other byte order */
-	bool unfinished; /* killed or cut short, so without features; a warning has said so */
+	bool unfinished; /* killed or cut short, so features may be missing */
 	struct input meta; /* holds features.sections */
 	struct input records; /* holds @data */
 	struct span data; /* lies within the input, but its last record may be cut short */

@@ -32,11 +32,17 @@ static uint32_t count_strings(struct cursor *in)
 	return in->overran ? 0 : count;
 }
 
-/* A list of CPUs for each socket, then one for each core. */
+/* A list of CPUs for each socket, one for each core; since perf 4.4, each CPU's two ids. */
 bool topology_parse_cpus(struct features *features, struct cursor *in, struct error *err UNUSED)
 {
 	features->sockets = count_strings(in);
 	features->cores = count_strings(in);
+	if (in->left / 8 < features->cpus_available)
+		return true;
+	for (uint32_t cpu = 0; cpu < features->cpus_available; cpu++) {
+		cursor_u32(in);
+		ARRAY_PUSH(&features->socket_of_cpu, cursor_u32(in));
+	}
 	return true;
 }
 
