@@ -27,16 +27,21 @@ void json_cell(struct json *json, const char *key, struct cell cell)
 		json_string(json, key, cell.type == CELL_TEXT ? cell.text : NULL);
 }
 
+void json_row_members(struct json *json, const struct table *table, size_t row)
+{
+	SCOPED(arena) arena = { 0 };
+
+	for (size_t i = 0; i < table->column_count; i++)
+		json_cell(json, table->columns[i].key, table->cell(table, row, i, &arena));
+}
+
 void json_table(struct json *json, const char *key, const struct table *table)
 {
 	json_begin_array(json, key);
 	for (size_t row = 0; row < table->row_count; row++) {
-		SCOPED(arena) arena = { 0 };
-
 		json_break(json);
 		json_begin_object(json, NULL);
-		for (size_t i = 0; i < table->column_count; i++)
-			json_cell(json, table->columns[i].key, table->cell(table, row, i, &arena));
+		json_row_members(json, table, row);
 		json_end_object(json);
 	}
 	json_end_array(json);

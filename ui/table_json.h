@@ -7,6 +7,9 @@
 
 void json_cell(struct json *json, const char *key, struct cell cell);
 
+/* Adds the cells of @row to the open object. */
+void json_row_members(struct json *json, const struct table *table, size_t row);
+
 /* An array with an object for each row. */
 void json_table(struct json *json, const char *key, const struct table *table);
 

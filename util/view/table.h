@@ -52,6 +52,8 @@ struct column {
 	const char *title;
 	const char *group; /* a heading over neighbouring columns, or NULL */
 	bool left_aligned;
+	bool optional; /* the browser leaves it out where room is short, the last ones first */
+	bool bar; /* the browser draws a bar beside a share */
 };
 
 struct table {

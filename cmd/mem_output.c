@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/mem_output.h"
+
+#include "ui/mem/mem_export.h"
+#include "ui/text/table_text.h"
+
+bool mem_view_show(struct output *output, struct mem_view *view, struct error *err UNUSED)
+{
+	output_begin(output);
+	if (output->format == FORMAT_JSON)
+		mem_view_write_json(stdout, view);
+	else if (output->format == FORMAT_CSV)
+		mem_view_write_csv(stdout, view);
+	else
+		for (size_t i = 0; i < view->section_count; i++)
+			table_print(&output->printer, &view->sections[i].table);
+	return true;
+}

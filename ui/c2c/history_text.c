@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ui/c2c/history_text.h"
+
+#include <math.h>
+
+#include "ui/c2c/words.h"
+#include "ui/text/glyph.h"
+#include "util/base/scoped.h"
+
+enum {
+	NARROWEST_LABEL = 18,
+	WIDEST_LABEL = 36,
+	CHART_ROWS = 6,
+};
+
+struct chart {
+	struct sheet *sheet;
+	unsigned label, columns; /* widths */
+};
+
+static uint64_t column_sum(const struct chart *chart, const uint64_t *slots, unsigned column)
+{
+	unsigned per_column = HISTORY_SLOTS / chart->columns;
+	uint64_t sum = 0;
+
+	for (unsigned i = 0; i < per_column; i++)
+		sum += slots[column * per_column + i];
+	return sum;
+}
+
+static void draw_level(struct sheet *sheet, enum style style, double level)
+{
+	static const char *const eighths[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+
+	sheet_add(sheet, style, eighths[level > 0 ? (int)ceil(MIN(level, 1) * 8) : 0]);
+}
+
+static void draw_label(const struct chart *chart, const char *text)
+{
+	sheet_left(chart->sheet, STYLE_PLAIN, text, chart->label - 1);
+	sheet_add(chart->sheet, STYLE_FAINT, "│");
+}
+
+static void draw_strip(const struct chart *chart, const char *label, enum style style,
+		       const uint64_t *slots)
+{
+	uint64_t peak = 1;
+
+	for (unsigned i = 0; i < chart->columns; i++)
+		peak = MAX(peak, column_sum(chart, slots, i));
+	draw_label(chart, label);
+	for (unsigned i = 0; i < chart->columns; i++)
+		draw_level(chart->sheet, style, (double)column_sum(chart, slots, i) / peak);
+	sheet_end_row(chart->sheet);
+}
+
+static void draw_shares(const struct chart *chart, const struct contention_history *history,
+			struct arena *arena)
+{
+	double shares[HISTORY_SLOTS], peak = 0;
+
+	for (unsigned i = 0; i < chart->columns; i++) {
+		uint64_t all = column_sum(chart, history->all, i);
+
+		shares[i] = all ? (double)column_sum(chart, history->contended, i) / all : 0;
+		peak = MAX(peak, shares[i]);
+	}
+	for (unsigned row = CHART_ROWS; row--;) {
+		const char *scale = row == CHART_ROWS - 1 ? words_share(arena, peak) :
+				    row			  ? "" :
+							    "0%";
+
+		sheet_right(chart->sheet, STYLE_PLAIN, scale, chart->label - 2);
+		sheet_add(chart->sheet, STYLE_FAINT, " │");
+		for (unsigned i = 0; peak > 0 && i < chart->columns; i++)
+			draw_level(chart->sheet, STYLE_BAD, shares[i] / peak * CHART_ROWS - row);
+		sheet_end_row(chart->sheet);
+	}
+}
+
+static void draw_axis(const struct chart *chart, const char *duration)
+{
+	sheet_pad(chart->sheet, chart->label);
+	sheet_add(chart->sheet, STYLE_PLAIN, "0 ");
+	sheet_repeat(chart->sheet, STYLE_FAINT, "─",
+		     chart->columns - MIN(text_width(duration) + 3, chart->columns));
+	sheet_printf(chart->sheet, STYLE_PLAIN, " %s", duration);
+	sheet_end_row(chart->sheet);
+}
+
+/* Every column gets the same number of slots, or steady contention would look uneven. */
+static struct chart chart_for(struct sheet *sheet)
+{
+	unsigned columns =
+		MIN(MAX(sheet->width, 2 * NARROWEST_LABEL) - NARROWEST_LABEL, HISTORY_SLOTS);
+
+	while (HISTORY_SLOTS % columns)
+		columns--;
+	unsigned label = MAX(sheet->width, columns + NARROWEST_LABEL) - columns;
+
+	return (struct chart){ sheet, MIN(label, WIDEST_LABEL), columns };
+}
+
+const char *words_duration(struct arena *arena, double ns)
+{
+	if (ns >= 1e9)
+		return arena_printf(arena, "%.*f s", ns < 1e11 ? 2 : 0, ns / 1e9);
+	return arena_printf(arena, "%.*f ms", ns < 1e7 ? 3 : 0, ns / 1e6);
+}
+
+void history_draw(struct sheet *sheet, const struct contention_history *history,
+		  struct line_names *names)
+{
+	SCOPED(arena) arena = { 0 };
+	struct chart chart = chart_for(sheet);
+
+	if (!history || history->last_ns <= history->first_ns) {
+		sheet_wrap(sheet, STYLE_PLAIN, "The samples of this recording have no times.");
+		return;
+	}
+	sheet_wrap(sheet, STYLE_STRONG, "Share of the samples that fall on contended lines");
+	draw_shares(&chart, history, &arena);
+	draw_axis(&chart, words_duration(&arena, history->last_ns - history->first_ns));
+	sheet_end_row(sheet);
+	sheet_wrap(sheet, STYLE_STRONG, "Samples, each row to its own scale");
+	draw_strip(&chart, "all", STYLE_FAINT, history->all);
+	for (size_t i = 0; i < history->line_count; i++) {
+		sheet_offer(sheet, i);
+		draw_strip(
+			&chart, arena_printf(&arena, "#%zu %s", i + 1, line_names_data(names, i)),
+			verdict_words(names->findings->lines[i].verdict)->style, history->lines[i]);
+	}
+}

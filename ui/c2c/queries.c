@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ui/c2c/queries.h"
+
+struct latency_summary findings_latency(const struct findings *findings, size_t line)
+{
+	if (!findings->has_latency)
+		return (struct latency_summary){ 0 };
+	return findings->queries->latency(findings->context, line);
+}
+
+const struct caller *findings_callers(const struct findings *findings, size_t line, size_t access,
+				      struct arena *arena)
+{
+	if (!findings->has_call_chains)
+		return NULL;
+	return findings->queries->callers(findings->context, line, access, arena);
+}
+
+static bool holds(const struct line_object *object, int64_t offset)
+{
+	return !object->size ||
+	       (offset >= object->offset && (uint64_t)offset - object->offset < object->size);
+}
+
+const struct line_object *access_object(const struct line_access *access,
+					const struct line_detail *detail)
+{
+	static const struct line_object unknown;
+
+	for (size_t i = 0; i < detail->data.object_count; i++)
+		if (holds(&detail->data.objects[i], access->offset))
+			return &detail->data.objects[i];
+	return &unknown;
+}
+
+bool object_is_used(const struct line_object *object, const struct line_detail *detail)
+{
+	for (size_t i = 0; i < detail->access_count; i++)
+		if (holds(object, detail->accesses[i].offset))
+			return true;
+	return false;
+}
+
+const char *size_origin_word(enum size_origin origin)
+{
+	static const char *const words[] = {
+		[SIZE_FROM_SAMPLE] = "sample",
+		[SIZE_FROM_INSTRUCTION] = "instruction",
+		[SIZE_FROM_MEMBER] = "member",
+		[SIZE_ASSUMED] = "assumed",
+	};
+
+	return words[origin];
+}

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ui/c2c/words.h"
+
+#include <inttypes.h>
+
+#include "ui/text/glyph.h"
+#include "util/base/id_set.h"
+#include "util/base/scoped.h"
+
+enum {
+	THIN_SUPPORT = 20 /* fewer observations than this earn a caution */
+};
+
+static const char *source_title(const char *source)
+{
+	static const char *const titles[][2] = {
+		{ "spe", "Arm SPE" }, { "pebs", "Intel PEBS" }, { "ibs", "AMD IBS" },
+		{ "power", "POWER" }, { "pt", "Intel PT" },	{ "soft", "the software sampler" },
+	};
+
+	for (size_t i = 0; source && i < COUNT_OF(titles); i++)
+		if (!strcmp(titles[i][0], source))
+			return titles[i][1];
+	return "an unknown source";
+}
+
+static void add_support(struct buffer *out, const struct finding *line)
+{
+	static const char *const kinds[] = {
+		[EVIDENCE_HARDWARE] = "served from another CPU's cache",
+		[EVIDENCE_INFERRED] = "close in time to another thread's",
+		[EVIDENCE_WATCHPOINT] = "seen by watchpoints",
+	};
+
+	if (!line->evidence)
+		return;
+	buffer_printf(out, "%s %" PRIu64 "%s %s", line->evidence == EVIDENCE_WATCHPOINT ? ";" : ",",
+		      line->support, line->evidence == EVIDENCE_WATCHPOINT ? " accesses" : "",
+		      kinds[line->evidence]);
+	if (line->support < THIN_SUPPORT)
+		buffer_add_text(out, ". That is few: record for longer before you act on it");
+}
+
+const struct verdict_words *verdict_words(enum verdict verdict)
+{
+	static const struct verdict_words words[] = {
+		[VERDICT_NONE] = { "NOT CONTENDED", "No threads were seen to fight over this line.",
+				   STYLE_FAINT },
+		[VERDICT_FALSE_SHARING] = { "FALSE SHARING",
+					    "Threads use separate bytes, yet each write takes the "
+					    "whole line from the others.",
+					    STYLE_BAD },
+		[VERDICT_TRUE_SHARING] = { "TRUE SHARING",
+					   "Threads use the very same bytes, so padding cannot help.",
+					   STYLE_SHARED },
+		[VERDICT_MIXED] = { "MIXED SHARING",
+				    "Threads share some bytes, and others only suffer from lying "
+				    "beside them.",
+				    STYLE_CAUTION },
+		[VERDICT_UNCLEAR] = { "UNCLEAR",
+				      "The line is contended, but the samples do not show with whom.",
+				      STYLE_STRONG },
+	};
+
+	return &words[verdict];
+}
+
+const char *words_evidence(enum evidence evidence)
+{
+	static const char *const words[] = {
+		[EVIDENCE_NONE] = "",
+		[EVIDENCE_HARDWARE] = "seen by hardware",
+		[EVIDENCE_INFERRED] = "inferred from timing",
+		[EVIDENCE_WATCHPOINT] = "seen by watchpoints",
+	};
+
+	return words[evidence];
+}
+
+const char *words_count(struct arena *arena, uint64_t count, const char *noun)
+{
+	return arena_printf(arena, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *words_share(struct arena *arena, double share)
+{
+	if (share > 0 && share < 0.001)
+		return "<0.1%";
+	return arena_printf(arena, "%.*f%%", share > 0 && share < 0.0995, 100 * share);
+}
+
+const char *words_ids(struct arena *arena, struct id_list list)
+{
+	SCOPED(buffer) text = { 0 };
+
+	id_list_format(&text, list.ids, list.count);
+	return arena_strdup(arena, buffer_text(&text));
+}
+
+const char *words_overview(struct arena *arena, const struct findings *findings)
+{
+	size_t contended = 0;
+
+	for (size_t i = 0; i < findings->line_count; i++)
+		contended += findings->lines[i].verdict != VERDICT_NONE;
+	return arena_printf(
+		arena, "%s in %s from %s",
+		contended ? words_count(arena, contended, "contended cache line") :
+			    "No contended cache lines",
+		words_count(arena, counts_get(&findings->summary, COUNTER_SAMPLES), "sample"),
+		source_title(findings->source));
+}
+
+const char *words_parties(struct arena *arena, const struct finding *line)
+{
+	const char *threads = words_count(arena, line->thread_count, "thread");
+
+	if (!line->cpu_count)
+		return threads;
+	return arena_printf(arena, "%s on %s", threads, words_count(arena, line->cpu_count, "CPU"));
+}
+
+const char *words_trust(struct arena *arena, const struct finding *line,
+			const struct line_detail *detail)
+{
+	SCOPED(buffer) text = { 0 };
+	bool assumed = false;
+
+	buffer_printf(&text, "%s on line 0x%" PRIx64, words_count(arena, line->samples, "sample"),
+		      line->address);
+	add_support(&text, line);
+	for (size_t i = 0; i < detail->access_count; i++)
+		assumed |= detail->accesses[i].size_origin == SIZE_ASSUMED;
+	if (assumed)
+		buffer_add_text(&text,
+				". Sizes marked ? are assumed to end before the next sampled "
+				"offset; wider accesses would overlap");
+	return arena_printf(arena, "%s.", buffer_text(&text));
+}
+
+const char *words_latency(struct arena *arena, struct latency_summary latency)
+{
+	return arena_printf(arena, "median %u, p90 %u, p99 %u, longest %u cycles", latency.p50,
+			    latency.p90, latency.p99, latency.max);
+}
+
+const char *words_object(struct arena *arena, const struct line_object *object)
+{
+	if (object->declaration)
+		return object->declaration;
+	if (object->type && object->name)
+		return arena_printf(arena, "%s %s", object->type, object->name);
+	if (object->type || object->name)
+		return object->type ? object->type : object->name;
+	return object->size ? arena_printf(arena, "%" PRIu64 " bytes", object->size) :
+			      "unnamed memory";
+}
+
+const char *words_object_origin(struct arena *arena, const struct line_object *object)
+{
+	SCOPED(buffer) text = { 0 };
+
+	buffer_add_text(&text, object->kind ? object->kind : "unknown");
+	if (object->alloc_site || object->alloc_function)
+		buffer_add_text(&text, ", allocated");
+	else if (object->declared_at || object->module)
+		buffer_printf(&text, ", %s",
+			      object->declared_at ? object->declared_at : object->module);
+	if (object->alloc_site)
+		buffer_printf(&text, " at %s", object->alloc_site);
+	if (object->alloc_function)
+		buffer_printf(&text, " in %s", words_short_name(arena, object->alloc_function, 40));
+	return arena_strdup(arena, buffer_text(&text));
+}
+
+const char *words_function(struct arena *arena, const struct line_access *access)
+{
+	if (access->symbol || access->inlined)
+		return access->symbol ? access->symbol : access->inlined;
+	if (!access->module)
+		return arena_printf(arena, "0x%" PRIx64, access->ip);
+	return arena_printf(arena, "%s+0x%" PRIx64, basename(access->module),
+			    access->module_offset);
+}
+
+const char *words_short_name(struct arena *arena, const char *name, unsigned width)
+{
+	SCOPED(buffer) text = { 0 };
+	int depth = 0;
+
+	if (text_width(name) <= width)
+		return name;
+	for (const char *at = name; *at && depth >= 0; at++) {
+		depth -= *at == ')' || (*at == '>' && (at == name || at[-1] != '-'));
+		if (!depth)
+			buffer_add_u8(&text, *at);
+		depth += *at == '(' || *at == '<';
+	}
+	/* Unbalanced, as in operator<, or all in brackets, as in Rust's <T as Trait>::f. */
+	return depth || *name == '<' ? name : arena_strdup(arena, buffer_text(&text));
+}
