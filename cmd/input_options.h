@@ -9,6 +9,7 @@ struct input_options {
 	const char *path; /* NULL for perf.data */
 	const char *itrace; /* NULL for the command's default */
 	bool no_itrace, force;
+	uint64_t midr;
 	unsigned jobs, verbose;
 };
 

@@ -45,6 +45,12 @@ static inline uint64_t hash_words(const void *key, size_t size)
 	return hash_mix(state, 0);
 }
 
+/* A position in a direct-mapped cache of @slots entries, a power of two above 1. */
+static inline size_t hash_top_bits(uint64_t key, uint64_t slots)
+{
+	return key * 0x9e3779b97f4a7c15 >> (64 - __builtin_ctzll(slots));
+}
+
 uint64_t hash_bytes(const void *bytes, size_t size);
 
 /* The slot that holds @key, or the free one where it belongs. */

@@ -7,6 +7,10 @@
 #include "util/machine/timeline.h"
 #include "util/perfdata/index.h"
 
+enum {
+	LINE_SIZE_MAX = 256
+};
+
 struct loss {
 	uint64_t lost_records, lost_samples, throttles;
 	uint64_t aux_truncated, aux_partial, aux_collisions; /* AUX records with each flag */

@@ -21,6 +21,7 @@ struct backing {
 	struct build_id build_id; /* from the MMAP2 record or the build-id feature */
 	uint32_t major, minor;
 	uint64_t inode;
+	uint32_t memory; /* equal for backings that are the same pages when shared; 0 if unknown */
 };
 
 struct mapping {
@@ -33,6 +34,13 @@ struct mapping {
 	bool executable, writable;
 	bool shared; /* MAP_SHARED: other processes see the same memory */
 };
+
+#define KERNEL_HALF (1ULL << 63)
+
+static inline bool is_kernel_address(uint64_t addr)
+{
+	return addr >= KERNEL_HALF;
+}
 
 static inline uint64_t mapping_file_offset(const struct mapping *mapping, uint64_t addr)
 {

@@ -7,10 +7,10 @@
 #include "util/base/array.h"
 
 struct cpu_switch {
+	uint64_t sort_key; /* used by switches_sort() */
 	uint64_t time_ns;
 	int32_t cpu;
 	int32_t pid, tid; /* who runs from now on; pid may be -1 */
-	uint32_t order; /* set by switches_add() */
 };
 
 struct switches {

@@ -13,8 +13,12 @@ struct aux_setup {
 	const struct index *index;
 	struct cursor info; /* the private words of AUXTRACE_INFO */
 	const struct itrace *itrace;
+	uint64_t midr; /* the user's word on which Arm core this is, or 0 */
 	struct events *events; /* the file's; the decoder appends those that it makes up */
 	enum sample_source *source; /* to set if the trace gives memory samples */
+	uint64_t *repeating_events; /* set bit n if the nth made-up event repeats another's accesses
+				     */
+	bool *whole_streams; /* to set if decoding carries state across any cut */
 	struct notes *notes;
 };
 

@@ -4,10 +4,13 @@
 
 #include "util/perfdata/sample_record.h"
 #include "util/sample/aux_decoder.h"
+#include "util/sample/aux_runs.h"
+#include "util/sample/source.h"
 
 struct recording_options {
 	struct perfdata_options file;
 	struct itrace itrace;
+	uint64_t midr; /* overrides the recording's Arm cores, unless 0 */
 	unsigned jobs; /* 0 for one on each CPU */
 	const struct aux_decoder *const *decoders; /* ends with NULL */
 };
@@ -30,11 +33,10 @@ struct recording {
 	struct notes *notes;
 
 	/* For the scans. */
-	struct sample_layout *layouts;
 	const struct aux_decoder *decoder;
 	void *trace;
-	ARRAY(struct aux_run) aux_runs;
-	struct aux_chunk *aux_chunks;
+	struct aux_runs aux_runs;
+	uint64_t repeating_events;
 	bool scanned;
 };
 
@@ -50,7 +52,7 @@ bool recording_require_memory(const struct recording *recording, struct error *e
 bool recording_parse_sample(const struct recording *recording, const struct mem_sample *sample,
 			    struct sample_record *fields);
 
-/* "spe", "pebs", ...; NULL for SOURCE_NONE. */
-const char *sample_source_name(enum sample_source source);
+/* Whether an event's samples are memory accesses that no other event repeats. */
+bool recording_counts_event(const struct recording *recording, size_t event);
 
 void recording_fini(struct recording *recording);

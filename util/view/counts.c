@@ -48,5 +48,6 @@ void counts_add(struct access_counts *sum, const struct access_counts *more)
 	sum->blocked_data += more->blocked_data;
 	sum->blocked_address += more->blocked_address;
 	sum->dram_shared += more->dram_shared;
+	sum->snooped += more->snooped;
 	sum->unmapped += more->unmapped;
 }

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "arch/arm64/spe_decoder.h"
+
+#include "arch/arm64/spe_stream.h"
+#include "arch/arm64/spe_trace.h"
+
+enum {
+	AUX_KIND_SPE = 4,
+	REMEMBERED_SOURCES = 64
+};
+
+#define ADDRESS_BITS ((1ULL << 56) - 1)
+
+struct spe_state {
+	struct spe_stream stream;
+	const struct cpu_switch *running;
+	uint64_t records_since_instruction;
+	/* A run has few distinct outcomes, and working one out takes unpredictable branches. */
+	struct known_source {
+		uint64_t outcome;
+		uint64_t data_src;
+	} sources[REMEMBERED_SOURCES];
+};
+
+/* What stays the same for all records of a run. */
+struct spe_run {
+	const struct spe_trace *trace;
+	struct spe_state *state;
+	int32_t cpu, tid;
+};
+
+/* The top byte holds the security state and exception level instead of the address's own. */
+static inline uint64_t instruction_address(uint64_t payload)
+{
+	unsigned state = payload >> 61;
+	bool kernel = state == 5 || state == 6;
+
+	return (payload & ADDRESS_BITS) | (kernel ? ~ADDRESS_BITS : 0);
+}
+
+/* The top byte holds the pointer's tag. */
+static inline uint64_t data_address(uint64_t payload)
+{
+	bool kernel = (payload >> 52 & 0xf) == 0xf;
+
+	return (payload & ADDRESS_BITS) | (kernel ? ~ADDRESS_BITS : 0);
+}
+
+static inline uint64_t data_src_of(const struct spe_run *run, const struct spe_layout *layout,
+				   const uint8_t *record)
+{
+	uint32_t events = spe_layout_get(layout, record, SPE_FIELD_EVENTS);
+	uint8_t operation = spe_layout_get(layout, record, SPE_FIELD_OPERATION);
+	uint32_t code = spe_layout_has(layout, SPE_FIELD_DATA_SOURCE) ?
+				(uint16_t)spe_layout_get(layout, record, SPE_FIELD_DATA_SOURCE) :
+				SPE_NO_DATA_SOURCE;
+	uint64_t outcome = 1ULL << 63 | (uint64_t)code << 40 | (uint64_t)operation << 32 | events;
+	struct known_source *known =
+		&run->state->sources[hash_top_bits(outcome, REMEMBERED_SOURCES)];
+
+	if (layout->operation_class != SPE_CLASS_MEMORY)
+		return PERF_MEM_S(OP, NA) | spe_tlb_src(events);
+	if (UNLIKELY(known->outcome != outcome))
+		*known = (struct known_source){
+			outcome, spe_data_src(spe_cores_family(&run->trace->cores, run->cpu),
+					      operation, events, code)
+		};
+	return known->data_src;
+}
+
+static inline int32_t thread_of(const struct spe_run *run, const struct spe_layout *layout,
+				const uint8_t *record, uint64_t time_ns)
+{
+	bool per_thread_buffer = run->cpu < 0 && run->tid >= 0;
+	struct spe_state *state = run->state;
+
+	if (spe_layout_has(layout, SPE_FIELD_CONTEXT) && !per_thread_buffer)
+		return spe_layout_get(layout, record, SPE_FIELD_CONTEXT);
+	if (time_ns == TIME_UNKNOWN)
+		return run->tid;
+	state->running =
+		switches_find(&run->trace->machine->switches, run->cpu, time_ns, state->running);
+	return state->running ? state->running->tid : run->tid;
+}
+
+static inline __attribute__((always_inline)) void fill_sample(const struct spe_run *run,
+							      const struct spe_layout *layout,
+							      const uint8_t *record,
+							      struct mem_sample *sample)
+{
+	bool timed = run->trace->timed && spe_layout_has(layout, SPE_FIELD_TIMESTAMP);
+	uint64_t time_ns =
+		timed ? trace_clock_ns(&run->trace->machine->clock,
+				       spe_layout_get(layout, record, SPE_FIELD_TIMESTAMP)) :
+			TIME_UNKNOWN;
+	uint64_t ip = instruction_address(spe_layout_get(layout, record, SPE_FIELD_INSTRUCTION));
+
+	sample->time_ns = time_ns;
+	sample->ip = ip;
+	sample->addr = data_address(spe_layout_get(layout, record, SPE_FIELD_DATA));
+	sample->phys_addr = spe_layout_get(layout, record, SPE_FIELD_PHYSICAL) & ADDRESS_BITS;
+	sample->data_src = data_src_of(run, layout, record);
+	sample->period = 1;
+	sample->pid = -1;
+	sample->tid = thread_of(run, layout, record, time_ns);
+	sample->cpu = run->cpu;
+	sample->weight = spe_layout_get(layout, record, SPE_FIELD_TOTAL_LATENCY);
+	sample->weight2 = spe_layout_get(layout, record, SPE_FIELD_ISSUE_LATENCY);
+	sample->weight3 = spe_layout_get(layout, record, SPE_FIELD_TRANSLATION_LATENCY);
+	sample->event = run->trace->outputs[0].event;
+	sample->size = 0;
+	sample->misc = PERF_RECORD_MISC_EXACT_IP |
+		       (is_kernel_address(ip) ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
+	sample->role = ROLE_MEASURED;
+	sample->page_shift = 0;
+	sample->record = NULL;
+}
+
+static bool gives_output(const struct spe_run *run, const struct spe_output *output,
+			 const struct spe_layout *layout, const uint8_t *record)
+{
+	if (output->kind == ITRACE_MEMORY)
+		return layout->operation_class == SPE_CLASS_MEMORY;
+	if (output->kind == ITRACE_INSTRUCTIONS)
+		return spe_layout_has(layout, SPE_FIELD_INSTRUCTION) &&
+		       ++run->state->records_since_instruction % run->trace->instruction_period ==
+			       0;
+	return spe_layout_get(layout, record, SPE_FIELD_EVENTS) & output->event_bit;
+}
+
+static size_t fill_each_output(const struct spe_run *run, const struct spe_layout *layout,
+			       const uint8_t *record, struct mem_sample *samples)
+{
+	const struct spe_trace *trace = run->trace;
+	struct mem_sample common = { 0 };
+	size_t count = 0;
+
+	fill_sample(run, layout, record, &common);
+	for (const struct spe_output *output = trace->outputs;
+	     output < trace->outputs + trace->output_count; output++) {
+		if (!gives_output(run, output, layout, record))
+			continue;
+		struct mem_sample *sample = &samples[count++];
+
+		*sample = common;
+		sample->event = output->event;
+		if (output->kind == ITRACE_BRANCHES)
+			sample->addr = instruction_address(
+				spe_layout_get(layout, record, SPE_FIELD_TARGET));
+		if (output->kind == ITRACE_INSTRUCTIONS)
+			sample->period = trace->instruction_period;
+	}
+	return count;
+}
+
+static size_t decode(const void *trace, void *state, struct aux_reader *reader,
+		     struct mem_sample *samples, size_t room, struct aux_counts *counts)
+{
+	const struct spe_run run = { trace, state, reader->run.chunks->cpu,
+				     reader->run.chunks->tid };
+	const struct spe_layout *layout;
+	size_t count = 0, records = 0;
+
+	while (count + run.trace->output_count <= room &&
+	       (layout = spe_stream_next(&run.state->stream, reader, counts))) {
+		const uint8_t *record = reader->next;
+
+		reader->next += layout->size;
+		records++;
+		if (!run.trace->only_memory)
+			count += fill_each_output(&run, layout, record, samples + count);
+		else if (layout->operation_class == SPE_CLASS_MEMORY)
+			fill_sample(&run, layout, record, &samples[count++]);
+	}
+	counts->records += records;
+	return count;
+}
+
+const struct aux_decoder spe_decoder = {
+	.kind = AUX_KIND_SPE,
+	.name = "Arm SPE",
+	.itrace_kinds = ITRACE_L1D | ITRACE_LLC | ITRACE_TLB | ITRACE_BRANCHES | ITRACE_REMOTE |
+			ITRACE_MEMORY | ITRACE_INSTRUCTIONS,
+	.open = spe_trace_open,
+	.close = spe_trace_close,
+	.can_cut = spe_stream_can_cut,
+	.state_size = sizeof(struct spe_state),
+	.decode = decode,
+};

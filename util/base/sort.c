@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/base/sort.h"
+
+#include "util/base/alloc.h"
+#include "util/base/cursor.h"
+#include "util/base/scoped.h"
+
+enum {
+	DIGIT_BITS = 8,
+	DIGIT_VALUES = 1 << DIGIT_BITS
+};
+
+static void move_by_digit(uint8_t *to, const uint8_t *from, size_t count, size_t size, int shift)
+{
+	size_t starts[DIGIT_VALUES] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		starts[(load_u64(from + i * size) >> shift) % DIGIT_VALUES]++;
+	for (size_t digit = 0, before = 0; digit < DIGIT_VALUES; digit++) {
+		before += starts[digit];
+		starts[digit] = before - starts[digit];
+	}
+	for (size_t i = 0; i < count; i++, from += size)
+		memcpy(to + starts[(load_u64(from) >> shift) % DIGIT_VALUES]++ * size, from, size);
+}
+
+/* The bits in which keys differ; none if they are in order already. */
+static uint64_t bits_to_sort(const uint8_t *items, size_t count, size_t size)
+{
+	uint64_t differing = 0;
+	bool ascending = true;
+
+	for (size_t i = 1; i < count; i++) {
+		uint64_t before = load_u64(items + (i - 1) * size),
+			 key = load_u64(items + i * size);
+
+		differing |= before ^ key;
+		ascending &= before <= key;
+	}
+	return ascending ? 0 : differing;
+}
+
+void sort_by_key(void *items, size_t count, size_t item_size)
+{
+	uint64_t bits = bits_to_sort(items, count, item_size);
+
+	if (!bits)
+		return;
+	SCOPED_FREE uint8_t *spare = xreallocarray(NULL, count, item_size);
+	uint8_t *from = items;
+
+	for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
+		uint8_t *to = from == spare ? items : spare;
+
+		if (!((bits >> shift) % DIGIT_VALUES))
+			continue;
+		move_by_digit(to, from, count, item_size, shift);
+		from = to;
+	}
+	if (from == spare)
+		memcpy(items, spare, count * item_size);
+}

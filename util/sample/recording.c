@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/sample/recording.h"
+
+#include "util/base/scoped.h"
+
+static bool find_aux_info(const struct recording *recording, uint32_t *kind, struct cursor *words)
+{
+	const struct buffer *side_band = &recording->index.side_band;
+	struct cursor in = cursor_of(side_band->bytes, side_band->size, recording->file.swapped);
+	struct record record;
+
+	while (recording->index.record_counts[RECORD_AUXTRACE_INFO] && record_next(&in, &record)) {
+		if (record.type != RECORD_AUXTRACE_INFO)
+			continue;
+		*kind = cursor_u32(&record.body);
+		cursor_u32(&record.body);
+		*words = record.body;
+		return true;
+	}
+	return false;
+}
+
+static void warn_of_unmet_kinds(const struct recording *recording)
+{
+	uint32_t unmet = recording->itrace.kinds & ~recording->decoder->itrace_kinds &
+			 ~(ITRACE_MEMORY | ITRACE_ERRORS);
+	SCOPED(buffer) letters = { 0 };
+
+	for (; unmet && !recording->itrace.defaulted; unmet &= unmet - 1)
+		buffer_add_u8(&letters, itrace_letter(unmet & -unmet));
+	if (letters.size)
+		notes_warn(recording->notes, "--itrace=%s has no effect on this %s trace.",
+			   buffer_text(&letters), recording->decoder->name);
+}
+
+static bool open_trace(struct recording *recording, const struct recording_options *options,
+		       struct cursor info, struct error *err)
+{
+	bool whole_streams = false;
+	struct aux_setup setup = {
+		.machine = &recording->machine,
+		.index = &recording->index,
+		.info = info,
+		.itrace = &recording->itrace,
+		.midr = options->midr,
+		.events = &recording->events,
+		.source = &recording->source,
+		.repeating_events = &recording->repeating_events,
+		.whole_streams = &whole_streams,
+		.notes = recording->notes,
+	};
+
+	warn_of_unmet_kinds(recording);
+	recording->trace = recording->decoder->open(&setup, err);
+	return recording->trace &&
+	       aux_runs_build(&recording->aux_runs, &recording->index, &recording->file.records,
+			      whole_streams ? NULL : recording->decoder->can_cut, err);
+}
+
+static bool open_aux(struct recording *recording, const struct recording_options *options,
+		     struct error *err)
+{
+	struct cursor info;
+	uint32_t kind;
+
+	if (!recording->itrace.kinds)
+		return true;
+	if (!find_aux_info(recording, &kind, &info)) {
+		if (recording->index.aux_chunks.count)
+			notes_warn(
+				recording->notes,
+				"The AUX data is left out: no AUXTRACE_INFO record says what it is.");
+		return true;
+	}
+	for (const struct aux_decoder *const *decoder = options->decoders; *decoder; decoder++) {
+		if ((*decoder)->kind == kind) {
+			recording->decoder = *decoder;
+			return open_trace(recording, options, info, err);
+		}
+	}
+	notes_warn(recording->notes,
+		   "The AUX data is left out: memprof does not decode traces of kind %u.", kind);
+	return true;
+}
+
+bool recording_open(struct recording *recording, const struct recording_options *options,
+		    struct notes *notes, struct error *err)
+{
+	recording->notes = notes;
+	recording->itrace = options->itrace;
+	recording->workers.count =
+		options->jobs ? MIN(options->jobs, WORKERS_MAX) : workers_available();
+	recording->workers.progress = options->file.progress;
+	if (!perfdata_open(&recording->file, &options->file, notes, err) ||
+	    !index_build(&recording->index, &recording->file, &recording->workers, notes, err))
+		return false;
+	machine_init(&recording->machine, &recording->file, &recording->index, notes);
+	ARRAY_FOR_EACH(event, &recording->file.events.list)
+		events_add(&recording->events, &event->attr, event->name, event->ids.items,
+			   event->ids.count);
+	if (!recording->index.aux_chunks.count ||
+	    recording->index.record_counts[PERF_RECORD_SAMPLE])
+		recording->source = sample_source_of(&recording->file);
+	if (!open_aux(recording, options, err))
+		return false;
+	buffer_fini(&recording->index.side_band);
+	return true;
+}
+
+bool recording_require_memory(const struct recording *recording, struct error *err)
+{
+	const char *name = recording->file.name;
+
+	if (recording->source != SOURCE_NONE)
+		return true;
+	if (recording->index.aux_chunks.count && !(recording->itrace.kinds & ITRACE_MEMORY)) {
+		error_set(err, "%s has no memory samples unless its AUX trace is decoded into them",
+			  name);
+		return error_remedy(err, "use --itrace=M, which is the default");
+	}
+	if (recording->decoder)
+		error_set(err, "%s has no memory samples: its %s trace holds no data addresses",
+			  name, recording->decoder->name);
+	else
+		error_set(
+			err,
+			"%s has no memory samples: its event '%s' was recorded without data addresses and sources",
+			name, recording->events.list.items[0].name);
+	return error_remedy(err, "record with 'memprof record -- COMMAND' or 'perf mem record'");
+}
+
+bool recording_counts_event(const struct recording *recording, size_t event)
+{
+	size_t made_up = event - recording->file.events.list.count;
+
+	if (made_up < 64 && (recording->repeating_events >> made_up & 1))
+		return false;
+	return event_has_memory_samples(&recording->events.list.items[event]);
+}
+
+bool recording_parse_sample(const struct recording *recording, const struct mem_sample *sample,
+			    struct sample_record *fields)
+{
+	struct cursor in = cursor_of(sample->record, RECORD_MAX_SIZE, recording->file.swapped);
+	struct record record;
+
+	return sample->record && record_next(&in, &record) &&
+	       sample_record_parse(fields, &recording->events.list.items[sample->event].attr,
+				   &record);
+}
+
+void recording_fini(struct recording *recording)
+{
+	if (recording->trace)
+		recording->decoder->close(recording->trace);
+	aux_runs_fini(&recording->aux_runs);
+	events_fini(&recording->events);
+	machine_fini(&recording->machine);
+	index_fini(&recording->index);
+	perfdata_fini(&recording->file);
+	*recording = (struct recording){ 0 };
+}

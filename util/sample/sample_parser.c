@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/sample/sample_parser.h"
+
+#include "util/perfdata/sample_record.h"
+
+/* In the order of a record. */
+enum field {
+	FIELD_IDENTIFIER,
+	FIELD_IP,
+	FIELD_TID,
+	FIELD_TIME,
+	FIELD_ADDR,
+	FIELD_ID,
+	FIELD_STREAM_ID,
+	FIELD_CPU,
+	FIELD_PERIOD,
+	FIELD_WEIGHT,
+	FIELD_DATA_SRC,
+	FIELD_TRANSACTION,
+	FIELD_PHYS_ADDR,
+	FIELD_CGROUP,
+	FIELD_DATA_PAGE_SIZE,
+	FIELD_CODE_PAGE_SIZE,
+	FIELD_COUNT,
+};
+
+static const uint64_t field_bits[FIELD_COUNT] = {
+	PERF_SAMPLE_IDENTIFIER,	    PERF_SAMPLE_IP,	  PERF_SAMPLE_TID,
+	PERF_SAMPLE_TIME,	    PERF_SAMPLE_ADDR,	  PERF_SAMPLE_ID,
+	PERF_SAMPLE_STREAM_ID,	    PERF_SAMPLE_CPU,	  PERF_SAMPLE_PERIOD,
+	PERF_SAMPLE_WEIGHT_TYPE,    PERF_SAMPLE_DATA_SRC, PERF_SAMPLE_TRANSACTION,
+	PERF_SAMPLE_PHYS_ADDR,	    PERF_SAMPLE_CGROUP,	  PERF_SAMPLE_DATA_PAGE_SIZE,
+	PERF_SAMPLE_CODE_PAGE_SIZE,
+};
+
+/*
+ * The fast path. Where no field has a variable length, each lies at a fixed offset, and reading
+ * them needs one length check instead of a test and a check for each of the 24 possible fields.
+ */
+struct sample_layout {
+	uint8_t offsets[FIELD_COUNT]; /* from the record's start; 0 for a field that it lacks */
+	uint32_t size; /* of a record; above any real size where the fast path does not apply */
+	uint16_t event;
+	bool weight_has_parts;
+	uint64_t period;
+};
+
+static void lay_out(struct sample_layout *layout, const struct perf_event_attr *attr)
+{
+	uint64_t unplaced = attr->sample_type;
+
+	layout->size = RECORD_HEADER_SIZE;
+	for (int field = 0; field < FIELD_COUNT; field++) {
+		if (!(attr->sample_type & field_bits[field]))
+			continue;
+		layout->offsets[field] = layout->size;
+		layout->size += sizeof(uint64_t);
+		unplaced &= ~field_bits[field];
+	}
+	if (unplaced)
+		layout->size = UINT32_MAX;
+	layout->weight_has_parts = attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT;
+	layout->period = attr->sample_period;
+}
+
+void sample_parser_init(struct sample_parser *parser, const struct events *events)
+{
+	*parser = (struct sample_parser){ .events = events };
+	parser->layouts = xcalloc(events->list.count, sizeof(*parser->layouts));
+	for (size_t i = 0; i < events->list.count; i++) {
+		lay_out(&parser->layouts[i], &events->list.items[i].attr);
+		parser->layouts[i].event = i;
+	}
+	const uint8_t *offsets = parser->layouts[0].offsets;
+
+	if (events->list.count > 1)
+		parser->id_offset =
+			offsets[FIELD_IDENTIFIER] ? offsets[FIELD_IDENTIFIER] : offsets[FIELD_ID];
+}
+
+static uint8_t page_shift_of(uint64_t page_size)
+{
+	return page_size ? __builtin_ctzll(page_size) : 0;
+}
+
+bool sample_parser_general(const struct events *events, const struct record *record,
+			   struct mem_sample *sample)
+{
+	const struct event *event = events_find_record(events, record);
+	struct sample_record fields;
+	struct soft_access access;
+
+	if (!event || !sample_record_parse(&fields, &event->attr, record))
+		return false;
+	*sample = (struct mem_sample){
+		.time_ns =
+			event->attr.sample_type & PERF_SAMPLE_TIME ? fields.time_ns : TIME_UNKNOWN,
+		.ip = fields.ip,
+		.addr = fields.addr,
+		.phys_addr = fields.phys_addr,
+		.data_src = fields.data_src,
+		.period = fields.period,
+		.pid = fields.pid,
+		.tid = fields.tid,
+		.cpu = fields.cpu,
+		.weight = MIN(fields.weight, UINT32_MAX),
+		.weight2 = fields.weight2,
+		.weight3 = fields.weight3,
+		.event = event - events->list.items,
+		.misc = record->misc,
+		.page_shift = page_shift_of(fields.data_page_size),
+		.record = record->body.next - RECORD_HEADER_SIZE,
+	};
+	if (event->attr.type != PERF_TYPE_TRACEPOINT && soft_access_parse(&access, fields.raw)) {
+		sample->role = access.role;
+		sample->size = MIN(access.size, UINT16_MAX);
+	}
+	return true;
+}
+
+static inline uint64_t word_or(const uint8_t *record, uint8_t offset, uint64_t absent)
+{
+	return offset ? load_u64(record + offset) : absent;
+}
+
+static inline void parse_fixed(const struct sample_layout *layout, const uint8_t *record,
+			       uint16_t misc, struct mem_sample *sample)
+{
+	const uint8_t *at = layout->offsets;
+	uint64_t weight = word_or(record, at[FIELD_WEIGHT], 0);
+	uint64_t parts = layout->weight_has_parts ? weight : MIN(weight, UINT32_MAX);
+
+	sample->time_ns = word_or(record, at[FIELD_TIME], TIME_UNKNOWN);
+	sample->ip = word_or(record, at[FIELD_IP], 0);
+	sample->addr = word_or(record, at[FIELD_ADDR], 0);
+	sample->phys_addr = word_or(record, at[FIELD_PHYS_ADDR], 0);
+	sample->data_src = word_or(record, at[FIELD_DATA_SRC], 0);
+	sample->period = word_or(record, at[FIELD_PERIOD], layout->period);
+	sample->pid = at[FIELD_TID] ? (int32_t)load_u32(record + at[FIELD_TID]) : -1;
+	sample->tid = at[FIELD_TID] ? (int32_t)load_u32(record + at[FIELD_TID] + 4) : -1;
+	sample->cpu = at[FIELD_CPU] ? (int32_t)load_u32(record + at[FIELD_CPU]) : -1;
+	sample->weight = parts;
+	sample->weight2 = parts >> 32;
+	sample->weight3 = parts >> 48;
+	sample->event = layout->event;
+	sample->size = 0;
+	sample->misc = misc;
+	sample->role = ROLE_MEASURED;
+	sample->page_shift = page_shift_of(word_or(record, at[FIELD_DATA_PAGE_SIZE], 0));
+	sample->record = record;
+}
+
+static struct known_id *slot_of(struct sample_parser *parser, uint64_t id)
+{
+	return &parser->known_ids[id % PARSER_ID_SLOTS];
+}
+
+/* The layout of the sample that @in starts with, if the fast path can read it. */
+static inline const struct sample_layout *match(struct sample_parser *parser, const uint8_t *next,
+						size_t left)
+{
+	const struct sample_layout *layout = parser->layouts;
+
+	if (left < RECORD_HEADER_SIZE + parser->id_offset || load_u32(next) != PERF_RECORD_SAMPLE)
+		return NULL;
+	if (parser->id_offset) {
+		uint64_t id = load_u64(next + parser->id_offset);
+
+		layout = slot_of(parser, id)->id == id ? slot_of(parser, id)->layout : NULL;
+	}
+	return layout && layout->size == load_u16(next + 6) && layout->size <= left ? layout : NULL;
+}
+
+static size_t run_fast(struct sample_parser *parser, struct cursor *in, struct mem_sample *samples,
+		       size_t room)
+{
+	const uint8_t *next = in->next, *end = next + in->left;
+	const struct sample_layout *layout;
+	size_t count = 0;
+
+	while (count < room && (layout = match(parser, next, end - next))) {
+		parse_fixed(layout, next, load_u16(next + 4), &samples[count++]);
+		next += load_u16(next + 6);
+	}
+	cursor_bytes(in, next - in->next);
+	return count;
+}
+
+static void remember_id(struct sample_parser *parser, const struct record *record,
+			const struct mem_sample *sample)
+{
+	if (!parser->id_offset)
+		return;
+	struct cursor body = record->body;
+
+	cursor_bytes(&body, parser->id_offset - RECORD_HEADER_SIZE);
+	uint64_t id = cursor_u64(&body);
+
+	*slot_of(parser, id) = (struct known_id){ id, &parser->layouts[sample->event] };
+}
+
+size_t sample_parser_run(struct sample_parser *parser, struct cursor *in,
+			 struct mem_sample *samples, size_t room)
+{
+	struct record record;
+	size_t count = 0;
+
+	while (in->left) {
+		if (!in->swapped)
+			count += run_fast(parser, in, samples + count, room - count);
+		if (count == room || !record_next(in, &record))
+			break;
+		if (record.type != PERF_RECORD_SAMPLE)
+			continue;
+		if (sample_parser_general(parser->events, &record, &samples[count]))
+			remember_id(parser, &record, &samples[count++]);
+		else
+			parser->unusable++;
+	}
+	return count;
+}
+
+void sample_parser_fini(struct sample_parser *parser)
+{
+	free(parser->layouts);
+	parser->layouts = NULL;
+}

@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Tells which hardware or sampler made a file's own SAMPLE records. */
+#pragma once
+
+#include "util/perfdata/perfdata.h"
+#include "util/sample/mem_sample.h"
+
+/* Whether the event's samples say what memory access they stand for. */
+bool event_has_memory_samples(const struct event *event);
+
+enum sample_source sample_source_of(const struct perfdata *file);
+
+/* "spe", "pebs", ...; NULL for SOURCE_NONE. */
+const char *sample_source_name(enum sample_source source);
