@@ -15,6 +15,8 @@ const char *cell_format(struct cell cell, struct arena *arena)
 		return arena_printf(arena, "0x%" PRIx64, cell.number);
 	case CELL_SHARE:
 		return arena_printf(arena, "%.2f%%", 100 * cell.share);
+	case CELL_MEAN:
+		return arena_printf(arena, "%.1f", cell.mean);
 	default:
 		return "-";
 	}
@@ -26,5 +28,7 @@ int cell_compare(struct cell a, struct cell b)
 		return COMPARE(a.type, b.type);
 	if (a.type == CELL_TEXT)
 		return strcmp(a.text ? a.text : "", b.text ? b.text : "");
+	if (a.type == CELL_MEAN)
+		return COMPARE(a.mean, b.mean);
 	return a.type == CELL_SHARE ? COMPARE(a.share, b.share) : COMPARE(a.number, b.number);
 }

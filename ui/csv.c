@@ -55,6 +55,8 @@ void csv_cell(struct csv *csv, struct cell cell)
 		fprintf(csv->out, "0x%" PRIx64, cell.number);
 	else if (cell.type == CELL_SHARE)
 		fprintf(csv->out, "%.9g", cell.share);
+	else if (cell.type == CELL_MEAN)
+		fprintf(csv->out, "%.9g", cell.mean);
 }
 
 void csv_end_row(struct csv *csv)

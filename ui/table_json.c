@@ -23,6 +23,8 @@ void json_cell(struct json *json, const char *key, struct cell cell)
 		json_hex(json, key, cell.number);
 	else if (cell.type == CELL_SHARE)
 		json_double(json, key, cell.share);
+	else if (cell.type == CELL_MEAN)
+		json_double(json, key, cell.mean);
 	else
 		json_string(json, key, cell.type == CELL_TEXT ? cell.text : NULL);
 }

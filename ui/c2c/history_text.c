@@ -101,13 +101,6 @@ static struct chart chart_for(struct sheet *sheet)
 	return (struct chart){ sheet, MIN(label, WIDEST_LABEL), columns };
 }
 
-const char *words_duration(struct arena *arena, double ns)
-{
-	if (ns >= 1e9)
-		return arena_printf(arena, "%.*f s", ns < 1e11 ? 2 : 0, ns / 1e9);
-	return arena_printf(arena, "%.*f ms", ns < 1e7 ? 3 : 0, ns / 1e6);
-}
-
 void history_draw(struct sheet *sheet, const struct contention_history *history,
 		  struct line_names *names)
 {

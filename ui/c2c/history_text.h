@@ -6,9 +6,6 @@
 #include "ui/c2c/line_table.h"
 #include "ui/text/sheet.h"
 
-/* "1.25 s", "40 ms" */
-const char *words_duration(struct arena *arena, double ns);
-
 /* @history may be NULL. Each strip is offered by its line's position. */
 void history_draw(struct sheet *sheet, const struct contention_history *history,
 		  struct line_names *names);

@@ -3,8 +3,7 @@
 
 #include <inttypes.h>
 
-#include "ui/text/glyph.h"
-#include "util/base/id_set.h"
+#include "util/base/buffer.h"
 #include "util/base/scoped.h"
 
 enum {
@@ -77,26 +76,6 @@ const char *words_evidence(enum evidence evidence)
 	return words[evidence];
 }
 
-const char *words_count(struct arena *arena, uint64_t count, const char *noun)
-{
-	return arena_printf(arena, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
-}
-
-const char *words_share(struct arena *arena, double share)
-{
-	if (share > 0 && share < 0.001)
-		return "<0.1%";
-	return arena_printf(arena, "%.*f%%", share > 0 && share < 0.0995, 100 * share);
-}
-
-const char *words_ids(struct arena *arena, struct id_list list)
-{
-	SCOPED(buffer) text = { 0 };
-
-	id_list_format(&text, list.ids, list.count);
-	return arena_strdup(arena, buffer_text(&text));
-}
-
 const char *words_overview(struct arena *arena, const struct findings *findings)
 {
 	size_t contended = 0;
@@ -138,12 +117,6 @@ const char *words_trust(struct arena *arena, const struct finding *line,
 	return arena_printf(arena, "%s.", buffer_text(&text));
 }
 
-const char *words_latency(struct arena *arena, struct latency_summary latency)
-{
-	return arena_printf(arena, "median %u, p90 %u, p99 %u, longest %u cycles", latency.p50,
-			    latency.p90, latency.p99, latency.max);
-}
-
 const char *words_object(struct arena *arena, const struct line_object *object)
 {
 	if (object->declaration)
@@ -181,21 +154,4 @@ const char *words_function(struct arena *arena, const struct line_access *access
 		return arena_printf(arena, "0x%" PRIx64, access->ip);
 	return arena_printf(arena, "%s+0x%" PRIx64, basename(access->module),
 			    access->module_offset);
-}
-
-const char *words_short_name(struct arena *arena, const char *name, unsigned width)
-{
-	SCOPED(buffer) text = { 0 };
-	int depth = 0;
-
-	if (text_width(name) <= width)
-		return name;
-	for (const char *at = name; *at && depth >= 0; at++) {
-		depth -= *at == ')' || (*at == '>' && (at == name || at[-1] != '-'));
-		if (!depth)
-			buffer_add_u8(&text, *at);
-		depth += *at == '(' || *at == '<';
-	}
-	/* Unbalanced, as in operator<, or all in brackets, as in Rust's <T as Trait>::f. */
-	return depth || *name == '<' ? name : arena_strdup(arena, buffer_text(&text));
 }

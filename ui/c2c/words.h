@@ -2,8 +2,8 @@
 /* What the text, the browser and the page say about findings. Results are raw text in @arena. */
 #pragma once
 
+#include "ui/phrases.h"
 #include "ui/text/style.h"
-#include "util/view/findings.h"
 
 struct verdict_words {
 	const char *label; /* "FALSE SHARING" */
@@ -15,13 +15,6 @@ const struct verdict_words *verdict_words(enum verdict verdict);
 /* "inferred from timing"; "" without evidence. */
 const char *words_evidence(enum evidence evidence);
 
-/* "1 thread", "2 threads" */
-const char *words_count(struct arena *arena, uint64_t count, const char *noun);
-/* "61%", "4.2%", "<0.1%" */
-const char *words_share(struct arena *arena, double share);
-/* "0-3,8" */
-const char *words_ids(struct arena *arena, struct id_list list);
-
 /* "3 contended cache lines in 5000 samples from Arm SPE" */
 const char *words_overview(struct arena *arena, const struct findings *findings);
 /* "2 threads on 2 CPUs" */
@@ -29,8 +22,6 @@ const char *words_parties(struct arena *arena, const struct finding *line);
 /* Sentences on how far to trust the verdict. */
 const char *words_trust(struct arena *arena, const struct finding *line,
 			const struct line_detail *detail);
-/* "median 80, p90 210, p99 400, longest 912 cycles" */
-const char *words_latency(struct arena *arena, struct latency_summary latency);
 
 /* "struct stats worker_stats[4]", and "global, server.c:31" */
 const char *words_object(struct arena *arena, const struct line_object *object);
@@ -38,5 +29,3 @@ const char *words_object_origin(struct arena *arena, const struct line_object *o
 
 /* The function, else the place in its binary. */
 const char *words_function(struct arena *arena, const struct line_access *access);
-/* @name without its parameters and template arguments, if it is wider than @width. */
-const char *words_short_name(struct arena *arena, const char *name, unsigned width);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/text/callers_text.h"
 
-#include "ui/c2c/words.h"
+#include "ui/phrases.h"
 #include "ui/text/glyph.h"
 #include "util/base/scoped.h"
 

@@ -15,6 +15,7 @@ enum cell_type {
 	CELL_COUNT,
 	CELL_HEX,
 	CELL_SHARE, /* 0 to 1; a percentage for people */
+	CELL_MEAN, /* one decimal for people */
 };
 
 struct cell {
@@ -23,6 +24,7 @@ struct cell {
 		const char *text;
 		uint64_t number;
 		double share;
+		double mean;
 	};
 };
 
@@ -45,6 +47,11 @@ static inline struct cell cell_hex(uint64_t number)
 static inline struct cell cell_share(double share)
 {
 	return (struct cell){ CELL_SHARE, .share = share };
+}
+
+static inline struct cell cell_mean(double mean)
+{
+	return (struct cell){ CELL_MEAN, .mean = mean };
 }
 
 struct column {
