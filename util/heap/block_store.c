@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/heap/block_store.h"
+
+enum {
+	WORTH_LIMIT = 128
+};
+
+uint32_t block_store_site(struct block_store *store, enum block_kind kind, const uint64_t *returns,
+			  size_t depth)
+{
+	struct block_table *table = &store->table;
+	uint64_t key = hash_mix(hash_words(returns, depth * sizeof(*returns)), kind);
+	const struct site_use *known = HASH_FIND(&store->site_uses, struct site_use, &key);
+
+	if (known)
+		return known - HASH_ENTRIES(&store->site_uses, struct site_use);
+	if (table->sites.count >= STORE_MOST_STACKS && depth > 1)
+		return block_store_site(store, kind, returns, 1);
+	if (table->sites.count >= 2 * STORE_MOST_STACKS)
+		return NO_SITE;
+	HASH_INSERT(&store->site_uses, struct site_use, &key);
+	ARRAY_PUSH(&table->sites, (struct block_site){ kind, table->returns.count, depth });
+	for (size_t i = 0; i < depth; i++)
+		ARRAY_PUSH(&table->returns, returns[i]);
+	return table->sites.count - 1;
+}
+
+/* The logarithm of its lifetime over the number of blocks from its site. */
+static unsigned worth_of(const struct block_store *store, const struct block *block)
+{
+	return WORTH_LIMIT / 2 - __builtin_clzll((block->until_ns - block->from_ns) | 1) +
+	       __builtin_clzll(block_store_site_use(store, block->site)->blocks | 1);
+}
+
+static unsigned median_worth(const struct block_store *store)
+{
+	size_t counts[WORTH_LIMIT] = { 0 }, below = 0;
+	unsigned worth = 0;
+
+	ARRAY_FOR_EACH(block, &store->table.blocks)
+		counts[worth_of(store, block)]++;
+	while ((below += counts[worth]) < store->table.blocks.count / 2)
+		worth++;
+	return worth;
+}
+
+static void forget_half(struct block_store *store)
+{
+	struct block_table *table = &store->table;
+	size_t kept = 0;
+
+	store->least_worth = median_worth(store) + 1;
+	ARRAY_FOR_EACH(block, &table->blocks)
+		if (worth_of(store, block) >= store->least_worth)
+			table->blocks.items[kept++] = *block;
+	table->left_out += table->blocks.count - kept;
+	table->blocks.count = kept;
+}
+
+void block_store_add(struct block_store *store, const struct block *block)
+{
+	if (store->table.blocks.count >= STORE_MOST_BLOCKS)
+		forget_half(store);
+	if (store->table.blocks.count >= STORE_MOST_BLOCKS / 2 &&
+	    worth_of(store, block) < store->least_worth)
+		store->table.left_out++;
+	else
+		ARRAY_PUSH(&store->table.blocks, *block);
+}
+
+void block_store_fini(struct block_store *store)
+{
+	block_table_fini(&store->table);
+	hash_table_fini(&store->site_uses);
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/heap/collector.h"
+
+#include <errno.h>
+#include <signal.h>
+
+enum {
+	ROLL_CALL_NS = 250 * 1000 * 1000
+};
+
+static void begin_image(struct collector *collector, const struct heap_event *event)
+{
+	struct block_image image = {
+		.pid = event->address & INT32_MAX,
+		.from_ns = event->time_ns,
+		.inherits_until_ns = event->operation == HEAP_FORKED ? BLOCK_NEVER_FREED : 0,
+	};
+	uint64_t key = event->image;
+
+	*HASH_INSERT(&collector->images, struct tracked_image, &key) =
+		(struct tracked_image){ key, ledger_begin_image(&collector->ledger, image),
+					image.pid };
+}
+
+static void allocate(struct collector *collector, const struct tracked_image *image,
+		     const struct heap_event *event, const uint64_t *returns)
+{
+	if (!event->depth || event->kind > BLOCK_MMAP || event->size >= INT64_MAX)
+		return;
+	if (event->depth > 1 && hot_callers_suffices(&collector->callers, image->pid, returns[0]))
+		inbox_accept_caller(&collector->inbox, event->image, returns[0]);
+	uint32_t site =
+		block_store_site(&collector->ledger.store, event->kind, returns, event->depth);
+
+	ledger_allocate(&collector->ledger,
+			(struct block){ event->address, event->size, event->time_ns,
+					.image = image->number, .site = site });
+}
+
+static void take_event(void *context, const struct heap_event *event, const uint64_t *returns)
+{
+	struct collector *collector = context;
+	const struct tracked_image *image =
+		HASH_FIND(&collector->images, struct tracked_image, &(uint64_t){ event->image });
+
+	if (!image && event->operation <= HEAP_FORKED)
+		begin_image(collector, event);
+	else if (image && event->operation == HEAP_ALLOCATED)
+		allocate(collector, image, event, returns);
+	else if (image && event->operation == HEAP_FREED)
+		ledger_free(&collector->ledger, image->number, event->address, event->time_ns);
+	else if (image && event->operation == HEAP_UNMAPPED)
+		ledger_unmap(&collector->ledger, image->number, event->address,
+			     MIN(event->size, (uint64_t)INT64_MAX), event->time_ns);
+}
+
+/* The dead are found before a drain and buried after it, so that their last events count. */
+static void drain_and_bury(struct collector *collector)
+{
+	struct hash_table alive = { 0 };
+
+	HASH_FOR_EACH(image, &collector->images, struct tracked_image)
+		image->dead = kill(image->pid, 0) && errno == ESRCH;
+	inbox_drain(&collector->inbox, take_event, collector);
+	HASH_FOR_EACH(image, &collector->images, struct tracked_image) {
+		if (!image->dead) {
+			*HASH_INSERT(&alive, struct tracked_image, &image->key) = *image;
+			continue;
+		}
+		inbox_release_rings(&collector->inbox, image->pid);
+		ledger_end_image(&collector->ledger, image->number, channel_now_ns());
+	}
+	hash_table_fini(&collector->images);
+	collector->images = alive;
+}
+
+static void *collect(void *context)
+{
+	struct collector *collector = context;
+	uint64_t roll_call_ns = 0;
+
+	while (!collector->stopping) {
+		inbox_wait(&collector->inbox);
+		if (channel_now_ns() < roll_call_ns) {
+			inbox_drain(&collector->inbox, take_event, collector);
+			continue;
+		}
+		drain_and_bury(collector);
+		roll_call_ns = channel_now_ns() + ROLL_CALL_NS;
+	}
+	return NULL;
+}
+
+bool collector_start(struct collector *collector, struct error *err)
+{
+	sigset_t all, before;
+
+	/* Signals are for the thread that runs the recording. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	int failure = pthread_create(&collector->thread, NULL, collect, collector);
+
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	collector->started = !failure;
+	return !failure || error_system(err, failure, "cannot start a thread for --heap");
+}
+
+static void stop(struct collector *collector)
+{
+	if (!collector->started)
+		return;
+	collector->stopping = true;
+	inbox_wake(&collector->inbox);
+	pthread_join(collector->thread, NULL);
+	collector->started = false;
+}
+
+void collector_finish(struct collector *collector, struct block_table *table)
+{
+	stop(collector);
+	inbox_drain(&collector->inbox, take_event, collector);
+	ledger_close(&collector->ledger, table);
+	table->cut_off_ns = collector->inbox.channel->closed_ns;
+}
+
+void collector_fini(struct collector *collector)
+{
+	stop(collector);
+	inbox_fini(&collector->inbox);
+	ledger_fini(&collector->ledger);
+	hot_callers_fini(&collector->callers);
+	hash_table_fini(&collector->images);
+}

@@ -1,0 +1,17 @@
+# The tracker is a shared object for other people's programs, so it gets neither CFLAGS nor
+# sanitizers. memprof carries it inside itself.
+
+TRACKER_SOURCES := $(wildcard util/heap/tracker/*.c)
+TRACKER := $(BUILD)/util/heap/libmemprof-heap.so
+STANDALONE_SOURCES += $(TRACKER_SOURCES)
+
+$(TRACKER): $(TRACKER_SOURCES) $(wildcard util/heap/tracker/*.h) util/heap/channel.h \
+		util/heap/block.h | $(AFTER_DEPS)
+	$(call say,LINK,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) -O2 -fPIC -fno-plt -fvisibility=hidden \
+		-fasynchronous-unwind-tables -shared -static-libgcc -Wl,-z,now,-z,defs \
+		-Wl,--exclude-libs,ALL,--as-needed -s -o $@ $(TRACKER_SOURCES) -ldl
+
+$(BUILD)/util/heap/preload.o: $(TRACKER)
+$(addprefix $(BUILD)/util/heap/preload.,o tidy): FILE_FLAGS = -DTRACKER_FILE='"$(TRACKER)"'

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The recorder's end of the channel. The tracked programs can write anything there, so nothing in
+ * it is trusted to be in range. One thread, except for inbox_wake().
+ */
+#pragma once
+
+#include "util/base/error.h"
+#include "util/heap/channel.h"
+
+struct inbox {
+	struct channel *channel; /* NULL until opened */
+	char address[48]; /* the value for CHANNEL_VARIABLE */
+	uint32_t ring_count;
+	struct ring_reader *readers;
+	uint32_t doorbell; /* as it was before the last drain */
+};
+
+/* The memory goes away with its last user, however that ends. */
+bool inbox_open(struct inbox *inbox, struct error *err);
+
+typedef void inbox_taker(void *context, const struct heap_event *event, const uint64_t *returns);
+
+/* Hands over the events up to now, in the order of time. */
+void inbox_drain(struct inbox *inbox, inbox_taker *take, void *context);
+
+/* Returns when a ring fills, at inbox_wake(), or after some milliseconds. */
+void inbox_wait(const struct inbox *inbox);
+void inbox_wake(const struct inbox *inbox);
+
+/* Tells the trackers to stop unwinding at @caller. */
+void inbox_accept_caller(struct inbox *inbox, uint32_t image, uint64_t caller);
+
+/* Releases the rings that @pid had locked when it died. */
+void inbox_release_rings(struct inbox *inbox, int32_t pid);
+
+/* Trackers that outlive it go quiet. */
+void inbox_fini(struct inbox *inbox);

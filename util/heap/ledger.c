@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/heap/ledger.h"
+
+enum {
+	MOST_MAPPINGS = 1 << 14,
+	MOST_DISOWNED = 1 << 17,
+	SPARE_ENTRIES = 1 << 15,
+	LONGEST_GAP_NS = 100 * 1000,
+};
+
+struct entry {
+	struct entry_key {
+		uint64_t start, image;
+	} key;
+	struct block block;
+	uint64_t freed_after; /* that many allocations */
+};
+
+static bool is_live(const struct block *block)
+{
+	return block->until_ns == BLOCK_NEVER_FREED;
+}
+
+static bool overlap(const struct block *a, const struct block *b)
+{
+	return a->image == b->image && a->start < b->start + b->size &&
+	       b->start < a->start + a->size;
+}
+
+static void end_entry(struct ledger *ledger, struct entry *entry, uint64_t time_ns)
+{
+	if (!is_live(&entry->block))
+		return;
+	entry->block.until_ns = MAX(time_ns, entry->block.from_ns);
+	entry->freed_after = ledger->allocations;
+	block_store_site_use(&ledger->store, entry->block.site)->live--;
+	ledger->images.items[entry->block.image].live--;
+	ledger->live--;
+}
+
+/* Moves the blocks that have ended to the store. */
+static void compact(struct ledger *ledger)
+{
+	struct hash_table live = { 0 };
+
+	HASH_FOR_EACH(entry, &ledger->by_address, struct entry) {
+		uint64_t end_ns = ledger->images.items[entry->block.image].end_ns;
+
+		if (end_ns)
+			end_entry(ledger, entry, end_ns);
+		if (is_live(&entry->block))
+			*HASH_INSERT(&live, struct entry, &entry->key) = *entry;
+		else
+			block_store_add(&ledger->store, &entry->block);
+	}
+	hash_table_fini(&ledger->by_address);
+	ledger->by_address = live;
+	ledger->stranded = 0;
+}
+
+/* A loop that frees a block and gets it straight back makes one long block, not millions. */
+static bool continues(const struct ledger *ledger, const struct entry *freed,
+		      const struct block *block)
+{
+	if (freed->block.site != block->site || freed->block.size != block->size ||
+	    block->from_ns - freed->block.until_ns > LONGEST_GAP_NS ||
+	    ledger->allocations - freed->freed_after > LEDGER_RECENT)
+		return false;
+	for (uint64_t i = freed->freed_after; i < ledger->allocations; i++)
+		if (overlap(&ledger->recent[i % LEDGER_RECENT], block))
+			return false;
+	return true;
+}
+
+static bool has_room(const struct ledger *ledger, uint32_t site)
+{
+	return site != NO_SITE &&
+	       (ledger->live < LEDGER_MANY_LIVE ||
+		(ledger->live < 2 * LEDGER_MANY_LIVE &&
+		 block_store_site_use(&ledger->store, site)->live < LEDGER_FEW_OF_A_SITE));
+}
+
+static void add_heap_block(struct ledger *ledger, const struct block *block)
+{
+	struct entry_key key = { block->start, block->image };
+	struct entry *entry = HASH_FIND(&ledger->by_address, struct entry, &key);
+
+	if (entry)
+		end_entry(ledger, entry, block->from_ns);
+	if (!has_room(ledger, block->site)) {
+		ledger->store.table.left_out++;
+		return;
+	}
+	struct site_use *use = block_store_site_use(&ledger->store, block->site);
+
+	use->live++;
+	ledger->images.items[block->image].live++;
+	ledger->live++;
+	if (entry && continues(ledger, entry, block)) {
+		entry->block.until_ns = BLOCK_NEVER_FREED;
+		return;
+	}
+	use->blocks++;
+	if (entry)
+		block_store_add(&ledger->store, &entry->block);
+	else
+		entry = HASH_INSERT(&ledger->by_address, struct entry, &key);
+	entry->block = *block;
+}
+
+/* Notes that a child no longer has what it may have inherited. */
+static void disown(struct ledger *ledger, struct block gone)
+{
+	struct block_image *image = &ledger->store.table.images.items[gone.image];
+
+	if (image->inherits_until_ns < gone.from_ns)
+		return;
+	gone.site = block_store_site(&ledger->store, BLOCK_DISOWNED, &(uint64_t){ 0 }, 1);
+	gone.until_ns = BLOCK_NEVER_FREED;
+	if (gone.site != NO_SITE && ledger->disowned.count < MOST_DISOWNED)
+		ARRAY_PUSH(&ledger->disowned, gone);
+	else
+		image->inherits_until_ns = gone.from_ns;
+}
+
+static void add_mapping(struct ledger *ledger, struct block mapping, uint64_t start, uint64_t end)
+{
+	if (start >= end)
+		return;
+	mapping.start = start;
+	mapping.size = end - start;
+	if (ledger->mappings.count < MOST_MAPPINGS)
+		ARRAY_PUSH(&ledger->mappings, mapping);
+	else
+		ledger->store.table.left_out++;
+}
+
+/* Ends the mappings under @hole, and starts what is left of them anew. False if there were none. */
+static bool cut_mappings(struct ledger *ledger, const struct block *hole)
+{
+	bool found = false;
+
+	for (size_t i = ledger->mappings.count; i--;) {
+		struct block old = ledger->mappings.items[i], rest = old;
+
+		if (!overlap(&old, hole))
+			continue;
+		found = true;
+		ledger->mappings.items[i] = ledger->mappings.items[--ledger->mappings.count];
+		old.until_ns = rest.from_ns = MAX(hole->from_ns, old.from_ns);
+		block_store_add(&ledger->store, &old);
+		add_mapping(ledger, rest, old.start, hole->start);
+		add_mapping(ledger, rest, hole->start + hole->size, old.start + old.size);
+	}
+	return found;
+}
+
+uint32_t ledger_begin_image(struct ledger *ledger, struct block_image image)
+{
+	ARRAY_PUSH(&ledger->store.table.images, image);
+	ARRAY_PUSH(&ledger->images, (struct image_use){ 0 });
+	return ledger->images.count - 1;
+}
+
+void ledger_end_image(struct ledger *ledger, uint32_t image, uint64_t time_ns)
+{
+	ledger->images.items[image].end_ns = time_ns;
+	ledger->stranded += ledger->images.items[image].live;
+	cut_mappings(ledger,
+		     &(struct block){ .image = image, .size = UINT64_MAX, .from_ns = time_ns });
+}
+
+void ledger_allocate(struct ledger *ledger, struct block block)
+{
+	block.until_ns = BLOCK_NEVER_FREED;
+	if (block.site != NO_SITE &&
+	    ledger->store.table.sites.items[block.site].kind == BLOCK_MMAP) {
+		cut_mappings(ledger, &block);
+		block_store_site_use(&ledger->store, block.site)->blocks++;
+		add_mapping(ledger, block, block.start, block.start + block.size);
+		return;
+	}
+	add_heap_block(ledger, &block);
+	ledger->recent[ledger->allocations++ % LEDGER_RECENT] = block;
+	if (ledger->by_address.count + ledger->stranded > ledger->live * 3 / 2 + SPARE_ENTRIES ||
+	    ledger->stranded > LEDGER_MANY_LIVE / 4)
+		compact(ledger);
+}
+
+void ledger_free(struct ledger *ledger, uint32_t image, uint64_t start, uint64_t time_ns)
+{
+	struct entry_key key = { start, image };
+	struct entry *entry = HASH_FIND(&ledger->by_address, struct entry, &key);
+
+	if (entry)
+		end_entry(ledger, entry, time_ns);
+	else
+		disown(ledger, (struct block){ start, 1, .from_ns = time_ns, .image = image });
+}
+
+void ledger_unmap(struct ledger *ledger, uint32_t image, uint64_t start, uint64_t size,
+		  uint64_t time_ns)
+{
+	struct block hole = { start, size, .from_ns = time_ns, .image = image };
+
+	if (!cut_mappings(ledger, &hole))
+		disown(ledger, hole);
+}
+
+void ledger_close(struct ledger *ledger, struct block_table *table)
+{
+	compact(ledger);
+	*table = ledger->store.table;
+	ledger->store.table = (struct block_table){ 0 };
+	HASH_FOR_EACH(entry, &ledger->by_address, struct entry)
+		ARRAY_PUSH(&table->blocks, entry->block);
+	ARRAY_FOR_EACH(block, &ledger->mappings)
+		ARRAY_PUSH(&table->blocks, *block);
+	ARRAY_FOR_EACH(block, &ledger->disowned)
+		ARRAY_PUSH(&table->blocks, *block);
+	hash_table_fini(&ledger->by_address);
+	block_table_sort(table);
+}
+
+void ledger_fini(struct ledger *ledger)
+{
+	block_store_fini(&ledger->store);
+	hash_table_fini(&ledger->by_address);
+	ARRAY_FREE(&ledger->mappings);
+	ARRAY_FREE(&ledger->disowned);
+	ARRAY_FREE(&ledger->images);
+}

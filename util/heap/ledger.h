@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Turns allocations and releases, in the order of time, into blocks. Its memory is bounded: beyond
+ * a number of live blocks it takes more only from sites that have few. A block that it leaves out
+ * has no owner, never a wrong one. Zeroed is empty. One thread.
+ */
+#pragma once
+
+#include "util/heap/block_store.h"
+
+enum {
+	LEDGER_MANY_LIVE = 1 << 19,
+	LEDGER_FEW_OF_A_SITE = 1 << 10,
+	LEDGER_RECENT = 64,
+};
+
+struct image_use {
+	uint64_t end_ns; /* 0 while it runs */
+	size_t live;
+};
+
+struct ledger {
+	struct block_store store;
+	struct hash_table by_address; /* live blocks, and freed ones that may be taken again */
+	size_t live, stranded; /* the latter are live blocks of images that have ended */
+	ARRAY(struct block) mappings; /* apart, because they can be unmapped in parts */
+	ARRAY(struct block) disowned;
+	ARRAY(struct image_use) images;
+	uint64_t allocations;
+	struct block recent[LEDGER_RECENT];
+};
+
+/* Returns the number by which the other calls know it. */
+uint32_t ledger_begin_image(struct ledger *ledger, struct block_image image);
+void ledger_end_image(struct ledger *ledger, uint32_t image, uint64_t time_ns);
+
+/* @block needs no end; its site comes from block_store_site(). */
+void ledger_allocate(struct ledger *ledger, struct block block);
+void ledger_free(struct ledger *ledger, uint32_t image, uint64_t start, uint64_t time_ns);
+void ledger_unmap(struct ledger *ledger, uint32_t image, uint64_t start, uint64_t size,
+		  uint64_t time_ns);
+
+/* Moves everything into @table, sorted. Only fini may follow. */
+void ledger_close(struct ledger *ledger, struct block_table *table);
+void ledger_fini(struct ledger *ledger);
