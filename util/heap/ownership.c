@@ -77,6 +77,23 @@ static void load_slab(struct history *slab, struct recording *recording)
 	block_table_explain_gaps(&slab->table, "slab objects", recording->notes);
 }
 
+static bool load(struct ownership *ownership, struct history *history)
+{
+	if (!history->loaded && history == &ownership->slab)
+		load_slab(history, ownership->recording);
+	else if (!history->loaded)
+		load_heap(history, ownership->recording);
+	history->loaded = true;
+	return history->recorded;
+}
+
+bool ownership_load(struct ownership *ownership)
+{
+	bool has_heap = load(ownership, &ownership->heap);
+
+	return load(ownership, &ownership->slab) || has_heap;
+}
+
 static const struct block *find_own(const struct history *heap, uint32_t owner, uint64_t addr,
 				    uint64_t time_ns)
 {
@@ -156,12 +173,7 @@ bool ownership_find(struct ownership *ownership, uint32_t owner, uint64_t addr, 
 {
 	struct history *history = owner == OWNER_KERNEL ? &ownership->slab : &ownership->heap;
 
-	if (!history->loaded && owner == OWNER_KERNEL)
-		load_slab(history, ownership->recording);
-	else if (!history->loaded)
-		load_heap(history, ownership->recording);
-	history->loaded = true;
-	if (!history->recorded)
+	if (!load(ownership, history))
 		return false;
 	struct holder holder = find_holder(ownership, owner, addr, first_ns);
 	struct holder last = find_holder(ownership, owner, addr, last_ns);

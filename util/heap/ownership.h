@@ -23,6 +23,9 @@ struct ownership;
 struct ownership *ownership_new(struct recording *recording);
 void ownership_free(struct ownership *ownership);
 
+/* Loads now, so that ownership_find() never scans. False if no allocation was recorded. */
+bool ownership_load(struct ownership *ownership);
+
 /*
  * The block that held @addr for an access that was seen at @first_ns and at @last_ns. If the
  * address changed hands between them, it is the one of the two that held it for more of that time.
