@@ -14,7 +14,8 @@ static void go_to(struct arm64_word word, enum flow flow, int64_t words, struct 
 
 static void jump(struct arm64_word word, struct instruction *out)
 {
-	go_to(word, FLOW_JUMP, arm64_signed_field(word, 0, 26), out);
+	go_to(word, arm64_field(word, 31, 1) ? FLOW_CALL : FLOW_JUMP,
+	      arm64_signed_field(word, 0, 26), out);
 }
 
 static void branch(struct arm64_word word, struct instruction *out)
@@ -52,8 +53,16 @@ static void system_register(struct arm64_word word, struct instruction *out)
 		arm64_changes(out, arm64_register(word, 0));
 }
 
+static void thread_pointer(struct arm64_word word, struct instruction *out)
+{
+	struct formula value = formula_sum(NO_REGISTER, 0);
+
+	value.from_thread_pointer = true;
+	arm64_computes(out, arm64_register(word, 0), value);
+}
+
 static const struct arm64_encoding control_encodings[] = {
-	{ 0xfc000000, 0x14000000, jump },
+	{ 0x7c000000, 0x14000000, jump }, /* B, BL */
 	{ 0xff000000, 0x54000000, branch },
 	{ 0x7e000000, 0x34000000, branch }, /* CBZ, CBNZ */
 	{ 0x7e000000, 0x36000000, branch_on_bit },
@@ -62,6 +71,7 @@ static const struct arm64_encoding control_encodings[] = {
 	{ 0xffff0000, 0x00000000, trap }, /* UDF */
 	{ 0xfffff01f, 0xd503201f, hint },
 	{ 0xfffff01f, 0xd503301f, system_register }, /* barriers */
+	{ 0xffffffe0, 0xd53bd040, thread_pointer }, /* MRS of TPIDR_EL0 */
 	{ 0xffd00000, 0xd5100000, system_register },
 	{ 0 },
 };
@@ -95,6 +105,9 @@ static bool decode(const uint8_t *bytes, size_t size, uint64_t ip, struct instru
 const struct instruction_set arm64_instruction_set = {
 	.elf_machine = EM_AARCH64,
 	.decode = decode,
+	.result_register = 0,
+	.argument_register = 0,
+	.preserved_registers = 0x7ffu << 19 | 1u << ARM64_SP, /* X19 to X29 */
 	.uname_machine = "aarch64",
 	.alignment = 4,
 	.stack_pointer = ARM64_SP,

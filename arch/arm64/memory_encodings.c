@@ -70,8 +70,12 @@ static void single(struct arm64_word word, struct formula address, struct instru
 	if (!is_vector(word) && plain_size(word) == 8 && opc >= 2)
 		return; /* a prefetch */
 	accesses(out, loads ? LOAD : STORE, 1u << single_shift(word), address);
-	if (loads && !is_vector(word))
+	if (is_vector(word))
+		return;
+	if (loads)
 		loads_register(word, out);
+	else if (arm64_register(word, 0) != NO_REGISTER)
+		out->effect = (struct register_effect){ EFFECT_STORE, arm64_register(word, 0) };
 }
 
 static void write_back(struct arm64_word word, int64_t offset, struct instruction *out)

@@ -16,6 +16,7 @@ enum x86_register {
 	X86_RBP,
 	X86_RSP,
 	X86_R8,
+	X86_R12 = X86_R8 + 4,
 };
 
 struct x86_decoded {

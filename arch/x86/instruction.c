@@ -62,7 +62,7 @@ static bool decode(const uint8_t *bytes, size_t size, uint64_t ip, struct instru
 	if (!decode_with_zydis(bytes, size, ip, &decoded))
 		return false;
 	*out = (struct instruction){ .length = decoded.info.length, .flow = flow_of(&decoded) };
-	if (out->flow == FLOW_BRANCH || out->flow == FLOW_JUMP)
+	if (is_direct(&decoded))
 		out->target = ip + out->length + decoded.operands[0].imm.value.u;
 	x86_describe_memory(&decoded, out);
 	x86_describe_registers(&decoded, out);
@@ -94,6 +94,9 @@ const struct instruction_set x86_instruction_set = {
 	.elf_machine = EM_X86_64,
 	.decode = decode,
 	.format = format,
+	.result_register = X86_RAX,
+	.argument_register = X86_RDI,
+	.preserved_registers = 1 << X86_RBX | 1 << X86_RBP | 1 << X86_RSP | 0xf << X86_R12,
 	.uname_machine = "x86_64",
 	.alignment = 1,
 	.stack_pointer = X86_RSP,

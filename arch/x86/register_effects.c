@@ -129,6 +129,10 @@ static struct register_effect effect_of(const struct x86_decoded *decoded,
 	    low_register(&decoded->operands[0]) != X86_RSP)
 		return (struct register_effect){ EFFECT_COMPUTE, X86_RSP,
 						 formula_sum(X86_RSP, width) };
+	if (decoded->info.mnemonic == ZYDIS_MNEMONIC_MOV && instruction->operand.writes &&
+	    low_register(&decoded->operands[1]) != NO_REGISTER)
+		return (struct register_effect){ EFFECT_STORE,
+						 low_register(&decoded->operands[1]) };
 	if (decoded->info.operand_count < 2)
 		return (struct register_effect){ EFFECT_NONE };
 	return effect_on_first_operand(decoded, instruction);

@@ -22,6 +22,7 @@ struct formula {
 	bool index_signed;
 	uint8_t index_shift; /* the extended index is first shifted right by this */
 	bool from_ip; /* the displacement includes the IP, so it moves with the code */
+	bool from_thread_pointer; /* which is then added too */
 	int64_t scale, displacement;
 	uint64_t mask;
 };
@@ -59,6 +60,7 @@ enum effect_kind {
 	EFFECT_NONE,
 	EFFECT_COMPUTE, /* the target becomes @value */
 	EFFECT_LOAD, /* it becomes the operand's content, extended and masked as @value's index */
+	EFFECT_STORE, /* the operand becomes the target's low bytes; the target stays */
 };
 
 struct register_effect {
@@ -83,7 +85,7 @@ struct instruction {
 	bool repeats; /* a string instruction: as often as the set's repeat_register says */
 	struct memory_operand operand, second;
 	enum flow flow;
-	uint64_t target; /* of FLOW_BRANCH and FLOW_JUMP */
+	uint64_t target; /* of a direct branch, jump or call; else 0 */
 	uint32_t changes; /* a bit for each register that it may change */
 	struct register_effect effect; /* on one of them, where that is simple */
 };
@@ -94,6 +96,10 @@ struct instruction_set {
 	bool (*decode)(const uint8_t *bytes, size_t size, uint64_t ip, struct instruction *out);
 	/* Writes assembly text. NULL where we have no disassembler. */
 	bool (*format)(const uint8_t *bytes, size_t size, uint64_t ip, char *text, size_t room);
+
+	/* The calling convention. */
+	int8_t result_register, argument_register; /* the first of each */
+	uint32_t preserved_registers; /* a bit for each that survives a call */
 
 	/* The rest is for the software sampler. */
 	const char *uname_machine;
