@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/sample/callchain.h"
+
+#include "util/base/scoped.h"
+#include "util/perfdata/record_walk.h"
+
+/* Newer than the kernel's headers that we build with. */
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+enum {
+	RECORD_CALLCHAIN_DEFERRED = 22
+};
+
+struct deferred_chain {
+	uint64_t key; /* the cookie */
+	struct span ips;
+};
+
+struct unwinding {
+	const struct callchains *chains;
+	const struct mem_sample *sample;
+	struct call_frame *frames;
+	size_t count, room;
+	uint16_t cpu_mode;
+	bool at_return; /* false for the first frame of each mode: it is where that was left */
+};
+
+static void note_deferred(struct callchains *chains, struct record *record, uint64_t offset)
+{
+	uint64_t cookie = cursor_u64(&record->body);
+	struct cursor ips = cursor_take(&record->body, cursor_u64(&record->body), 8);
+
+	if (!record->body.overran)
+		HASH_INSERT(&chains->deferred, struct deferred_chain, &cookie)->ips =
+			(struct span){ offset + RECORD_HEADER_SIZE + 16, ips.left };
+}
+
+bool callchains_init(struct callchains *chains, const struct recording *recording,
+		     struct error *err)
+{
+	const struct perfdata *file = &recording->file;
+	SCOPED(record_walk) walk = record_walk_of(&file->records, file->data, file->swapped);
+	struct record record;
+
+	chains->recording = recording;
+	if (!recording->index.record_counts[RECORD_CALLCHAIN_DEFERRED])
+		return true;
+	while (record_walk_next(&walk, &record))
+		if (record.type == RECORD_CALLCHAIN_DEFERRED)
+			note_deferred(chains, &record, walk.offset);
+	return record_walk_check(&walk, err);
+}
+
+bool callchains_recorded(const struct recording *recording)
+{
+	ARRAY_FOR_EACH(event, &recording->events.list)
+		if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+			return true;
+	return false;
+}
+
+static uint16_t mode_of_marker(uint64_t marker)
+{
+	switch (marker) {
+	case PERF_CONTEXT_KERNEL:
+		return PERF_RECORD_MISC_KERNEL;
+	case PERF_CONTEXT_USER:
+	case CONTEXT_USER_DEFERRED:
+		return PERF_RECORD_MISC_USER;
+	case PERF_CONTEXT_GUEST_KERNEL:
+		return PERF_RECORD_MISC_GUEST_KERNEL;
+	case PERF_CONTEXT_GUEST_USER:
+		return PERF_RECORD_MISC_GUEST_USER;
+	case PERF_CONTEXT_HV:
+		return PERF_RECORD_MISC_HYPERVISOR;
+	default:
+		return PERF_RECORD_MISC_CPUMODE_UNKNOWN;
+	}
+}
+
+static void add_frame(struct unwinding *unwinding, uint64_t ip)
+{
+	const struct mem_sample *sample = unwinding->sample;
+	struct call_frame frame = { ip, NULL, unwinding->cpu_mode, unwinding->at_return };
+	bool kernel = frame.cpu_mode == PERF_RECORD_MISC_KERNEL;
+
+	/* A frame-pointer walk often ends in a null return address. */
+	if (!ip || unwinding->count == unwinding->room)
+		return;
+	if (kernel || frame.cpu_mode == PERF_RECORD_MISC_USER)
+		frame.code = timeline_mapping(unwinding->chains->recording->machine.timeline,
+					      kernel ? OWNER_KERNEL : sample->owner,
+					      ip - frame.is_return, sample->time_ns);
+	unwinding->frames[unwinding->count++] = frame;
+	unwinding->at_return = true;
+}
+
+/* A read can fail only if the file has changed, which the scan reports when it ends. */
+static void add_deferred(struct unwinding *unwinding, uint64_t cookie)
+{
+	const struct perfdata *file = &unwinding->chains->recording->file;
+	const struct deferred_chain *chain =
+		HASH_FIND(&unwinding->chains->deferred, struct deferred_chain, &cookie);
+	uint64_t ips[CALLCHAIN_MAX];
+	size_t size = chain ? MIN(chain->ips.size, sizeof(ips)) : 0;
+	struct error unused;
+
+	if (!size || !input_read(&file->records, chain->ips.offset, ips, size, &unused))
+		return;
+	for (struct cursor in = cursor_of(ips, size, file->swapped); in.left;) {
+		uint64_t ip = cursor_u64(&in);
+
+		if (ip < PERF_CONTEXT_MAX)
+			add_frame(unwinding, ip);
+	}
+}
+
+size_t callchains_resolve(const struct callchains *chains, const struct mem_sample *sample,
+			  struct call_frame *frames, size_t room)
+{
+	struct unwinding unwinding = { chains, sample, frames, .room = room,
+				       .cpu_mode = sample->misc & PERF_RECORD_MISC_CPUMODE_MASK };
+	struct sample_record fields;
+
+	if (!recording_parse_sample(chains->recording, sample, &fields))
+		return 0;
+	while (fields.callchain.left) {
+		uint64_t entry = cursor_u64(&fields.callchain);
+
+		if (entry < PERF_CONTEXT_MAX) {
+			add_frame(&unwinding, entry);
+			continue;
+		}
+		unwinding.cpu_mode = mode_of_marker(entry);
+		unwinding.at_return = false;
+		if (entry == CONTEXT_USER_DEFERRED)
+			add_deferred(&unwinding, cursor_u64(&fields.callchain));
+	}
+	return unwinding.count;
+}
+
+void callchains_fini(struct callchains *chains)
+{
+	hash_table_fini(&chains->deferred);
+}
