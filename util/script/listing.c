@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/script/listing.h"
+
+#include "util/base/scoped.h"
+#include "util/sample/scan.h"
+#include "util/script/record_queue.h"
+#include "util/script/record_text.h"
+
+struct listing {
+	const struct recording *recording;
+	const struct listing_options *options;
+	const struct row_sink *sink;
+	struct rows rows;
+	struct record_queue records;
+	struct buffer text;
+	bool begun;
+};
+
+static void listing_fini(struct listing *listing)
+{
+	rows_fini(&listing->rows);
+	record_queue_fini(&listing->records);
+	buffer_fini(&listing->text);
+}
+
+static bool shows_record(const void *context, const struct record *record, uint64_t *time_ns UNUSED)
+{
+	const struct listing_options *options = context;
+
+	switch (record->type) {
+	case PERF_RECORD_COMM:
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		return options->task_records;
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return options->mmap_records;
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return options->switch_records;
+	default:
+		return record->type == PERF_RECORD_LOST && options->lost_records;
+	}
+}
+
+static bool deliver(struct listing *listing, const struct sample_row *row, struct error *err)
+{
+	if (!listing->begun)
+		listing->sink->begin(listing->sink->context);
+	listing->begun = true;
+	return listing->sink->take(listing->sink->context, row, err);
+}
+
+static bool deliver_record(struct listing *listing, struct record record, struct error *err)
+{
+	const struct recording *recording = listing->recording;
+	struct record_trailer who;
+	const struct event *event = record_split(&recording->file.events, &record, &who);
+	const struct task *task = timeline_task(recording->machine.timeline, who.tid, who.time_ns);
+
+	listing->text.size = 0;
+	record_text_add(&listing->text, &record);
+	struct sample_row row = {
+		.fields = field_choice_for(&listing->options->rows.choice, &event->attr),
+		.comm = task ? task->comm : NULL,
+		.pid = who.pid,
+		.tid = who.tid,
+		.cpu = who.cpu,
+		.cpu_mode = record.misc & PERF_RECORD_MISC_CPUMODE_MASK,
+		.time_ns = who.time_ns,
+		.record = buffer_text(&listing->text),
+	};
+
+	return deliver(listing, &row, err);
+}
+
+static bool deliver_records(struct listing *listing, uint64_t until_ns, struct error *err)
+{
+	while (record_queue_is_due(&listing->records, until_ns))
+		if (!deliver_record(listing, record_queue_take(&listing->records), err))
+			return false;
+	return true;
+}
+
+static bool consume(void *context, unsigned worker UNUSED, const struct mem_sample *samples,
+		    size_t count, struct error *err)
+{
+	struct listing *listing = context;
+
+	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
+		if (sample->role != ROLE_MEASURED && !listing->options->evidence)
+			continue;
+		const struct sample_row *row = rows_make(&listing->rows, sample);
+
+		if (!deliver_records(listing, sample->time_ns, err) ||
+		    (row && !deliver(listing, row, err)))
+			return false;
+	}
+	return true;
+}
+
+bool listing_run(struct recording *recording, struct symbols *symbols,
+		 const struct listing_options *options, const struct row_sink *sink,
+		 struct error *err)
+{
+	SCOPED(listing) listing = { recording, options, sink };
+	struct scan scan = { .stage = "Listing", .consume = consume, .context = &listing };
+
+	if (!rows_init(&listing.rows, recording, symbols, &options->rows, err))
+		return false;
+	if (listing_shows_records(options) &&
+	    !record_queue_load(&listing.records, recording, shows_record, options, err))
+		return false;
+	if (!scan_ordered(recording, &scan, err) || !deliver_records(&listing, TIME_UNKNOWN, err))
+		return false;
+	if (!listing.begun)
+		notes_warn(recording->notes, "There is no sample to show.");
+	return true;
+}

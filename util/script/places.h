@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Addresses as `script` names them. Texts last until fini. One thread. */
+#pragma once
+
+#include "util/base/intern.h"
+#include "util/sample/callchain.h"
+#include "util/symbol/symbols.h"
+#include "util/view/sample_row.h"
+
+struct place_options {
+	bool full_source_path;
+	bool no_inline; /* a call chain gets no frames for inlined functions */
+};
+
+/* Set the first two members and zero the rest. */
+struct places {
+	struct symbols *symbols;
+	struct place_options options;
+	struct known_place *known;
+	struct intern texts;
+	ARRAY(struct row_place) chain;
+};
+
+/* Looks up only what @fields, of enum row_field, show. */
+struct row_place places_find(struct places *places, const struct mapping *mapping, uint64_t addr,
+			     uint32_t fields);
+
+/* Appends @frame to places->chain, after the functions that were inlined there. */
+void places_add_frame(struct places *places, const struct call_frame *frame, uint32_t fields);
+
+void places_fini(struct places *places);
