@@ -27,6 +27,21 @@ const struct event *events_find_id(const struct events *events, uint64_t id)
 	return found ? &events->list.items[found->position] : NULL;
 }
 
+const struct event *events_find_type(const struct events *events, uint64_t type)
+{
+	ARRAY_FOR_EACH(event, &events->list)
+		if (event->attr.type == type)
+			return event;
+	return events->list.items;
+}
+
+uint64_t event_made_up_id(const struct event *traced)
+{
+	const uint64_t above_kernel_ids = 1000000000;
+
+	return above_kernel_ids + (traced->ids.count ? traced->ids.items[0] : 0);
+}
+
 static int id_position(uint64_t fields, uint64_t fields_in_between)
 {
 	if (fields & PERF_SAMPLE_IDENTIFIER)

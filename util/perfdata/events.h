@@ -23,6 +23,12 @@ size_t events_add(struct events *events, const struct perf_event_attr *attr, con
 
 const struct event *events_find_id(const struct events *events, uint64_t id);
 
+/* The first event of a PMU; failing that, the first of all. */
+const struct event *events_find_type(const struct events *events, uint64_t type);
+
+/* The id for the first event that is made from @traced's AUX data, as perf chooses it. */
+uint64_t event_made_up_id(const struct event *traced);
+
 /* How many words precede the id in the event's samples, or -1 if they have none. */
 int event_sample_id_position(const struct event *event);
 
