@@ -2,8 +2,12 @@
 #include "arch/aux_dumpers.h"
 
 #include "arch/arm64/spe_dumper.h"
+#include "arch/x86/bts.h"
+#include "arch/x86/pt.h"
 
 const struct aux_dumper *const arch_aux_dumpers[] = {
 	&spe_dumper,
+	&pt_dumper,
+	&bts_dumper,
 	NULL,
 };

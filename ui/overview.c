@@ -82,6 +82,10 @@ static void write_section(struct json *json, const struct overview_section *sect
 		json_table(json, section->key, &table);
 		return;
 	}
+	if (!section->fields.count) {
+		json_null(json, section->key);
+		return;
+	}
 	json_begin_object(json, section->key);
 	ARRAY_FOR_EACH(field, &section->fields)
 		if (field->key)
@@ -96,6 +100,8 @@ void overview_write_json(FILE *out, const struct overview *overview, const struc
 	json_begin_object(&json, NULL);
 	json_u64(&json, "schema", JSON_SCHEMA);
 	ARRAY_FOR_EACH(section, &overview->sections) {
+		if (!section->key)
+			continue;
 		json_break(&json);
 		write_section(&json, section);
 	}

@@ -9,5 +9,5 @@
 void overview_print(const struct printer *printer, const struct overview *overview,
 		    const struct notes *notes);
 
-/* A section of fields is an object, and a table is an array. */
+/* A section of fields is an object, or null if it has none; a table is an array. */
 void overview_write_json(FILE *out, const struct overview *overview, const struct notes *notes);

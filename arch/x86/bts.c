@@ -56,9 +56,10 @@ static void warn_of_shared_buffers(const struct aux_setup *setup)
 {
 	ARRAY_FOR_EACH(chunk, &setup->index->aux_chunks) {
 		if (chunk->cpu >= 0 && chunk->tid < 0) {
-			notes_warn(setup->notes,
-				   "BTS branches have no time, so those of a CPU's buffer all go to "
-				   "the thread that ran there when the buffer was read.");
+			notes_warn(
+				setup->notes,
+				"BTS branches have no time, so those of a CPU's buffer all go to "
+				"the thread that ran there when the buffer was read.");
 			return;
 		}
 	}

@@ -59,8 +59,9 @@ static bool fill_for_event(struct mem_sample *sample, const struct pt_trace *tra
 	if (fields & PERF_SAMPLE_WEIGHT_TYPE)
 		set_weights(sample, block);
 	if (fields & PERF_SAMPLE_DATA_SRC)
-		sample->data_src = pebs_data_src(
-			format, pebs_block_has(block, PEBS_SOURCE) ? &block->items[PEBS_SOURCE] : NULL);
+		sample->data_src = pebs_data_src(format, pebs_block_has(block, PEBS_SOURCE) ?
+								 &block->items[PEBS_SOURCE] :
+								 NULL);
 	return trace->kinds & ITRACE_AUX_OUTPUT ||
 	       (event_has_memory_samples(event) &&
 		(sample->addr || format->operation != PERF_MEM_OP_NA));
@@ -116,7 +117,8 @@ static void conclude(const void *opened, const struct aux_counts *counts, struct
 	const struct pt_trace *trace = opened;
 
 	if (trace->kinds && !counts->records)
-		notes_warn(notes, "This Intel PT trace has no PEBS blocks, so it gives no samples.");
+		notes_warn(notes,
+			   "This Intel PT trace has no PEBS blocks, so it gives no samples.");
 }
 
 const struct aux_decoder pt_decoder = {

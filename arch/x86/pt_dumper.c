@@ -10,14 +10,37 @@ enum {
 };
 
 static const char *const names[] = {
-	[PT_BAD] = "Bad packet!", [PT_BBP] = "BBP", [PT_BEP] = "BEP", [PT_BIP] = "BIP",
-	[PT_CBR] = "CBR", [PT_CFE] = "CFE", [PT_CYC] = "CYC", [PT_EVD] = "EVD",
-	[PT_EXSTOP] = "EXSTOP", [PT_FUP] = "FUP", [PT_MNT] = "MNT", [PT_MODE_EXEC] = "MODE.Exec",
-	[PT_MODE_TSX] = "MODE.TSX", [PT_MTC] = "MTC", [PT_MWAIT] = "MWAIT", [PT_OVF] = "OVF",
-	[PT_PAD] = "PAD", [PT_PIP] = "PIP", [PT_PSB] = "PSB", [PT_PSBEND] = "PSBEND",
-	[PT_PTWRITE] = "PTWRITE", [PT_PWRE] = "PWRE", [PT_PWRX] = "PWRX", [PT_TIP] = "TIP",
-	[PT_TIP_PGD] = "TIP.PGD", [PT_TIP_PGE] = "TIP.PGE", [PT_TMA] = "TMA", [PT_TNT] = "TNT",
-	[PT_TRACESTOP] = "TraceSTOP", [PT_TSC] = "TSC", [PT_VMCS] = "VMCS",
+	[PT_BAD] = "Bad packet!",
+	[PT_BBP] = "BBP",
+	[PT_BEP] = "BEP",
+	[PT_BIP] = "BIP",
+	[PT_CBR] = "CBR",
+	[PT_CFE] = "CFE",
+	[PT_CYC] = "CYC",
+	[PT_EVD] = "EVD",
+	[PT_EXSTOP] = "EXSTOP",
+	[PT_FUP] = "FUP",
+	[PT_MNT] = "MNT",
+	[PT_MODE_EXEC] = "MODE.Exec",
+	[PT_MODE_TSX] = "MODE.TSX",
+	[PT_MTC] = "MTC",
+	[PT_MWAIT] = "MWAIT",
+	[PT_OVF] = "OVF",
+	[PT_PAD] = "PAD",
+	[PT_PIP] = "PIP",
+	[PT_PSB] = "PSB",
+	[PT_PSBEND] = "PSBEND",
+	[PT_PTWRITE] = "PTWRITE",
+	[PT_PWRE] = "PWRE",
+	[PT_PWRX] = "PWRX",
+	[PT_TIP] = "TIP",
+	[PT_TIP_PGD] = "TIP.PGD",
+	[PT_TIP_PGE] = "TIP.PGE",
+	[PT_TMA] = "TMA",
+	[PT_TNT] = "TNT",
+	[PT_TRACESTOP] = "TraceSTOP",
+	[PT_TSC] = "TSC",
+	[PT_VMCS] = "VMCS",
 };
 
 static unsigned bits(uint64_t word, unsigned first, unsigned count)
@@ -63,7 +86,8 @@ static bool add_header_fields(struct buffer *text, const struct pt_packet *packe
 	if (packet->kind == PT_BEP || packet->kind == PT_EXSTOP)
 		buffer_printf(text, " IP:%u", bits(header, 7, 1));
 	else if (packet->kind == PT_BBP)
-		buffer_printf(text, " SZ %d-byte Type 0x%x", header >> 7 ? 4 : 8, bits(header, 0, 5));
+		buffer_printf(text, " SZ %d-byte Type 0x%x", header >> 7 ? 4 : 8,
+			      bits(header, 0, 5));
 	else if (packet->kind == PT_BIP)
 		buffer_printf(text, " ID 0x%02x Value 0x%" PRIx64, bits(header, 3, 5), value);
 	else if (packet->kind == PT_CFE)
@@ -81,14 +105,16 @@ static void add_payload_fields(struct buffer *text, const struct pt_packet *pack
 	static const int address_bits[4] = { 16, 64, 32 };
 	enum pt_kind kind = packet->kind;
 	uint64_t value = packet->payload;
-	bool gives_ip = kind == PT_FUP || kind == PT_TIP || kind == PT_TIP_PGD || kind == PT_TIP_PGE;
+	bool gives_ip =
+		kind == PT_FUP || kind == PT_TIP || kind == PT_TIP_PGD || kind == PT_TIP_PGE;
 
 	if (kind == PT_TNT)
 		add_branches(text, value);
 	else if (kind == PT_TMA)
 		buffer_printf(text, " CTC 0x%x FC 0x%x", bits(value, 0, 16), bits(value, 24, 9));
 	else if (kind == PT_MODE_EXEC)
-		buffer_printf(text, " IF:%u %d", bits(value, 2, 1), address_bits[bits(value, 0, 2)]);
+		buffer_printf(text, " IF:%u %d", bits(value, 2, 1),
+			      address_bits[bits(value, 0, 2)]);
 	else if (kind == PT_MODE_TSX)
 		buffer_printf(text, " TXAbort:%u InTX:%u", bits(value, 1, 1), bits(value, 0, 1));
 	else if (kind == PT_PIP)

@@ -19,18 +19,18 @@ static const uint8_t psb[PT_PSB_SIZE] = { 2, 0x82, 2, 0x82, 2, 0x82, 2, 0x82,
 
 /* By the byte after EXTENDED. */
 static const struct shape extended_shapes[256] = {
-	[0x03] = { PT_CBR, 2, 2 },	 [0x12] = { PT_PTWRITE, 2, 4 },
-	[0x13] = { PT_CFE, 3, 1 },	 [0x22] = { PT_PWRE, 2, 2 },
-	[0x23] = { PT_PSBEND, 2, 0 },	 [0x32] = { PT_PTWRITE, 2, 8 },
-	[0x33] = { PT_BEP, 2, 0 },	 [0x43] = { PT_PIP, 2, 6 },
-	[0x53] = { PT_EVD, 3, 8 },	 [0x62] = { PT_EXSTOP, 2, 0 },
-	[0x63] = { PT_BBP, 3, 0 },	 [0x73] = { PT_TMA, 2, 5 },
-	[0x82] = { PT_PSB, 16, 0 },	 [0x83] = { PT_TRACESTOP, 2, 0 },
-	[0x92] = { PT_PTWRITE, 2, 4 },	 [0xa2] = { PT_PWRX, 2, 5 },
-	[0xa3] = { PT_TNT, 2, 6 },	 [0xb2] = { PT_PTWRITE, 2, 8 },
-	[0xb3] = { PT_BEP, 2, 0 },	 [0xc2] = { PT_MWAIT, 2, 8 },
-	[0xc3] = { PT_MNT, 3, 8 },	 [0xc8] = { PT_VMCS, 2, 5 },
-	[0xe2] = { PT_EXSTOP, 2, 0 },	 [0xf3] = { PT_OVF, 2, 0 },
+	[0x03] = { PT_CBR, 2, 2 },     [0x12] = { PT_PTWRITE, 2, 4 },
+	[0x13] = { PT_CFE, 3, 1 },     [0x22] = { PT_PWRE, 2, 2 },
+	[0x23] = { PT_PSBEND, 2, 0 },  [0x32] = { PT_PTWRITE, 2, 8 },
+	[0x33] = { PT_BEP, 2, 0 },     [0x43] = { PT_PIP, 2, 6 },
+	[0x53] = { PT_EVD, 3, 8 },     [0x62] = { PT_EXSTOP, 2, 0 },
+	[0x63] = { PT_BBP, 3, 0 },     [0x73] = { PT_TMA, 2, 5 },
+	[0x82] = { PT_PSB, 16, 0 },    [0x83] = { PT_TRACESTOP, 2, 0 },
+	[0x92] = { PT_PTWRITE, 2, 4 }, [0xa2] = { PT_PWRX, 2, 5 },
+	[0xa3] = { PT_TNT, 2, 6 },     [0xb2] = { PT_PTWRITE, 2, 8 },
+	[0xb3] = { PT_BEP, 2, 0 },     [0xc2] = { PT_MWAIT, 2, 8 },
+	[0xc3] = { PT_MNT, 3, 8 },     [0xc8] = { PT_VMCS, 2, 5 },
+	[0xe2] = { PT_EXSTOP, 2, 0 },  [0xf3] = { PT_OVF, 2, 0 },
 };
 
 /* By the low five bits of the first byte. */

@@ -35,10 +35,11 @@ static void add_output(struct pt_trace *trace, size_t position, const struct aux
 		return;
 	*setup->source = SOURCE_PT;
 	if (!trace->formats[position].core)
-		notes_remark(setup->notes,
-			     "The samples of %s have no cache level: memprof knows none for this event "
-			     "in a PT trace of this CPU.",
-			     event->name);
+		notes_remark(
+			setup->notes,
+			"The samples of %s have no cache level: memprof knows none for this event "
+			"in a PT trace of this CPU.",
+			event->name);
 }
 
 static void warn_of_gaps(const struct pt_trace *trace, const struct aux_setup *setup)
@@ -48,9 +49,10 @@ static void warn_of_gaps(const struct pt_trace *trace, const struct aux_setup *s
 			   "This Intel PT trace has no PEBS blocks, as no event was recorded with "
 			   "aux-output; memprof does not decode its control flow.");
 	else if (!trace->origin.clock.known && !setup->itrace->timeless)
-		notes_warn(setup->notes,
-			   "Nothing converts the Intel PT timestamps, so samples have no time and are "
-			   "matched against the final mappings.");
+		notes_warn(
+			setup->notes,
+			"Nothing converts the Intel PT timestamps, so samples have no time and are "
+			"matched against the final mappings.");
 	if (trace->output_count > 1 && !trace->bindings.list.count)
 		notes_warn(setup->notes,
 			   "The recording does not say which event each PEBS block is from, so all "

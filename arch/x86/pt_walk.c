@@ -143,7 +143,8 @@ bool pt_walk_next_block(struct pt_walk *walk, const struct pt_rates *rates,
 		if (!walk->in_step)
 			get_in_step(walk, reader, counts);
 		struct cursor in = window(reader, PT_PSB_SIZE);
-		bool was_in_block = walk->context.item_size, had_block = holds_unfinished_block(walk);
+		bool was_in_block = walk->context.item_size,
+		     had_block = holds_unfinished_block(walk);
 		struct pt_packet packet = pt_packet_read(&walk->context, in);
 
 		if (!in.left) {

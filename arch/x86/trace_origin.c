@@ -6,7 +6,9 @@ static struct trace_clock take_clock(struct cursor *info)
 	uint64_t shift = cursor_u64(info), mult = cursor_u64(info), zero = cursor_u64(info);
 	bool valid = cursor_u64(info) && mult && shift < 64;
 
-	return (struct trace_clock){ .known = valid, .shift = shift % 64, .mult = mult, .zero = zero };
+	return (struct trace_clock){
+		.known = valid, .shift = shift % 64, .mult = mult, .zero = zero
+	};
 }
 
 static bool is_32_bit(const char *arch)

@@ -4,9 +4,8 @@
 void overview_begin(struct overview *overview, const char *key, const char *title,
 		    const struct column *columns, size_t column_count)
 {
-	ARRAY_PUSH(&overview->sections,
-		   (struct overview_section){ key, title, .columns = columns,
-					      .column_count = column_count });
+	ARRAY_PUSH(&overview->sections, (struct overview_section){ key, title, .columns = columns,
+								   .column_count = column_count });
 }
 
 void overview_add_field(struct overview *overview, struct overview_field field)

@@ -14,7 +14,7 @@ struct overview_field {
 
 /* Either fields or, if it has columns, a table. */
 struct overview_section {
-	const char *key, *title; /* the title is NULL for one that only programs see */
+	const char *key, *title; /* either may be NULL, like those of a field */
 	ARRAY(struct overview_field) fields;
 	const struct column *columns;
 	size_t column_count;
