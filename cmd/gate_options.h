@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* --fail-on and --ignore: the options that let a CI job keep false sharing out. */
+#pragma once
+
+#include "cmd/command.h"
+#include "util/analysis/exemptions.h"
+#include "util/view/diff.h"
+
+struct gate_condition {
+	bool given;
+	double share; /* that the offending lines must reach together, 0 to 1 */
+};
+
+struct gate_options {
+	struct gate_condition condition;
+	struct exemptions exemptions;
+};
+
+extern const struct option_spec gate_option_specs[];
+
+/* If the condition holds, these set @call's status to STATUS_GATE and say why in a warning. */
+void gate_options_judge(struct gate_options *options, const struct findings *findings,
+			struct invocation *call);
+/* Only false sharing that is new or worse counts. */
+void gate_options_judge_diff(struct gate_options *options, const struct diff *diff,
+			     struct invocation *call);
+
+void gate_options_fini(struct gate_options *options);
