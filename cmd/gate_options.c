@@ -17,7 +17,7 @@ static bool set_condition(void *field, const char *value, struct error *err)
 	const char *colon = strchrnul(value, ':');
 	double percent = 0;
 
-	if (colon - value != strlen(name) || strncmp(value, name, strlen(name)) != 0)
+	if (colon != value + strlen(name) || strncmp(value, name, strlen(name)) != 0)
 		return error_set(err, "'%s' is not %s or %s:PERCENT", value, name, name);
 	if (*colon) {
 		char *rest;

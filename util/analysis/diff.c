@@ -2,6 +2,7 @@
 #include "util/analysis/diff.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "util/analysis/diff_match.h"
 

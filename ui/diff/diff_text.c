@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ui/diff/diff_text.h"
+
+#include "ui/c2c/words.h"
+#include "ui/diff/diff_words.h"
+#include "ui/text/notes_text.h"
+#include "util/base/scoped.h"
+
+enum {
+	INDENT = 8,
+	MOST_OF_A_KIND = 10,
+};
+
+static const struct {
+	const char *label;
+	enum style style;
+} changes[] = {
+	[CHANGE_NEW] = { "NEW", STYLE_BAD },	  [CHANGE_WORSE] = { "WORSE", STYLE_BAD },
+	[CHANGE_FIXED] = { "FIXED", STYLE_GOOD }, [CHANGE_BETTER] = { "BETTER", STYLE_GOOD },
+	[CHANGE_SAME] = { "SAME", STYLE_STRONG },
+};
+
+static const char *describe_share(const struct diff_side *side, struct arena *arena)
+{
+	if (side->line_count > 1)
+		return arena_printf(arena, "%s in %zu lines", words_share(arena, side->share),
+				    side->line_count);
+	return side->line_count ? words_share(arena, side->share) : "none";
+}
+
+static void draw_headline(struct sheet *sheet, const struct diff *diff,
+			  const struct diff_entry *entry, struct arena *arena)
+{
+	const struct finding *before = diff_side_line(&entry->before, diff->before);
+	const struct finding *after = diff_side_line(&entry->after, diff->after);
+
+	sheet_left(sheet, changes[entry->change].style, changes[entry->change].label, INDENT);
+	if (before)
+		sheet_add(sheet, STYLE_PLAIN, verdict_words(before->verdict)->label);
+	if (after && (!before || before->verdict != after->verdict))
+		sheet_printf(sheet, STYLE_PLAIN, "%s%s", before ? " -> " : "",
+			     verdict_words(after->verdict)->label);
+	sheet_printf(sheet, STYLE_STRONG, "   %s -> %s", describe_share(&entry->before, arena),
+		     describe_share(&entry->after, arena));
+	if (entry->too_few_samples)
+		sheet_add(sheet, STYLE_CAUTION, "   too few samples to call it a change");
+	sheet_end_row(sheet);
+}
+
+static void draw_entry(struct sheet *sheet, struct diff_names *names, size_t position)
+{
+	const struct diff_entry *entry = &names->diff->entries[position];
+	SCOPED(arena) arena = { 0 };
+	struct entry_words words = diff_entry_words(names, position, &arena);
+
+	sheet_end_row(sheet);
+	draw_headline(sheet, names->diff, entry, &arena);
+	sheet_paragraph(sheet, INDENT, STYLE_DATA,
+			words.members ? arena_printf(&arena, "%s: %s", words.data, words.members) :
+					words.data);
+	if (words.function)
+		sheet_paragraph(
+			sheet, INDENT, STYLE_PLAIN,
+			arena_printf(&arena, "in %s%s%s",
+				     words_short_name(&arena, words.function, sheet->width / 2),
+				     words.srcline ? ", " : "",
+				     words.srcline ? words.srcline : ""));
+	if (words.advice && !entry->too_few_samples)
+		sheet_paragraph(sheet, INDENT, STYLE_PLAIN,
+				arena_printf(&arena, "Fix: %s", words.advice));
+}
+
+void diff_print(const struct printer *printer, const struct diff *diff)
+{
+	SCOPED(diff_names) names = { diff, { diff->before }, { diff->after } };
+	SCOPED(sheet) sheet = printer_sheet(printer);
+	SCOPED(arena) arena = { 0 };
+	size_t seen[CHANGE_COUNT] = { 0 }, left_out = 0;
+
+	sheet_wrap(&sheet, STYLE_STRONG, arena_printf(&arena, "%s.", diff_overview(diff, &arena)));
+	for (size_t i = 0; i < diff->entry_count; i++) {
+		if (seen[diff->entries[i].change]++ < MOST_OF_A_KIND)
+			draw_entry(&sheet, &names, i);
+		else
+			left_out++;
+	}
+	if (left_out) {
+		sheet_end_row(&sheet);
+		sheet_wrap(&sheet, STYLE_PLAIN,
+			   arena_printf(&arena, "Not shown: %s. The other formats list them all.",
+					words_count(&arena, left_out, "smaller finding")));
+	}
+	notes_draw(&sheet, diff->notes, NOTE_REMARK);
+	printer_flush(printer, &sheet);
+}
