@@ -23,3 +23,8 @@ struct host {
 
 bool host_probe(struct host *host, struct error *err);
 void host_fini(struct host *host);
+
+/* These serve to explain a failure. @key is a field of /proc/cpuinfo. */
+bool host_cpu_mentions(const char *key, const char *word);
+bool host_is_virtual(void);
+bool host_filters_system_calls(void);

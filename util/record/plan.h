@@ -19,6 +19,13 @@ enum event_use {
 	EVENT_DERIVED, /* never opened; a hook writes its samples, with run_add_sample() */
 };
 
+/* Which samples the recorder keeps, where the kernel cannot choose. Zeroed keeps all. */
+struct sample_choice {
+	enum access_types types;
+	enum privilege_scope scope;
+	bool targets_only; /* of an event that is CPU-wide although the request names tasks */
+};
+
 struct planned_event {
 	char *name, *pmu;
 	enum event_use use;
@@ -28,13 +35,17 @@ struct planned_event {
 	bool has_aux; /* it writes to an AUX area */
 	bool cpu_wide; /* opened for whole CPUs, not for the target's tasks */
 	bool auxiliary; /* its samples are not memory accesses, and are not counted as such */
+	bool optional; /* the run goes on without it if the kernel refuses it */
+	bool raises_nmi; /* for each sample */
+	struct sample_choice keep;
 };
 
 struct plan {
 	const struct record_request *request;
 	const struct host *host;
 	const struct recorder *recorder;
-	ARRAY(struct planned_event) events;
+	ARRAY(struct planned_event) events; /* the recorder's first, the tracking event last */
+	size_t source_event_count; /* the recorder's */
 	ARRAY(struct run_hook) hooks;
 	char *summary; /* to free; follows "recording with ": "the software sampler at 4000 Hz" */
 	struct buffer_sizes buffers; /* a recorder may set its default; the request overrides it */
@@ -50,6 +61,20 @@ struct plan {
  */
 struct planned_event *plan_add_event(struct plan *plan, const char *name, const char *pmu,
 				     uint32_t type) NEVER_NULL;
+
+bool plan_uses_cpu(const struct plan *plan, int32_t cpu);
+
+/* Confines @event to those of @cpus that are in use. */
+void plan_place_event(const struct plan *plan, struct planned_event *event,
+		      const struct id_set *cpus);
+
+static inline bool plan_is_source_event(const struct plan *plan, const struct planned_event *event)
+{
+	return event < plan->events.items + plan->source_event_count;
+}
+
+/* The first event with an AUX area, or NULL. */
+const struct planned_event *plan_trace_event(const struct plan *plan);
 
 /* The plan owns the hook from now on. */
 void plan_add_hook(struct plan *plan, struct run_hook hook);

@@ -4,6 +4,9 @@
 
 #include "util/record/plan.h"
 
+struct event_spec;
+struct pmu;
+
 struct event_tag {
 	const char *name; /* for -e; NULL ends a list */
 	enum access_types types;
@@ -20,6 +23,16 @@ struct recorder {
 	 * notes; a combination that cannot work is a usage error. @types is never 0.
 	 */
 	bool (*plan)(struct plan *plan, enum access_types types, struct error *err);
+
+	/* The rest is for hardware. */
+	bool works_through_pt;
+	/* Whether the events that the user spells out for @pmu go to plan_event(). Uses its name.
+	 */
+	bool (*drives)(const struct pmu *pmu);
+	bool (*plan_event)(struct plan *plan, const struct event_spec *spec, struct error *err);
+	/* Appends the AUXTRACE_INFO record of a plan that has an AUX area. */
+	void (*describe_trace)(const struct plan *plan, const struct perf_event_mmap_page *page,
+			       struct buffer *out);
 };
 
 /* Something recorded beside the samples, whatever their source. */

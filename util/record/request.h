@@ -4,6 +4,8 @@
 
 #include "util/base/id_set.h"
 
+struct instruction_set;
+
 enum access_types {
 	WANT_LOADS = 1,
 	WANT_STORES = 2,
@@ -44,15 +46,39 @@ struct record_request {
 	bool phys_addr, data_page_size, call_graph;
 	bool phys_addr_if_permitted; /* as phys_addr, but going without is no cause for a warning */
 	bool through_pt;
+	bool no_watchpoints;
+	const struct instruction_set *const *instruction_sets; /* ends with NULL */
 
 	struct buffer_sizes buffers;
 	int zstd_level;
 	char **command_line; /* memprof's own, for the file's header */
 };
 
+static inline const char *request_output(const struct record_request *request)
+{
+	return request->output ? request->output : "perf.data";
+}
+
+/* As in perf, --tid means those threads and no others. */
+static inline bool request_follows_children(const struct record_request *request)
+{
+	return request->pids.ids.count || !request->tids.ids.count;
+}
+
+static inline bool request_attaches(const struct record_request *request)
+{
+	return request->pids.ids.count || request->tids.ids.count;
+}
+
 /* Whether it is CPUs that are watched, whatever runs on them, and not tasks. */
 static inline bool request_is_cpu_wide(const struct record_request *request)
 {
-	return !request->pids.ids.count && !request->tids.ids.count &&
+	return !request_attaches(request) &&
 	       (request->all_cpus || request->cpus.ids.count || request->cgroup);
+}
+
+/* Otherwise a command, if there is one, only sets the recording's length. */
+static inline bool request_follows_command(const struct record_request *request)
+{
+	return request->command && !request_attaches(request) && !request_is_cpu_wide(request);
 }

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* `record`, `mem record` and `c2c record`. */
+#include "arch/arch.h"
+#include "cmd/record_options.h"
+#include "cmd/record_plan.h"
+#include "util/base/scoped.h"
+
+struct record_settings {
+	struct record_options record;
+	struct output_options output;
+	bool dry_run;
+	unsigned verbose;
+};
+
+#define SETTING(member) offsetof(struct record_settings, member)
+
+static const struct option_spec own_specs[] = {
+	{ "dry-run", 0, NULL, "show the events, and open none", option_set_flag, SETTING(dry_run) },
+	{ "verbose", 'v', NULL, NULL, option_count_flag, SETTING(verbose) },
+	{ 0 },
+};
+
+static const struct option_group groups[] = {
+	{ "As in perf c2c", c2c_record_option_specs, SETTING(record) },
+	{ "Recording", record_option_specs, SETTING(record) },
+	{ "Instead of recording", own_specs, 0 },
+	{ "Output of --dry-run and -e list", plain_output_option_specs, SETTING(output) },
+	{ 0 },
+};
+
+static bool lists_tags(const struct record_request *request)
+{
+	return request->events.count == 1 && !strcmp(request->events.items[0], "list");
+}
+
+/* perf takes a second set of options after "--", and scripts written for it rely on that. */
+static bool parse_further_options(const struct option_group *known, struct invocation *call,
+				  struct error *err)
+{
+	struct parsed_options parsed;
+
+	if (!call->operand_count || call->operands[0][0] != '-')
+		return true;
+	if (!options_parse(known, OPTIONS_FIRST, call->settings, call->operand_count + 1,
+			   call->operands - 1, &parsed, err))
+		return false;
+	call->operand_count = parsed.operand_count;
+	call->operands = parsed.operands;
+	return true;
+}
+
+static bool record(const struct option_group *known, struct invocation *call, struct error *err)
+{
+	struct record_settings *settings = call->settings;
+	struct record_job job = { &settings->record.request, arch_recorders };
+	SCOPED(output) output = { 0 };
+
+	if (!parse_further_options(known, call, err))
+		return false;
+	if (!settings->dry_run && !lists_tags(job.request))
+		return record_options_record(&settings->record, job.addon, call, &call->status,
+					     err);
+	output_init(&output, &settings->output);
+	if (lists_tags(job.request))
+		return record_plan_list_tags(&job, &output, err);
+	return record_options_complete(&settings->record, call, err) &&
+	       record_plan_show(&job, &output, call->notes, err);
+}
+
+static bool run_mem(struct invocation *call, struct error *err)
+{
+	return record(groups + 1, call, err);
+}
+
+static bool run_c2c(struct invocation *call, struct error *err)
+{
+	((struct record_settings *)call->settings)->record.request.phys_addr_if_permitted = true;
+	return record(groups, call, err);
+}
+
+static void settings_fini(void *settings)
+{
+	record_options_fini(&((struct record_settings *)settings)->record);
+}
+
+#define RECORD_COMMAND                                               \
+	.operands = "[-- COMMAND [ARG...]]", .order = OPTIONS_FIRST, \
+	.settings_size = sizeof(struct record_settings), .settings_fini = settings_fini
+
+const struct command record_command = {
+	.name = "record",
+	.summary = "sample the loads and stores of a command, a process or the machine",
+	.example = "memprof record -t load,store -- ./server --threads 8",
+	.groups = groups + 1,
+	.run = run_mem,
+	RECORD_COMMAND,
+};
+
+const struct command mem_record_command = {
+	.name = "mem record",
+	.summary = "the same as record",
+	.example = "memprof mem record -t load --ldlat 50 -- ./server",
+	.groups = groups + 1,
+	.run = run_mem,
+	RECORD_COMMAND,
+};
+
+const struct command c2c_record_command = {
+	.name = "c2c record",
+	.summary = "record, with physical addresses where they are permitted",
+	.example = "memprof c2c record -u --pid 812 --duration 10",
+	.groups = groups,
+	.run = run_c2c,
+	RECORD_COMMAND,
+};

@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/record_options.h"
+
+#include <ctype.h>
+#include <limits.h>
+
+#include "arch/arch.h"
+#include "util/base/scoped.h"
+#include "util/base/word_list.h"
+#include "util/record/recorder.h"
+
+enum {
+	PID_LIMIT = (1 << 22) + 1,
+	HIGHEST_ZSTD_LEVEL = 22,
+	MOST_SOURCES = 8,
+};
+
+static const uint64_t largest_buffer = 1 << 30;
+
+static bool set_types(void *field, const char *value, struct error *err)
+{
+	static const char *const words[] = { [WANT_LOADS] = "load", [WANT_STORES] = "store" };
+	SCOPED(word_list) list = { 0 };
+	size_t chosen;
+
+	word_list_split(&list, value);
+	ARRAY_FOR_EACH(word, &list.words) {
+		if (!option_choose(*word, words, COUNT_OF(words), &chosen, err))
+			return false;
+		*(enum access_types *)field |= chosen;
+	}
+	return list.words.count || error_set(err, "name load, store or both");
+}
+
+/* A comma between an event's two slashes separates its terms, not events. */
+static bool set_events(void *field, const char *value, struct error *err)
+{
+	struct record_request *request = field;
+	bool in_terms = false;
+
+	for (const char *start = value, *at = value;; at++) {
+		in_terms ^= *at == '/';
+		if (*at && (*at != ',' || in_terms))
+			continue;
+		if (at == start)
+			return error_set(err, "an event's name is empty");
+		ARRAY_PUSH(&request->events, xstrndup(start, at - start));
+		if (!*at)
+			return true;
+		start = at + 1;
+	}
+}
+
+static bool set_source(void *field, const char *value, struct error *err)
+{
+	const char *names[MOST_SOURCES] = { 0 };
+	size_t chosen;
+
+	for (size_t i = 0; arch_recorders[i]; i++)
+		names[i] = arch_recorders[i]->name;
+	*(const char **)field = value;
+	return option_choose(value, names, COUNT_OF(names), &chosen, err);
+}
+
+static bool set_ids(struct id_set *ids, const char *value, int32_t limit, struct error *err)
+{
+	return *value ? id_set_parse(ids, value, limit, err) : error_set(err, "the list is empty");
+}
+
+static bool set_cpus(void *field, const char *value, struct error *err)
+{
+	return set_ids(field, value, CPU_LIMIT, err);
+}
+
+static bool set_tasks(void *field, const char *value, struct error *err)
+{
+	return set_ids(field, value, PID_LIMIT, err);
+}
+
+static bool set_period(void *field, const char *value, struct error *err)
+{
+	if (!option_set_u64(field, value, err))
+		return false;
+	return (*(uint64_t *)field && *(uint64_t *)field <= INT64_MAX) ||
+	       error_set(err, "a period is from 1 to 2^63 - 1");
+}
+
+/* The plan cuts any rate to the kernel's limit. */
+static bool set_frequency(void *field, const char *value, struct error *err)
+{
+	if (!option_set_unsigned(field, strcmp(value, "max") ? value : "1000000", err))
+		return false;
+	return *(unsigned *)field || error_set(err, "the rate must be at least 1");
+}
+
+static bool set_ldlat(void *field, const char *value, struct error *err)
+{
+	struct latency_floor *floor = field;
+
+	floor->given = true;
+	return option_set_u64(&floor->cycles, value, err);
+}
+
+static bool set_scope(enum privilege_scope *field, enum privilege_scope scope, struct error *err)
+{
+	if (*field && *field != scope)
+		return error_set(err,
+				 "--all-user and --all-kernel together leave nothing to sample");
+	*field = scope;
+	return true;
+}
+
+static bool set_user_scope(void *field, const char *value UNUSED, struct error *err)
+{
+	return set_scope(field, SCOPE_USER, err);
+}
+
+static bool set_kernel_scope(void *field, const char *value UNUSED, struct error *err)
+{
+	return set_scope(field, SCOPE_KERNEL, err);
+}
+
+static bool set_call_graph(void *field, const char *value, struct error *err)
+{
+	*(bool *)field = true;
+	if (!strcmp(value, "fp"))
+		return true;
+	error_set(err, "only 'fp' is supported, not '%s'", value);
+	return error_remedy(err, "build the program with -fno-omit-frame-pointer, and use -g");
+}
+
+struct unit {
+	const char *suffix; /* NULL ends a list */
+	double factor;
+};
+
+static bool parse_amount(const char *text, const struct unit *units, double *amount)
+{
+	char *suffix;
+
+	*amount = strtod(text, &suffix);
+	while (units->suffix && strcasecmp(units->suffix, suffix) != 0)
+		units++;
+	*amount *= units->factor;
+	return (isdigit((unsigned char)*text) || *text == '.') && suffix != text && units->suffix;
+}
+
+static bool set_time(uint64_t *field, const char *value, double bare_ns, struct error *err)
+{
+	const struct unit units[] = { { "", bare_ns }, { "ms", 1e6 },	{ "s", 1e9 },
+				      { "m", 60e9 },   { "h", 3600e9 }, { 0 } };
+	double ns;
+
+	if (!parse_amount(value, units, &ns) || ns > 1e18)
+		return error_set(err, "'%s' is not a time such as 500ms, 2.5s or 10m", value);
+	*field = (uint64_t)ns;
+	return true;
+}
+
+static bool set_delay(void *field, const char *value, struct error *err)
+{
+	return set_time(field, value, 1e6, err);
+}
+
+static bool set_duration(void *field, const char *value, struct error *err)
+{
+	return set_time(field, value, 1e9, err) &&
+	       (*(uint64_t *)field || error_set(err, "the duration must be more than 0"));
+}
+
+/* Rounded up to a power of two, as the kernel needs. Nothing leaves the default. */
+static bool parse_buffer_size(uint64_t *size, const char *text, struct error *err)
+{
+	const struct unit units[] = { { "", sysconf(_SC_PAGESIZE) },
+				      { "B", 1 },
+				      { "K", 1 << 10 },
+				      { "M", 1 << 20 },
+				      { "G", 1 << 30 },
+				      { 0 } };
+	double bytes;
+
+	if (!text || !*text)
+		return true;
+	if (!parse_amount(text, units, &bytes) || bytes < 1 || bytes > largest_buffer)
+		return error_set(err, "'%s' is not a count of pages or a size such as 4M, up to 1G",
+				 text);
+	for (*size = 1; *size < bytes;)
+		*size *= 2;
+	return true;
+}
+
+static bool set_buffers(void *field, const char *value, struct error *err)
+{
+	struct buffer_sizes *sizes = field;
+	SCOPED_FREE char *copy = xstrdup(value);
+	char *aux = copy;
+
+	return parse_buffer_size(&sizes->data_bytes, strsep(&aux, ","), err) &&
+	       parse_buffer_size(&sizes->aux_bytes, aux, err);
+}
+
+static bool set_compression(void *field, const char *value, struct error *err)
+{
+	unsigned level = 1;
+
+	if (value && !option_set_unsigned(&level, value, err))
+		return false;
+	*(int *)field = level;
+	return level <= HIGHEST_ZSTD_LEVEL ||
+	       error_set(err, "the highest level is %d", HIGHEST_ZSTD_LEVEL);
+}
+
+static bool already_so(void *field UNUSED, const char *value UNUSED, struct error *err UNUSED)
+{
+	return true;
+}
+
+#define OPTION(member) offsetof(struct record_options, member)
+#define REQUEST(member) OPTION(request.member)
+
+const struct option_spec record_option_specs[] = {
+	{ "output", 'o', "FILE", "write to FILE, not perf.data; - is standard output",
+	  option_set_text, REQUEST(output) },
+	{ "type", 't', "TYPES", "sample load, store or load,store (the default)", set_types,
+	  REQUEST(types) },
+	{ "event", 'e', "EVENTS", "tags or pmu/term=value/; 'list' shows the tags", set_events,
+	  OPTION(request) },
+	{ "source", 0, "NAME", "use only spe, pebs, ibs, power or soft", set_source,
+	  REQUEST(source) },
+	{ "pid", 0, "PIDS", "sample these running processes", set_tasks, REQUEST(pids) },
+	{ "tid", 0, "TIDS", "sample these running threads", set_tasks, REQUEST(tids) },
+	{ "all-cpus", 'a', NULL, "sample everything that runs", option_set_flag,
+	  REQUEST(all_cpus) },
+	{ "cpu", 'C', "CPUS", "sample what runs on these CPUs, such as 0-3,8", set_cpus,
+	  REQUEST(cpus) },
+	{ "cgroup", 'G', "NAME", "sample what runs in this cgroup", option_set_text,
+	  REQUEST(cgroup) },
+	{ "delay", 'D', "MS", "begin sampling after this time", set_delay, REQUEST(delay_ns) },
+	{ "duration", 0, "SECONDS", "stop after sampling for this time", set_duration,
+	  REQUEST(duration_ns) },
+	{ "freq", 'F', "HZ", "samples a second on each CPU, or 'max'", set_frequency,
+	  REQUEST(frequency) },
+	{ "count", 'c', "PERIOD", "sample one event in PERIOD", set_period, REQUEST(period) },
+	{ "ldlat", 0, "CYCLES", "sample only loads that take this long", set_ldlat,
+	  REQUEST(ldlat) },
+	{ "all-user", 'U', NULL, "sample only user code", set_user_scope, REQUEST(scope) },
+	{ "all-kernel", 'K', NULL, "sample only the kernel", set_kernel_scope, REQUEST(scope) },
+	{ "phys-data", 'p', NULL, "record physical addresses", option_set_flag,
+	  REQUEST(phys_addr) },
+	{ "data-page-size", 0, NULL, "record the page size of each address", option_set_flag,
+	  REQUEST(data_page_size) },
+	{ "callers", 'g', NULL, "record call graphs, from frame pointers", option_set_flag,
+	  REQUEST(call_graph) },
+	{ "call-graph", 0, "fp", NULL, set_call_graph, REQUEST(call_graph) },
+	{ "aux-output", 0, NULL, "send PEBS samples through Intel PT", option_set_flag,
+	  REQUEST(through_pt) },
+	{ "no-watchpoints", 0, NULL, "have the software sampler use its timer alone",
+	  option_set_flag, REQUEST(no_watchpoints) },
+	{ "mmap-pages", 'm', "DATA[,AUX]", "each CPU's buffers, in pages or such as 4M",
+	  set_buffers, REQUEST(buffers) },
+	{ "compression-level", 'z', "[LEVEL]", "compress with zstd, by default at level 1",
+	  set_compression, REQUEST(zstd_level) },
+	{ "quiet", 'q', NULL, "print only warnings and errors", option_set_flag, OPTION(quiet) },
+	{ "data", 'd', NULL, NULL, already_so },
+	{ "weight", 'W', NULL, NULL, already_so },
+	{ "timestamp", 'T', NULL, NULL, already_so },
+	{ "sample-cpu", 0, NULL, NULL, already_so },
+	{ "no-buildid-cache", 'N', NULL, NULL, already_so },
+	{ "per-thread", 0, NULL, NULL, option_refuse },
+	{ "snapshot", 'S', NULL, NULL, option_refuse },
+	{ "branch-any", 'b', NULL, NULL, option_refuse },
+	{ 0 },
+};
+
+const struct option_spec c2c_record_option_specs[] = {
+	{ "ldlat", 'l', "CYCLES", "sample only loads that take this long", set_ldlat,
+	  REQUEST(ldlat) },
+	{ "all-user", 'u', NULL, "sample only user code", set_user_scope, REQUEST(scope) },
+	{ "all-kernel", 'k', NULL, "sample only the kernel", set_kernel_scope, REQUEST(scope) },
+	{ 0 },
+};
+
+void record_options_fini(struct record_options *options)
+{
+	struct record_request *request = &options->request;
+
+	ARRAY_FOR_EACH(word, &request->events)
+		free(*word);
+	ARRAY_FREE(&request->events);
+	id_set_fini(&request->pids);
+	id_set_fini(&request->tids);
+	id_set_fini(&request->cpus);
+}

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A recording as the user sees it: the checks before it, and the lines around it. */
+#include <inttypes.h>
+
+#include "arch/arch.h"
+#include "cmd/record_options.h"
+#include "ui/escape.h"
+#include "util/base/scoped.h"
+#include "util/record/job.h"
+
+static bool check_request(const struct record_request *request, struct error *err)
+{
+	if (request->period && request->frequency)
+		return error_usage(err, "-c and -F both set the rate: give one of them");
+	if (request_attaches(request) && (request->all_cpus || request->cgroup))
+		return error_usage(err, "--pid and --tid cannot be combined with -a or --cgroup");
+	return true;
+}
+
+bool record_options_complete(struct record_options *options, const struct invocation *call,
+			     struct error *err)
+{
+	struct record_request *request = &options->request;
+
+	request->command = call->operand_count ? call->operands : NULL;
+	request->command_line = call->command_line;
+	request->instruction_sets = arch_instruction_sets;
+	return check_request(request, err);
+}
+
+static PRINTF_LIKE(1, 2) void say(const char *format, ...)
+{
+	SCOPED(buffer) safe = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	SCOPED_FREE char *text = xvasprintf(format, args);
+
+	va_end(args);
+	escape_terminal(&safe, text);
+	fprintf(stderr, "memprof: %s\n", buffer_text(&safe));
+}
+
+static void say_notes(struct notes *notes)
+{
+	ARRAY_FOR_EACH(note, &notes->list)
+		if (note->level == NOTE_REMARK)
+			say("%s", note->text);
+	command_flush_warnings(notes);
+}
+
+static void announce(const struct plan *plan, struct notes *notes)
+{
+	const struct record_request *request = plan->request;
+
+	say("recording with %s%s", plan->summary,
+	    request->command || request->duration_ns ? "" : "; Ctrl-C stops");
+	say_notes(notes);
+}
+
+static void announce_quietly(const struct plan *plan UNUSED, struct notes *notes)
+{
+	command_flush_warnings(notes);
+}
+
+static void sum_up(const struct record_options *options, const struct record_outcome *outcome,
+		   struct notes *notes)
+{
+	const char *path = request_output(&options->request);
+
+	overhead_describe(&outcome->overhead, notes);
+	if (options->quiet) {
+		command_flush_warnings(notes);
+		return;
+	}
+	say("wrote %.2f MB to %s", outcome->file_bytes / 1e6,
+	    strcmp(path, "-") ? path : "standard output");
+	say_notes(notes);
+}
+
+bool record_options_record(struct record_options *options, const struct record_addon *addon,
+			   struct invocation *call, int *command_status, struct error *err)
+{
+	const struct record_request *request = &options->request;
+	struct record_job job = { request, arch_recorders, addon,
+				  options->quiet ? announce_quietly : announce };
+	SCOPED(record_outcome) outcome = { 0 };
+
+	if (!record_options_complete(options, call, err))
+		return false;
+	if (!request->command && !request_attaches(request) && !request_is_cpu_wide(request))
+		return error_usage(err,
+				   "nothing to record: give a command, --pid, --tid, -a or -C");
+	if (!record_job_run(&job, &outcome, call->notes, err))
+		return false;
+	sum_up(options, &outcome, call->notes);
+	*command_status = outcome.command_status;
+	return true;
+}

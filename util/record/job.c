@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/record/job.h"
+
+#include "util/base/scoped.h"
+#include "util/record/planner.h"
+#include "util/record/run/refusal.h"
+#include "util/record/run/run.h"
+#include "util/record/selection.h"
+
+enum verdict {
+	DONE,
+	ASK_FOR_LESS, /* the host has learnt something: plan again */
+	UNUSABLE, /* another recorder may do */
+	FAILED,
+};
+
+struct attempt {
+	const struct record_job *job;
+	struct host *host;
+	struct notes *notes;
+	/* What to do with a complete plan, which it may take over. */
+	enum verdict (*use)(struct attempt *attempt, struct plan *plan, struct error *err);
+	void *result;
+};
+
+static void accept_plan(struct attempt *attempt, const struct plan *plan)
+{
+	ARRAY_FOR_EACH(note, &plan->notes.list)
+		notes_add(attempt->notes, note->level, "%s", note->text);
+}
+
+static enum verdict try_plan(struct attempt *attempt, const struct recorder *recorder,
+			     struct error *err)
+{
+	SCOPED(plan) plan = { attempt->job->request, attempt->host, recorder };
+
+	if (planner_complete(&plan, attempt->job->addon, err))
+		return attempt->use(attempt, &plan, err);
+	return err->usage || plan.source_event_count ? FAILED : UNUSABLE;
+}
+
+static enum verdict try_recorder(struct attempt *attempt, const struct recorder *recorder,
+				 struct error *err)
+{
+	struct host as_probed = *attempt->host;
+	enum verdict verdict;
+
+	while ((verdict = try_plan(attempt, recorder, err)) == ASK_FOR_LESS)
+		;
+	if (verdict == UNUSABLE)
+		*attempt->host = as_probed;
+	return verdict;
+}
+
+static void warn_of_fallback(struct notes *notes, const struct recorder *recorder,
+			     const struct error *why)
+{
+	notes_warn(notes, "%s cannot be used: %s%s%s.", recorder->title, why->text,
+		   *why->remedy ? "; " : "", why->remedy);
+}
+
+/* A source that is absent goes without mention, unless it was the only one admitted. */
+static bool try_recorders(struct attempt *attempt, struct error *err)
+{
+	const struct record_job *job = attempt->job;
+	const struct recorder *absent = NULL, *refused = NULL;
+	struct error why_absent;
+
+	for (const struct recorder *const *next = job->recorders, *recorder = NULL;
+	     recorder != &raw_recorder;) {
+		struct error why = { 0 };
+
+		recorder = *next ? *next++ : &raw_recorder;
+		if (!selection_admits(job->request, recorder, job->recorders))
+			continue;
+		if (!recorder->probe(attempt->host, &why)) {
+			why_absent = absent ? why_absent : why;
+			absent = absent ? absent : recorder;
+			continue;
+		}
+		if (refused)
+			warn_of_fallback(attempt->notes, refused, err);
+		enum verdict verdict = try_recorder(attempt, recorder, err);
+
+		if (verdict != UNUSABLE)
+			return verdict == DONE;
+		refused = recorder;
+	}
+	if (refused)
+		return false;
+	if (!absent)
+		return selection_refuse(job->request, job->recorders, err);
+	*err = why_absent;
+	return error_prefix(err, "cannot record with %s", absent->title);
+}
+
+static bool carry_out(struct attempt *attempt, struct error *err)
+{
+	return host_probe(attempt->host, err) && try_recorders(attempt, err);
+}
+
+static enum verdict keep_plan(struct attempt *attempt, struct plan *plan, struct error *err UNUSED)
+{
+	accept_plan(attempt, plan);
+	*(struct plan *)attempt->result = *plan;
+	*plan = (struct plan){ 0 };
+	return DONE;
+}
+
+static enum verdict judge_refusal(struct attempt *attempt, const struct plan *plan,
+				  const struct refusal *refusal, struct error *err)
+{
+	if (!refusal->errnum)
+		return FAILED;
+	if (refusal_teach(refusal, plan, attempt->host))
+		return ASK_FOR_LESS;
+	refusal_explain(refusal, plan, err);
+	return refusal_is_of_source(refusal, plan) ? UNUSABLE : FAILED;
+}
+
+static enum verdict run_plan_once(struct attempt *attempt, struct plan *plan, struct error *err)
+{
+	SCOPED(run) run = { .plan = plan };
+
+	if (!run_open(&run, err))
+		return judge_refusal(attempt, plan, &run.events.refusal, err);
+	accept_plan(attempt, plan);
+	if (attempt->job->announce)
+		attempt->job->announce(plan, attempt->notes);
+	return !attempt->result || run_record(&run, attempt->result, attempt->notes, err) ? DONE :
+											    FAILED;
+}
+
+bool record_job_plan(const struct record_job *job, struct host *host, struct plan *plan,
+		     struct notes *notes, struct error *err)
+{
+	return carry_out(&(struct attempt){ job, host, notes, keep_plan, plan }, err);
+}
+
+bool record_job_run(const struct record_job *job, struct record_outcome *outcome,
+		    struct notes *notes, struct error *err)
+{
+	SCOPED(host) host = { 0 };
+
+	return carry_out(&(struct attempt){ job, &host, notes, run_plan_once, outcome }, err);
+}
+
+bool record_job_try(const struct record_job *job, struct notes *notes, struct error *err)
+{
+	return record_job_run(job, NULL, notes, err);
+}
+
+void record_outcome_fini(struct record_outcome *outcome)
+{
+	overhead_fini(&outcome->overhead);
+}

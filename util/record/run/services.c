@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a run offers to its hooks. */
+#include <time.h>
+
+#include "util/record/run/run.h"
+
+const struct plan *run_plan(const struct run *run)
+{
+	return run->plan;
+}
+
+void run_set_environment(struct run *run, const char *name, const char *value)
+{
+	ARRAY_PUSH(&run->workload.settings, xasprintf("%s=%s", name, value));
+}
+
+struct writer *run_writer(struct run *run)
+{
+	return run->writer;
+}
+
+int32_t run_command_pid(const struct run *run)
+{
+	return run->workload.pid;
+}
+
+uint64_t run_now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+int64_t run_clock_offset_ns(const struct run *run)
+{
+	return run->clock_offset_ns;
+}
+
+void run_add_sample(struct run *run, size_t event, uint16_t misc,
+		    const struct sample_record *sample)
+{
+	struct sample_record identified = *sample;
+
+	identified.id = run->first_derived_id + event;
+	intake_add_sample(&run->intake, &run->plan->events.items[event].attr, misc, &identified);
+}

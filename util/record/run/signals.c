@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/record/run/signals.h"
+
+#include <errno.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+static bool is_ignored(int number)
+{
+	struct sigaction action;
+
+	return !sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN;
+}
+
+bool signals_catch(struct signals *signals, struct error *err)
+{
+	static const int numbers[] = { SIGINT, SIGTERM, SIGCHLD, SIGPIPE, SIGXFSZ };
+	sigset_t mask;
+
+	sigemptyset(&mask);
+	for (size_t i = 0; i < COUNT_OF(numbers); i++)
+		sigaddset(&mask, numbers[i]);
+	/* Under nohup, the recording outlives its terminal. */
+	if (!is_ignored(SIGHUP))
+		sigaddset(&mask, SIGHUP);
+	signals->fd = signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (signals->fd < 0)
+		return error_system(err, errno, "cannot watch for signals");
+	/* While SIGCHLD is ignored, the kernel keeps no exit status. */
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL },
+		  &signals->old_child_action);
+	sigprocmask(SIG_BLOCK, &mask, &signals->old_mask);
+	signals->caught = true;
+	return true;
+}
+
+struct stop_signal signals_take(struct signals *signals)
+{
+	struct stop_signal stop = { 0 };
+	struct signalfd_siginfo info;
+
+	while (read(signals->fd, &info, sizeof(info)) == sizeof(info))
+		if (info.ssi_signo == SIGINT || info.ssi_signo == SIGTERM ||
+		    info.ssi_signo == SIGHUP)
+			stop = (struct stop_signal){ info.ssi_signo, info.ssi_code == SI_KERNEL };
+	return stop;
+}
+
+void signals_restore(const struct signals *signals)
+{
+	sigaction(SIGCHLD, &signals->old_child_action, NULL);
+	sigprocmask(SIG_SETMASK, &signals->old_mask, NULL);
+}
+
+void signals_fini(struct signals *signals)
+{
+	if (!signals->caught)
+		return;
+	signals_take(signals);
+	close(signals->fd);
+	signals_restore(signals);
+	signals->caught = false;
+}

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The signals that concern a recording, turned into a descriptor to poll. One at a time. */
+#pragma once
+
+#include <signal.h>
+
+#include "util/base/error.h"
+
+struct signals {
+	int fd;
+	bool caught; /* so there is something to restore */
+	sigset_t old_mask;
+	struct sigaction old_child_action;
+};
+
+/* Also keeps SIGPIPE and SIGXFSZ from killing us, so that a write fails instead. */
+bool signals_catch(struct signals *signals, struct error *err);
+
+struct stop_signal {
+	int number; /* 0 if none has come */
+	bool from_terminal; /* so the command has had it too */
+};
+
+/* Takes all pending signals, and returns one that asks us to stop. Does not block. */
+struct stop_signal signals_take(struct signals *signals);
+
+/* For a child, before it runs another program. */
+void signals_restore(const struct signals *signals);
+
+void signals_fini(struct signals *signals);
