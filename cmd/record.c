@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `record`, `mem record` and `c2c record`. */
 #include "arch/arch.h"
+#include "cmd/heap_options.h"
 #include "cmd/record_options.h"
 #include "cmd/record_plan.h"
 #include "util/base/scoped.h"
 
 struct record_settings {
 	struct record_options record;
+	struct heap_options heap;
 	struct output_options output;
 	bool dry_run;
 	unsigned verbose;
@@ -23,6 +25,7 @@ static const struct option_spec own_specs[] = {
 static const struct option_group groups[] = {
 	{ "As in perf c2c", c2c_record_option_specs, SETTING(record) },
 	{ "Recording", record_option_specs, SETTING(record) },
+	{ "Allocations", heap_option_specs, SETTING(heap) },
 	{ "Instead of recording", own_specs, 0 },
 	{ "Output of --dry-run and -e list", plain_output_option_specs, SETTING(output) },
 	{ 0 },
@@ -52,11 +55,13 @@ static bool parse_further_options(const struct option_group *known, struct invoc
 static bool record(const struct option_group *known, struct invocation *call, struct error *err)
 {
 	struct record_settings *settings = call->settings;
-	struct record_job job = { &settings->record.request, arch_recorders };
 	SCOPED(output) output = { 0 };
 
 	if (!parse_further_options(known, call, err))
 		return false;
+	struct record_addon heap = heap_options_addon(&settings->heap);
+	struct record_job job = { &settings->record.request, arch_recorders, &heap };
+
 	if (!settings->dry_run && !lists_tags(job.request))
 		return record_options_record(&settings->record, job.addon, call, &call->status,
 					     err);

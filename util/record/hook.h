@@ -57,7 +57,10 @@ int32_t run_command_pid(const struct run *run);
 /* The time on CLOCK_MONOTONIC_RAW. */
 uint64_t run_now_ns(void);
 
-/* Add this to such a time to get the recording's. It is 0 unless the source has an AUX area. */
+/*
+ * Add this to such a time to get the recording's. It is 0 unless the source has an AUX area. Then
+ * the two clocks drift apart, and each call measures afresh.
+ */
 int64_t run_clock_offset_ns(const struct run *run);
 
 /*

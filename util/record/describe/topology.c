@@ -59,6 +59,9 @@ static void describe_cpus(struct writer *writer, const struct host *host, int32_
 		buffer_add_u32(&body, sysfs_number(-1, CPU "/topology/core_id", cpu));
 		buffer_add_u32(&body, sysfs_number(-1, CPU "/topology/physical_package_id", cpu));
 	}
+	add_sibling_lists(&body, host, "die_cpus_list");
+	for (int32_t cpu = 0; cpu < cpu_count; cpu++)
+		buffer_add_u32(&body, sysfs_number(-1, CPU "/topology/die_id", cpu));
 	writer_set_feature(writer, FEATURE_CPU_TOPOLOGY, &body);
 }
 

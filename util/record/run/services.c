@@ -2,6 +2,7 @@
 /* What a run offers to its hooks. */
 #include <time.h>
 
+#include "util/record/run/calibrate.h"
 #include "util/record/run/run.h"
 
 const struct plan *run_plan(const struct run *run)
@@ -34,7 +35,11 @@ uint64_t run_now_ns(void)
 
 int64_t run_clock_offset_ns(const struct run *run)
 {
-	return run->clock_offset_ns;
+	int64_t offset_ns = run->clock_offset_ns;
+
+	if (plan_trace_event(run->plan))
+		calibrate_clock_offset(&offset_ns);
+	return offset_ns;
 }
 
 void run_add_sample(struct run *run, size_t event, uint16_t misc,
