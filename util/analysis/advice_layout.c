@@ -12,11 +12,11 @@ static void advise_without_names(const struct layout_advice *advice,
 {
 	const struct line_access *accesses = advice->detail->accesses;
 
-	buffer_add_text(advice->out, "move ");
-	access_describe(advice->out, &accesses[boundary->high]);
-	buffer_add_text(advice->out, " away from ");
+	buffer_add_text(advice->out, "keep ");
 	access_describe(advice->out, &accesses[boundary->low]);
-	buffer_add_text(advice->out, ", to a line of their own: ");
+	buffer_add_text(advice->out, " and ");
+	access_describe(advice->out, &accesses[boundary->high]);
+	buffer_add_text(advice->out, " on separate lines: ");
 	say_align_declarations(advice, "what each thread uses");
 }
 

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/analysis/advice.h"
+
+#include "tests/support/unit.h"
+#include "util/analysis/naming.h"
+#include "util/base/scoped.h"
+
+static const struct data_type number = { TYPE_SCALAR, "long", .size = 8 };
+static const struct data_member members[] = {
+	{ "head", &number, 0, 8, .alignment = 8 },
+	{ "tail", &number, 8, 8, .alignment = 8 },
+	{ "done", &number, 16, 8, .alignment = 8 },
+};
+static const struct data_type queue = { TYPE_STRUCT, "Queue", .size = 24, .members = members,
+					.member_count = 3 };
+
+/* Eight bytes that some of the threads 1 to 3 write. */
+struct use {
+	uint32_t offset;
+	const char *tids, *data;
+	const struct line_object *object;
+	struct path_step step;
+};
+
+static struct line_access access_of(const struct use *use, struct arena *arena)
+{
+	size_t count = strlen(use->tids);
+	struct thread_use *threads = ARENA_NEW(arena, struct thread_use, count);
+
+	for (size_t i = 0; i < count; i++)
+		threads[i] = (struct thread_use){ .tid = use->tids[i] - '0', .writes = true };
+	return (struct line_access){ use->offset,
+				     8,
+				     .data = use->data,
+				     .stores = 100,
+				     .truly_shared = count > 1,
+				     .threads = threads,
+				     .thread_count = count };
+}
+
+static void expect_advice(const char *expected, enum verdict verdict, struct line_data data,
+			  const struct use *uses)
+{
+	SCOPED(arena) arena = { 0 };
+	struct line_access accesses[4];
+	struct access_place places[4];
+	struct line_detail detail = { .accesses = accesses, .data = data };
+
+	detail.data.places = places;
+	for (const struct use *use = uses; use->tids; use++) {
+		places[detail.access_count] =
+			(struct access_place){ use->object, use->step.parent, &use->step,
+					       use->step.parent != NULL };
+		accesses[detail.access_count++] = access_of(use, &arena);
+	}
+	assert_string_equal(
+		advice_for(&(struct finding){ .verdict = verdict }, &detail, 64, &arena), expected);
+}
+
+#define USES(...) ((const struct use[]){ __VA_ARGS__, { 0 } })
+
+static void expect_for_array(const char *expected, struct line_object object,
+			     const struct data_type *element, int64_t start)
+{
+	const struct data_type array = { TYPE_ARRAY, .element = element, .count = 2 };
+
+	object.size = 2 * element->size;
+	expect_advice(expected, VERDICT_FALSE_SHARING, (struct line_data){ 0 },
+		      USES({ 0, "1", NULL, &object, { &array, NULL, start, .index = 0 } },
+			   { 32, "2", NULL, &object, { &array, NULL, start, .index = 1 } }));
+}
+
+TEST(elements_in_each_language)
+{
+	expect_for_array(
+		"give each element its own line: put alignas(64) on head, the first member "
+		"of Queue (24 -> 64 bytes each), and allocate the block with "
+		"aligned_alloc(64, 128) at a.c:7.",
+		(struct line_object){ "heap", .allocator = "malloc", .alloc_site = "a.c:7" },
+		&queue, 0);
+	expect_for_array("give each element its own line: declare Queue with alignas(64) "
+			 "(24 -> 64 bytes each).",
+			 (struct line_object){ "global", .language = LANGUAGE_CXX }, &queue, 0);
+	expect_for_array(
+		"give each element its own line: put #[repr(align(64))] on Queue "
+		"(24 -> 64 bytes each).",
+		(struct line_object){ "heap", .language = LANGUAGE_RUST, .allocator = "malloc" },
+		&queue, 0);
+	expect_for_array("give each element its own line: replace long with struct padded { "
+			 "alignas(64) long value; } (8 -> 64 bytes each).",
+			 (struct line_object){ "global" }, &number, 0);
+}
+
+TEST(elements_of_a_whole_line_need_only_an_aligned_start)
+{
+	expect_for_array("the elements are 64 bytes already, but the first starts 48 bytes into a "
+			 "line: allocate them with aligned_alloc(64, 128).",
+			 (struct line_object){ "heap", .allocator = "malloc" },
+			 &(struct data_type){ TYPE_STRUCT, "args", .size = 64 }, -16);
+}
+
+static void expect_for_members(const char *expected, enum verdict verdict, const char *head,
+			       const char *tail, const char *done)
+{
+	const struct line_object jobs = { "global", "jobs" };
+
+	expect_advice(expected, verdict, (struct line_data){ 0 },
+		      USES({ 0, head, "jobs.head", &jobs, { &queue, .member = &members[0] } },
+			   { 8, tail, "jobs.tail", &jobs, { &queue, .member = &members[1] } },
+			   { 16, done, "jobs.done", &jobs, { &queue, .member = &members[2] } }));
+}
+
+TEST(only_the_members_that_must_move)
+{
+	expect_for_members("move the members of Queue apart: put alignas(64) on tail and done "
+			   "(24 -> 192 bytes).",
+			   VERDICT_FALSE_SHARING, "1", "2", "3");
+	expect_for_members("move the members of Queue apart: put alignas(64) on tail "
+			   "(24 -> 128 bytes).",
+			   VERDICT_FALSE_SHARING, "1", "2", "2");
+}
+
+TEST(what_is_truly_shared_stays_together)
+{
+	expect_for_members(
+		"move the members of Queue apart: put alignas(64) on done "
+		"(24 -> 128 bytes). That leaves jobs.head, which no change of layout can "
+		"help. Let each thread work on a copy of its own and combine the copies at "
+		"the end, or update it in batches.",
+		VERDICT_MIXED, "12", "12", "3");
+}
+
+TEST(true_sharing_gets_no_padding)
+{
+	expect_advice(
+		"the threads all use table.lock, which no change of layout can help. It looks "
+		"like a lock: take it less often, by doing more each time, or split it so that "
+		"threads mostly take different ones.",
+		VERDICT_TRUE_SHARING, (struct line_data){ 0 }, USES({ 0, "12", "table.lock" }));
+	expect_advice(
+		"the threads all use blocks, which no change of layout can help. Let each "
+		"thread work on a copy of its own and combine the copies at the end, or update "
+		"it in batches.",
+		VERDICT_TRUE_SHARING, (struct line_data){ 0 }, USES({ 0, "12", "blocks" }));
+}
+
+TEST(variables_and_nameless_bytes)
+{
+	struct line_object variables[] = { { "global", "a", .size = 8 },
+					   { "global", "idle", .size = 8 },
+					   { "global", "b", .size = 8 } };
+
+	expect_advice("give each variable its own line: put alignas(64) on a and b "
+		      "(16 -> 128 bytes in all).",
+		      VERDICT_FALSE_SHARING, (struct line_data){ variables, 3 },
+		      USES({ 0, "1", "a", &variables[0] }, { 16, "2", "b", &variables[2] }));
+	expect_advice("keep bytes 0-7 and bytes 16-23 on separate lines: put alignas(64) on what "
+		      "each thread uses.",
+		      VERDICT_FALSE_SHARING, (struct line_data){ 0 },
+		      USES({ 0, "1" }, { 16, "2" }));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(elements_in_each_language),
+		cmocka_unit_test(elements_of_a_whole_line_need_only_an_aligned_start),
+		cmocka_unit_test(only_the_members_that_must_move),
+		cmocka_unit_test(what_is_truly_shared_stays_together),
+		cmocka_unit_test(true_sharing_gets_no_padding),
+		cmocka_unit_test(variables_and_nameless_bytes),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
