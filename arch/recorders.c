@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "arch/arch.h"
 
-#include "util/record/recorder.h"
+#include "util/record/soft/recorder.h"
 
 extern const struct recorder spe_recorder, pebs_recorder, ibs_recorder, power_recorder;
-extern const struct recorder soft_recorder;
-#pragma weak soft_recorder
 
 const struct recorder *const arch_recorders[] = {
 	&spe_recorder, &pebs_recorder, &ibs_recorder, &power_recorder, &soft_recorder, NULL,

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <linux/perf_event.h>
+
 #include "util/base/buffer.h"
 #include "util/base/cursor.h"
 
@@ -12,6 +14,9 @@ enum {
 	SOFT_ACCESS_MAGIC = 0x4652504d,
 	SOFT_ACCESS_VERSION = 1,
 	SOFT_ACCESS_SIZE = 12,
+	/* Beside the IP, thread, time and CPU. The period is in ns, and 0 for evidence. */
+	SOFT_SAMPLE_FIELDS =
+		PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW | PERF_SAMPLE_DATA_SRC,
 };
 
 enum sample_role {
@@ -19,6 +24,19 @@ enum sample_role {
 	ROLE_NEARBY, /* evidence only: another access of the block that a timer sample hit */
 	ROLE_WATCHPOINT, /* evidence only */
 };
+
+enum {
+	ROLE_COUNT = ROLE_WATCHPOINT + 1,
+};
+
+/* Each role has an event of its own, so that perf keeps evidence apart from time. */
+static inline const char *soft_event_name(enum sample_role role)
+{
+	static const char *const names[] = { "soft-timer", "soft-evidence-nearby",
+					     "soft-evidence-watchpoint" };
+
+	return names[role];
+}
 
 struct soft_access {
 	enum sample_role role;

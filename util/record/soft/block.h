@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The instructions that are sure to run just before and after one instruction. */
+#pragma once
+
+#include "util/symbol/instruction.h"
+
+enum {
+	BLOCK_BEFORE = 12,
+	BLOCK_AFTER = 8,
+	BLOCK_STEPS = BLOCK_BEFORE + 1 + BLOCK_AFTER,
+};
+
+struct step {
+	uint64_t ip; /* without the bias */
+	struct instruction instruction;
+};
+
+struct block {
+	const struct step *steps[BLOCK_STEPS];
+	uint8_t count;
+	uint8_t position; /* of the instruction at the IP, which has not run yet */
+};

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/record/soft/recorder.h"
+
+#include <inttypes.h>
+#include <sys/utsname.h>
+
+#include "util/record/soft/sampler.h"
+#include "util/record/soft/snapshot.h"
+
+enum {
+	DEFAULT_FREQUENCY = 4000,
+	SHORTEST_PERIOD_NS = 10000, /* the kernel's floor for its timer */
+	NS_PER_SECOND = 1000000000,
+	/* Thread pointers and generated code must be read while the thread lives. */
+	DRAIN_INTERVAL_NS = 20000000,
+};
+
+static const char *host_machine(struct utsname *name)
+{
+	return uname(name) ? "" : name->machine;
+}
+
+static bool probe(const struct host *host UNUSED, struct error *why)
+{
+	struct utsname name;
+	const char *machine = host_machine(&name);
+
+	return !strcmp(machine, "x86_64") || !strcmp(machine, "aarch64") ||
+	       error_set(why, "it decodes x86-64 and AArch64 code, and this machine is %s",
+			 machine);
+}
+
+static const struct instruction_set *host_instruction_set(const struct record_request *request)
+{
+	const struct instruction_set *const *set = request->instruction_sets;
+	struct utsname name;
+
+	while (*set && strcmp((*set)->uname_machine, host_machine(&name)) != 0)
+		set++;
+	return *set;
+}
+
+static uint64_t choose_period_ns(struct plan *plan)
+{
+	const struct record_request *request = plan->request;
+	uint64_t shortest =
+		MAX(NS_PER_SECOND / MAX(plan->host->max_frequency, 1), SHORTEST_PERIOD_NS);
+	unsigned frequency = request->frequency ? request->frequency : DEFAULT_FREQUENCY;
+	uint64_t period = request->period ? request->period : NS_PER_SECOND / frequency;
+
+	if (period < shortest)
+		notes_warn(
+			&plan->notes,
+			"The kernel allows a timer sample every %" PRIu64
+			" ns at most (see kernel.perf_event_max_sample_rate), so that is the period.",
+			shortest);
+	return MAX(period, shortest);
+}
+
+static bool check_request(struct plan *plan, struct error *err)
+{
+	const struct record_request *request = plan->request;
+
+	if (request->scope == SCOPE_KERNEL)
+		return error_usage(err, "the software sampler cannot see kernel code");
+	if (request->ldlat.given)
+		notes_warn(&plan->notes,
+			   "The software sampler measures no latency: --ldlat is ignored.");
+	if (request->phys_addr || request->data_page_size)
+		notes_warn(&plan->notes,
+			   "The software sampler sees no physical addresses or page sizes.");
+	return true;
+}
+
+static size_t add_event(struct plan *plan, const char *name, enum event_use use, uint64_t fields,
+			uint64_t period_ns)
+{
+	struct planned_event *event = plan_add_event(plan, name, "software", PERF_TYPE_SOFTWARE);
+
+	event->use = use;
+	event->attr.config = request_is_cpu_wide(plan->request) ? PERF_COUNT_SW_CPU_CLOCK :
+								  PERF_COUNT_SW_TASK_CLOCK;
+	event->attr.sample_period = period_ns;
+	event->attr.sample_type |= fields;
+	event->attr.exclude_kernel = 1;
+	event->attr.exclude_hv = 1;
+	event->attr.exclude_callchain_kernel = !!(fields & PERF_SAMPLE_CALLCHAIN);
+	return plan->events.count - 1;
+}
+
+static void add_events(struct plan *plan, struct sampler_settings *settings)
+{
+	uint64_t chain = plan->request->call_graph ? PERF_SAMPLE_CALLCHAIN : 0;
+	uint64_t period_ns = settings->period_ns;
+
+	settings->timer_event = add_event(plan, "timer", EVENT_CONSUMED, chain, period_ns);
+	snapshot_request(&ARRAY_LAST(&plan->events)->attr, settings->set);
+	for (unsigned role = 0; role < ROLE_COUNT; role++)
+		if (role != ROLE_WATCHPOINT || settings->watchpoints)
+			settings->events[role] =
+				add_event(plan, soft_event_name(role), EVENT_DERIVED,
+					  SOFT_SAMPLE_FIELDS | (role == ROLE_MEASURED ? chain : 0),
+					  period_ns);
+}
+
+static bool make_plan(struct plan *plan, enum access_types types, struct error *err)
+{
+	struct sampler_settings settings = {
+		.set = host_instruction_set(plan->request),
+		.types = types,
+		.period_ns = choose_period_ns(plan),
+		.watchpoints = !plan->request->no_watchpoints && types == WANT_BOTH,
+	};
+
+	if (!settings.set)
+		return error_set(err, "the software sampler has no decoder for this machine");
+	if (!check_request(plan, err))
+		return false;
+	add_events(plan, &settings);
+	plan_add_hook(plan, sampler_hook(&settings));
+	plan->drain_interval_ns = DRAIN_INTERVAL_NS;
+	plan->summary = xasprintf("the software sampler at %g Hz",
+				  (double)NS_PER_SECOND / (double)settings.period_ns);
+	return true;
+}
+
+const struct recorder soft_recorder = {
+	.name = "soft",
+	.title = "the software sampler",
+	.probe = probe,
+	.plan = make_plan,
+};

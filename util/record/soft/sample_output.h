@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Writes an access as an ordinary sample. */
+#pragma once
+
+#include "util/record/soft/replay.h"
+#include "util/record/soft/sampler.h"
+
+/* Set @settings and zero the rest. */
+struct sample_output {
+	const struct sampler_settings *settings;
+	struct buffer raw, chain;
+};
+
+/*
+ * @origin gives the thread, the time and the call chain. A measured sample is written even if
+ * @access is NULL or of a type that is not wanted, without an address, so that shares stay true.
+ */
+void sample_output_add(struct sample_output *output, struct run *run, enum sample_role role,
+		       const struct sample_record *origin, const struct access *access);
+
+void sample_output_fini(struct sample_output *output);

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/record/soft/watcher.h"
+
+#include <errno.h>
+#include <time.h>
+
+#include "util/record/hook.h"
+
+enum {
+	/* Any armed watchpoint slows string instructions many times over, so bursts are short. */
+	BURST_NS = 1000000,
+	SHORTEST_PAUSE_NS = 20000000,
+	PAUSE_PER_NS_SPENT = 100, /* bursts take at most 1% of one CPU */
+	SLOTS_PER_THREAD = 4,
+	MOST_THREADS = 8,
+	MOST_REFUSALS = 8,
+	WORD_BYTES = 8,
+};
+
+void watcher_note_tick(struct watcher *watcher, const struct sample_record *tick,
+		       const struct access *charged, const struct accesses *accesses)
+{
+	if (watcher->summary.watchpoints != WATCHPOINTS_ON)
+		return;
+	busy_threads_note(&watcher->threads, tick->pid, tick->tid, tick->time_ns);
+	if (charged && !charged->in_frame)
+		hot_lines_note(&watcher->lines,
+			       processes_get(&watcher->resolver->processes, tick->pid), tick,
+			       charged, accesses);
+}
+
+static uint64_t cpu_time_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+/* A thread that has ended is no sign that watchpoints are not to be had. */
+static bool add_watch(struct watcher *watcher, const struct watch *watch)
+{
+	if (burst_add(&watcher->burst, watch))
+		return true;
+	if (errno != ESRCH && !watcher->summary.bursts && ++watcher->refusals == MOST_REFUSALS)
+		watcher->summary.watchpoints = WATCHPOINTS_REFUSED;
+	return false;
+}
+
+static uint64_t line_address(struct watcher *watcher, const struct busy_thread *thread)
+{
+	return line_key_address(&watcher->watched.line,
+				processes_get(&watcher->resolver->processes, thread->pid));
+}
+
+/* A thread's slots cover only part of the line. Each burst moves on to the next part. */
+static void watch_partners(struct watcher *watcher, const struct line_heat *heat, unsigned turn)
+{
+	struct watch watch = { .slots = SLOTS_PER_THREAD,
+			       .slot_bytes = watcher->watched.slot_bytes,
+			       .writes_only = !heat->written };
+	unsigned added = 0;
+
+	HASH_FOR_EACH(thread, &watcher->threads.table, struct busy_thread) {
+		uint64_t line = thread->tid == heat->tid ? 0 : line_address(watcher, thread);
+
+		watch.tid = thread->tid;
+		watch.addr = line + (turn + thread->tid) * watch.slots * watch.slot_bytes %
+					    WATCHED_LINE_BYTES;
+		if (line && add_watch(watcher, &watch) && ++added == MOST_THREADS)
+			return;
+	}
+}
+
+/* Its hits show that it was using the line at the same moment as the partner. */
+static void watch_known_user(struct watcher *watcher, const struct line_heat *heat)
+{
+	const struct busy_thread *thread = busy_threads_find(&watcher->threads, heat->tid);
+	uint64_t line = thread ? line_address(watcher, thread) : 0;
+	unsigned slot_bytes = watcher->watched.slot_bytes;
+
+	if (line)
+		add_watch(watcher,
+			  &(struct watch){ .tid = heat->tid,
+					   .addr = line + heat->offset - heat->offset % slot_bytes,
+					   .slots = 1,
+					   .slot_bytes = slot_bytes });
+}
+
+static bool start_burst(struct watcher *watcher, uint64_t now_ns)
+{
+	struct line_heat heat;
+
+	if (!hot_lines_choose(&watcher->lines, now_ns, &heat)) {
+		busy_threads_shuffle(&watcher->threads, 0);
+		return false;
+	}
+	const struct line_history *history = hot_lines_history(&watcher->lines, &heat.key);
+
+	watcher->burst.set = watcher->resolver->set;
+	watcher->watched.line = heat.key;
+	watcher->watched.known_tid = heat.tid;
+	watcher->watched.slot_bytes = history->slot_bytes ? history->slot_bytes : WORD_BYTES;
+	busy_threads_shuffle(&watcher->threads, history->partner_tid);
+	watch_partners(watcher, &heat, history->bursts);
+	if (watcher->burst.slots.count)
+		watch_known_user(watcher, &heat);
+	burst_start(&watcher->burst);
+	return watcher->burst.slots.count;
+}
+
+static void keep_hit(void *context, const void *record, size_t size)
+{
+	struct watcher *watcher = context;
+	struct watch_hit hit = watcher->watched;
+	struct sample_record sample;
+
+	if (!burst_parse_hit(watcher->resolver->set, record, size, &sample))
+		return;
+	hit.time_ns = sample.time_ns;
+	hit.size = size;
+	watch_hits_add(&watcher->hits, hit, record);
+}
+
+uint64_t watcher_advance(struct watcher *watcher, uint64_t now_ns)
+{
+	uint64_t began_ns = cpu_time_ns();
+
+	if (watcher->summary.watchpoints != WATCHPOINTS_ON)
+		return UINT64_MAX;
+	if (watcher->burst.slots.count) {
+		burst_end(&watcher->burst, keep_hit, watcher);
+		uint64_t pause_ns =
+			(watcher->spent_ns + cpu_time_ns() - began_ns) * PAUSE_PER_NS_SPENT;
+
+		return now_ns + MAX(pause_ns, SHORTEST_PAUSE_NS);
+	}
+	if (!start_burst(watcher, now_ns))
+		return now_ns + SHORTEST_PAUSE_NS;
+	watcher->summary.bursts++;
+	watcher->spent_ns = cpu_time_ns() - began_ns;
+	return run_now_ns() + BURST_NS;
+}
+
+bool watcher_next_hit(struct watcher *watcher, uint64_t time_ns, struct sample_record *sample,
+		      struct access *access)
+{
+	struct watch_hit hit;
+
+	while (watch_hits_take(&watcher->hits, time_ns, &hit)) {
+		if (!burst_parse_hit(watcher->resolver->set,
+				     watcher->hits.records.bytes + hit.offset, hit.size, sample) ||
+		    !watch_hit_trace(&hit, sample, watcher->resolver, access))
+			continue;
+		struct line_history *history = hot_lines_history(&watcher->lines, &hit.line);
+
+		if (sample->tid != hit.known_tid)
+			history->partner_tid = sample->tid;
+		if (access->addr)
+			return true;
+		/* Narrower slots will tell which bytes it is. */
+		history->slot_bytes = access->size & -access->size;
+	}
+	return false;
+}
+
+void watcher_fini(struct watcher *watcher)
+{
+	burst_fini(&watcher->burst);
+	watch_hits_fini(&watcher->hits);
+	busy_threads_fini(&watcher->threads);
+	hot_lines_fini(&watcher->lines);
+}

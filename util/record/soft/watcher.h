@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Finds the partners that the timer misses, such as a cheap writer or a load that overwrites its
+ * own pointer, with bursts of watchpoints on hot lines.
+ */
+#pragma once
+
+#include "util/perfdata/soft_summary.h"
+#include "util/record/soft/burst.h"
+#include "util/record/soft/busy_threads.h"
+#include "util/record/soft/watch_hits.h"
+
+/* Set @resolver and zero the rest. */
+struct watcher {
+	struct resolver *resolver;
+	struct hot_lines lines;
+	struct busy_threads threads;
+	struct burst burst;
+	struct watch_hit watched; /* what the burst's hits have in common */
+	struct watch_hits hits;
+	uint64_t spent_ns; /* CPU time, on this burst */
+	unsigned refusals;
+	struct soft_summary summary;
+};
+
+/* @charged may be NULL. */
+void watcher_note_tick(struct watcher *watcher, const struct sample_record *tick,
+		       const struct access *charged, const struct accesses *accesses);
+
+/* Starts or ends a burst. Returns when to call it again. */
+uint64_t watcher_advance(struct watcher *watcher, uint64_t now_ns);
+
+/* The next hit up to @time_ns whose access is known. */
+bool watcher_next_hit(struct watcher *watcher, uint64_t time_ns, struct sample_record *sample,
+		      struct access *access);
+
+void watcher_fini(struct watcher *watcher);
