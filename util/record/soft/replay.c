@@ -62,7 +62,7 @@ static uint64_t address_of(const struct replay *replay, unsigned at,
 {
 	const struct registers *registers = &replay->before[at];
 	uint64_t thread_pointer = replay->input->thread_pointer, addr;
-	int counter = replay->input->set->repeat_register;
+	int8_t counter = replay->input->set->repeat_register;
 
 	if (!operand->size || (operand->thread_local && !thread_pointer) ||
 	    !evaluate(replay, &operand->address, registers, &addr))
