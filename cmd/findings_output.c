@@ -8,6 +8,7 @@
 #include "ui/c2c/history_text.h"
 #include "ui/c2c/matrix_text.h"
 #include "ui/c2c/view_tables.h"
+#include "ui/tui/findings_browser.h"
 #include "util/base/scoped.h"
 
 enum {
@@ -161,10 +162,8 @@ static void show_view(const struct showing *showing)
 
 	if (view == VIEW_FUNCTIONS)
 		show_pairs(showing);
-	else if (view == VIEW_THREADS)
-		show_matrix(showing, AXIS_THREAD);
-	else if (view == VIEW_CPUS || view == VIEW_NODES)
-		show_matrix(showing, view == VIEW_CPUS ? AXIS_CPU : AXIS_NODE);
+	else if (view == VIEW_THREADS || view == VIEW_CPUS || view == VIEW_NODES)
+		show_matrix(showing, view_axis(view));
 	else if (view == VIEW_TIMELINE)
 		show_history(showing);
 	else if (view == VIEW_COUNTERS)
@@ -175,11 +174,13 @@ static void show_view(const struct showing *showing)
 }
 
 bool findings_show(struct output *output, const struct findings_options *options,
-		   const struct findings *findings, struct error *err UNUSED)
+		   const struct findings *findings, struct error *err)
 {
 	SCOPED(line_names) names = { findings };
 	SCOPED(arena) arena = { 0 };
 
+	if (output->format == FORMAT_BROWSER)
+		return findings_browse(findings, options->view, &output->bar, err);
 	show_view(&(struct showing){ output, options, findings, &names, &arena });
 	return true;
 }

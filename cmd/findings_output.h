@@ -3,19 +3,7 @@
 #pragma once
 
 #include "cmd/output_options.h"
-#include "util/view/findings.h"
-
-enum findings_view {
-	VIEW_FINDINGS,
-	VIEW_LINES,
-	VIEW_ACCESSES,
-	VIEW_FUNCTIONS,
-	VIEW_THREADS,
-	VIEW_CPUS,
-	VIEW_NODES,
-	VIEW_TIMELINE,
-	VIEW_COUNTERS,
-};
+#include "ui/c2c/findings_view.h"
 
 struct findings_options {
 	size_t top; /* 0 for the format's default */
@@ -25,6 +13,7 @@ struct findings_options {
 
 extern const struct option_spec findings_option_specs[];
 
-/* For FORMAT_STDIO it prints the text. Fails only if the browser cannot start. */
+/* For FORMAT_STDIO it prints the text. Fails only if the browser cannot start or loses its
+ * terminal. */
 bool findings_show(struct output *output, const struct findings_options *options,
 		   const struct findings *findings, struct error *err);

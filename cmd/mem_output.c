@@ -3,9 +3,12 @@
 
 #include "ui/mem/mem_export.h"
 #include "ui/text/table_text.h"
+#include "ui/tui/mem_browser.h"
 
-bool mem_view_show(struct output *output, struct mem_view *view, struct error *err UNUSED)
+bool mem_view_show(struct output *output, struct mem_view *view, struct error *err)
 {
+	if (output->format == FORMAT_BROWSER)
+		return mem_view_browse(view, &output->bar, err);
 	output_begin(output);
 	if (output->format == FORMAT_JSON)
 		mem_view_write_json(stdout, view);

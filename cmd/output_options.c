@@ -9,6 +9,7 @@
 #include "ui/table_csv.h"
 #include "ui/table_json.h"
 #include "ui/text/table_text.h"
+#include "ui/tui/screen.h"
 
 static bool choose_format(void *field, const char *value, enum output_format last,
 			  struct error *err)
@@ -66,7 +67,8 @@ static enum output_format chosen_format(const struct output_options *options)
 		return options->format;
 	if (options->stdio && !options->tui)
 		return FORMAT_STDIO;
-	return terminal_is_capable(STDOUT_FILENO) ? FORMAT_BROWSER : FORMAT_TEXT;
+	return terminal_is_capable(STDOUT_FILENO) && screen_is_available() ? FORMAT_BROWSER :
+									     FORMAT_TEXT;
 }
 
 void output_init(struct output *output, const struct output_options *options)

@@ -2,27 +2,19 @@
 #include "ui/progress_bar.h"
 
 #include <signal.h>
-#include <time.h>
 
+#include "ui/stopwatch.h"
 #include "ui/text/printer.h"
 #include "util/base/file.h"
 #include "util/base/scoped.h"
 
 enum {
-	FIRST_DRAW_NS = 400 * 1000 * 1000,
-	REDRAW_NS = 100 * 1000 * 1000,
+	FIRST_DRAW_MS = 400,
+	REDRAW_MS = 100,
 	BAR_WIDTH = 20,
 };
 
 static const char erase[] = "\r\033[K";
-
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	return now.tv_sec * 1000000000ull + now.tv_nsec;
-}
 
 static void erase_and_end(int number)
 {
@@ -41,37 +33,52 @@ static bool catch_interrupt(void)
 	       !sigaction(SIGINT, &action, NULL);
 }
 
-static void draw(const char *stage, uint64_t done, uint64_t total)
+static char *describe(const char *stage, uint64_t done, uint64_t total)
 {
-	double share = total ? (double)MIN(done, total) / total : 0;
+	if (!total)
+		return xasprintf("%.30s...  Ctrl-C stops", stage);
+	double share = (double)MIN(done, total) / total;
 
-	if (total)
-		fprintf(stderr, "%s%.30s [%-*.*s] %3.0f%%  Ctrl-C stops", erase, stage, BAR_WIDTH,
-			(int)(share * BAR_WIDTH), "####################", 100 * share);
-	else
-		fprintf(stderr, "%s%.30s...  Ctrl-C stops", erase, stage);
+	return xasprintf("%.30s [%-*.*s] %3.0f%%  Ctrl-C stops", stage, BAR_WIDTH,
+			 (int)(share * BAR_WIDTH), "####################", 100 * share);
+}
+
+static void show_on_stderr(struct progress_bar *bar, const char *text)
+{
+	if (tcgetpgrp(STDERR_FILENO) != getpgrp())
+		return;
+	if (!bar->visible)
+		bar->catches_interrupt = catch_interrupt();
+	bar->visible = true;
+	fprintf(stderr, "%s%s", erase, text);
 }
 
 static bool update(void *context, const char *stage, uint64_t done, uint64_t total)
 {
 	struct progress_bar *bar = context;
-	uint64_t now = now_ns();
+	uint64_t now = stopwatch_ms();
 
-	if (now < bar->next_draw_ns)
+	if (now < bar->next_draw_ms)
 		return true;
-	bar->next_draw_ns = now + REDRAW_NS;
-	if (tcgetpgrp(STDERR_FILENO) != getpgrp())
-		return true;
-	if (!bar->visible)
-		bar->catches_interrupt = catch_interrupt();
-	bar->visible = true;
-	draw(stage, done, total);
+	SCOPED_FREE char *text = describe(stage, done, total);
+
+	bar->next_draw_ms = now + REDRAW_MS;
+	if (bar->show)
+		bar->show(text);
+	else
+		show_on_stderr(bar, text);
 	return true;
+}
+
+void progress_bar_redirect(struct progress_bar *bar, void (*show)(const char *text))
+{
+	progress_bar_fini(bar);
+	*bar = (struct progress_bar){ { update, bar }, stopwatch_ms() + REDRAW_MS, show };
 }
 
 void progress_bar_init(struct progress_bar *bar)
 {
-	*bar = (struct progress_bar){ .next_draw_ns = now_ns() + FIRST_DRAW_NS };
+	*bar = (struct progress_bar){ .next_draw_ms = stopwatch_ms() + FIRST_DRAW_MS };
 	if (terminal_is_capable(STDERR_FILENO))
 		bar->progress = (struct progress){ update, bar };
 }

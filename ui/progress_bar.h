@@ -9,11 +9,15 @@
 
 struct progress_bar {
 	struct progress progress;
-	uint64_t next_draw_ns;
+	uint64_t next_draw_ms;
+	void (*show)(const char *text); /* NULL for standard error */
 	bool visible, catches_interrupt;
 };
 
 void progress_bar_init(struct progress_bar *bar);
+
+/* Starts afresh, and from now on hands the bar to @show. */
+void progress_bar_redirect(struct progress_bar *bar, void (*show)(const char *text));
 
 /* Erases the bar; later updates show nothing. */
 void progress_bar_fini(struct progress_bar *bar);

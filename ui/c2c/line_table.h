@@ -13,6 +13,12 @@ struct line_names {
 	struct intern texts;
 };
 
+enum {
+	LINE_COLUMN_VERDICT = 1, /* of line_table() */
+	LINE_COLUMN_SHARE,
+	LINE_COLUMN_DATA,
+};
+
 /* In both, row n is line n. One is for people; the other names host and binary, for databases. */
 struct table line_table(struct line_names *names, struct arena *arena);
 struct table line_export_table(struct line_names *names, struct arena *arena);

@@ -10,6 +10,10 @@ enum {
 	THIN_SUPPORT = 20 /* fewer observations than this earn a caution */
 };
 
+const char words_introduction[] =
+	"CPUs pass memory to each other in whole cache lines. When one thread writes to a line, "
+	"every other thread that uses any of it must fetch it again, which is slow.";
+
 static const char *source_title(const char *source)
 {
 	static const char *const titles[][2] = {

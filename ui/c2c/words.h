@@ -11,6 +11,9 @@ struct verdict_words {
 	enum style style;
 };
 
+/* Why cache lines matter, for a newcomer. */
+extern const char words_introduction[];
+
 const struct verdict_words *verdict_words(enum verdict verdict);
 /* "inferred from timing"; "" without evidence. */
 const char *words_evidence(enum evidence evidence);

@@ -11,11 +11,7 @@ enum {
 
 static void write_groups(FILE *out, const struct table *table)
 {
-	bool grouped = false;
-
-	for (size_t i = 0; i < table->column_count; i++)
-		grouped |= table->columns[i].group != NULL;
-	if (!grouped)
+	if (!table_has_groups(table))
 		return;
 	fputs("<tr class=\"groups\">", out);
 	for (size_t first = 0, end; first < table->column_count; first = end) {

@@ -152,7 +152,8 @@ void sheet_end_row(struct sheet *sheet)
 
 	while (text->size > sheet->open.start &&
 	       (text->bytes[text->size - 1] == ' ' || sheet_is_style(text->bytes[text->size - 1])))
-		text->size--;
+		sheet->column -= text->bytes[--text->size] == ' ';
+	sheet->open.width = sheet->column;
 	buffer_add_u8(text, 0);
 	ARRAY_PUSH(&sheet->rows, sheet->open);
 	sheet->open = (struct sheet_row){ .start = text->size };

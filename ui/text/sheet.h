@@ -14,6 +14,7 @@
 struct sheet_row {
 	size_t start; /* in sheet.text */
 	size_t item; /* 1 + the number of what the row offers to choose, or 0 */
+	unsigned width;
 };
 
 struct sheet {

@@ -15,6 +15,7 @@ struct appearance style_appearance(enum style style)
 		[STYLE_DATA] = { COLOUR_CYAN, 31 },
 		[STYLE_WRITE] = { COLOUR_RED, 203, .bold = true, .reverse = true },
 		[STYLE_READ] = { COLOUR_CYAN, 32, .reverse = true },
+		[STYLE_CHOSEN] = { .bold = true, .reverse = true },
 	};
 
 	return appearances[style];

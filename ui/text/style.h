@@ -15,6 +15,7 @@ enum style {
 	STYLE_DATA,
 	STYLE_WRITE,
 	STYLE_READ,
+	STYLE_CHOSEN,
 	STYLE_END,
 };
 

@@ -2,19 +2,36 @@
 #include "ui/text/table_layout.h"
 
 #include "ui/cell.h"
+#include "ui/phrases.h"
 #include "ui/text/glyph.h"
 #include "util/base/scoped.h"
 
-static void draw_cell(const struct table_layout *layout, struct sheet *sheet, size_t column,
+static void draw_text(const struct table_layout *layout, struct sheet *sheet, size_t column,
 		      enum style style, const char *text)
 {
-	if (!layout->widths[column])
-		return;
+	const struct column *about = &layout->table->columns[column];
+	unsigned width = layout->widths[column] - (about->bar ? layout->bar_width : 0);
+
 	sheet_pad(sheet, table_layout_start(layout, column));
-	if (layout->table->columns[column].left_aligned)
-		sheet_left(sheet, style, text, layout->widths[column]);
+	if (about->left_aligned)
+		sheet_left(sheet, style, text, width);
 	else
-		sheet_right(sheet, style, text, layout->widths[column]);
+		sheet_right(sheet, style, text, width);
+}
+
+static void draw_cell(const struct table_layout *layout, struct sheet *sheet, size_t row,
+		      size_t column, struct arena *arena)
+{
+	struct cell cell = layout->table->cell(layout->table, row, column, arena);
+	enum style style =
+		layout->style ? layout->style(layout->context, row, column) : STYLE_PLAIN;
+
+	draw_text(layout, sheet, column, style,
+		  words_short_name(arena, cell_format(cell, arena), layout->widths[column]));
+	if (!layout->table->columns[column].bar || !layout->bar_width || cell.type != CELL_SHARE)
+		return;
+	sheet_pad(sheet, sheet->column + 1);
+	sheet_bar(sheet, style, cell.share, layout->bar_width - 1);
 }
 
 static void draw_groups(const struct table_layout *layout, struct sheet *sheet)
@@ -80,9 +97,18 @@ unsigned table_layout_start(const struct table_layout *layout, size_t column)
 
 void table_layout_draw_head(const struct table_layout *layout, struct sheet *sheet)
 {
+	SCOPED(arena) arena = { 0 };
+
 	draw_groups(layout, sheet);
-	for (size_t i = 0; i < layout->table->column_count; i++)
-		draw_cell(layout, sheet, i, STYLE_STRONG, layout->table->columns[i].title);
+	for (size_t i = 0; i < layout->table->column_count; i++) {
+		const char *mark =
+			layout->sort_mark && i == layout->sort_column ? layout->sort_mark : "";
+
+		if (layout->widths[i])
+			draw_text(layout, sheet, i, STYLE_STRONG,
+				  arena_printf(&arena, "%s%s", layout->table->columns[i].title,
+					       mark));
+	}
 	sheet_end_row(sheet);
 }
 
@@ -92,8 +118,8 @@ void table_layout_draw_row(const struct table_layout *layout, struct sheet *shee
 	SCOPED(arena) arena = { 0 };
 
 	for (size_t i = 0; i < table->column_count; i++)
-		draw_cell(layout, sheet, i, STYLE_PLAIN,
-			  cell_format(table->cell(table, row, i, &arena), &arena));
+		if (layout->widths[i])
+			draw_cell(layout, sheet, row, i, &arena);
 	sheet_end_row(sheet);
 }
 

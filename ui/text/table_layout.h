@@ -12,6 +12,13 @@ enum {
 struct table_layout {
 	const struct table *table;
 	unsigned *widths; /* a column of width 0 is hidden */
+
+	/* The browser's additions. */
+	unsigned bar_width; /* the part of a bar column's width that its bar takes */
+	size_t sort_column;
+	const char *sort_mark; /* after that column's title; NULL for none */
+	enum style (*style)(void *context, size_t row, size_t column);
+	void *context;
 };
 
 /* Starts with columns as wide as their titles. */

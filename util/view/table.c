@@ -3,6 +3,14 @@
 
 #include <string.h>
 
+bool table_has_groups(const struct table *table)
+{
+	for (size_t i = 0; i < table->column_count; i++)
+		if (table->columns[i].group)
+			return true;
+	return false;
+}
+
 size_t table_group_end(const struct table *table, size_t first)
 {
 	const char *group = table->columns[first].group;

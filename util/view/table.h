@@ -73,6 +73,7 @@ struct table {
 	const void *context;
 };
 
+bool table_has_groups(const struct table *table);
 /* The column after those that share the group of @first. */
 size_t table_group_end(const struct table *table, size_t first);
 

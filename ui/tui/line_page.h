@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One cache line opened: the picture of its bytes, its accesses and the advice. */
+#pragma once
+
+#include "ui/tui/page.h"
+#include "util/view/findings.h"
+
+struct page *line_page_new(const struct findings *findings, size_t line);
