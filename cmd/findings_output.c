@@ -8,11 +8,13 @@
 #include "ui/c2c/history_text.h"
 #include "ui/c2c/matrix_text.h"
 #include "ui/c2c/view_tables.h"
+#include "ui/html/findings_html.h"
 #include "ui/tui/findings_browser.h"
 #include "util/base/scoped.h"
 
 enum {
-	TEXT_TOP = 10
+	TEXT_TOP = 10,
+	HTML_TOP = 20,
 };
 
 struct showing {
@@ -156,11 +158,19 @@ static void show_lines(const struct showing *showing)
 							.latency = options->latency || accesses });
 }
 
+static void show_page(const struct showing *showing)
+{
+	output_begin(showing->output);
+	findings_write_html(stdout, showing->findings, top_or(showing, HTML_TOP));
+}
+
 static void show_view(const struct showing *showing)
 {
 	enum findings_view view = showing->options->view;
 
-	if (view == VIEW_FUNCTIONS)
+	if (showing->output->format == FORMAT_HTML)
+		show_page(showing);
+	else if (view == VIEW_FUNCTIONS)
 		show_pairs(showing);
 	else if (view == VIEW_THREADS || view == VIEW_CPUS || view == VIEW_NODES)
 		show_matrix(showing, view_axis(view));

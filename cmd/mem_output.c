@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/mem_output.h"
 
+#include "ui/html/mem_html.h"
 #include "ui/mem/mem_export.h"
-#include "ui/text/table_text.h"
 #include "ui/tui/mem_browser.h"
 
 bool mem_view_show(struct output *output, struct mem_view *view, struct error *err)
@@ -15,7 +15,6 @@ bool mem_view_show(struct output *output, struct mem_view *view, struct error *e
 	else if (output->format == FORMAT_CSV)
 		mem_view_write_csv(stdout, view);
 	else
-		for (size_t i = 0; i < view->section_count; i++)
-			table_print(&output->printer, &view->sections[i].table);
+		mem_view_write_html(stdout, view);
 	return true;
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "ui/c2c/queries.h"
 #include "ui/c2c/words.h"
 #include "ui/text/glyph.h"
 #include "util/base/scoped.h"
@@ -107,7 +108,7 @@ void history_draw(struct sheet *sheet, const struct contention_history *history,
 	SCOPED(arena) arena = { 0 };
 	struct chart chart = chart_for(sheet);
 
-	if (!history || history->last_ns <= history->first_ns) {
+	if (!history_has_times(history)) {
 		sheet_wrap(sheet, STYLE_PLAIN, "The samples of this recording have no times.");
 		return;
 	}

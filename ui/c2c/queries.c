@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/c2c/queries.h"
 
+#include <string.h>
+
 struct latency_summary findings_latency(const struct findings *findings, size_t line)
 {
 	if (!findings->has_latency)
@@ -39,6 +41,22 @@ bool object_is_used(const struct line_object *object, const struct line_detail *
 		if (holds(object, detail->accesses[i].offset))
 			return true;
 	return false;
+}
+
+static bool same_text(const char *a, const char *b)
+{
+	return a && b ? !strcmp(a, b) : a == b;
+}
+
+bool accesses_share_statement(const struct line_access *a, const struct line_access *b)
+{
+	return (a->symbol || a->srcline) && same_text(a->symbol, b->symbol) &&
+	       same_text(a->srcline, b->srcline);
+}
+
+bool history_has_times(const struct contention_history *history)
+{
+	return history && history->last_ns > history->first_ns;
 }
 
 const char *size_origin_word(enum size_origin origin)

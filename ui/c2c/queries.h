@@ -14,5 +14,11 @@ const struct line_object *access_object(const struct line_access *access,
 					const struct line_detail *detail);
 bool object_is_used(const struct line_object *object, const struct line_detail *detail);
 
+/* Whether both are known to come from one source line, or from one function without source. */
+bool accesses_share_statement(const struct line_access *a, const struct line_access *b);
+
+/* @history may be NULL. */
+bool history_has_times(const struct contention_history *history);
+
 /* The word of the JSON and CSV output. */
 const char *size_origin_word(enum size_origin origin);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/c2c/uses.h"
 
+#include "ui/c2c/queries.h"
 #include "ui/c2c/words.h"
 #include "util/base/id_set.h"
 #include "util/base/scoped.h"
@@ -8,18 +9,6 @@
 enum {
 	LONGEST_THREAD_LIST = 15
 };
-
-static bool same_text(const char *a, const char *b)
-{
-	return a && b ? !strcmp(a, b) : a == b;
-}
-
-static bool same_statement(const struct line_access *a, const struct line_access *b)
-{
-	return a->offset == b->offset && a->size == b->size && (a->symbol || a->srcline) &&
-	       same_text(a->symbol, b->symbol) && same_text(a->srcline, b->srcline) &&
-	       same_text(a->data, b->data);
-}
 
 static const char *describe_threads(const struct id_set *all, const struct id_set *writers,
 				    struct arena *arena)
@@ -70,7 +59,8 @@ static struct line_use_row gather(const struct line_detail *detail, size_t first
 
 	for (size_t i = first;
 	     i < detail->access_count && detail->accesses[i].offset == access->offset; i++) {
-		if (i > first && !same_statement(access, &detail->accesses[i]))
+		if (i > first && (taken[i] || access->size != detail->accesses[i].size ||
+				  !accesses_share_statement(access, &detail->accesses[i])))
 			continue;
 		taken[i] = true;
 		add_access(&row, &detail->accesses[i], &all, &writers);

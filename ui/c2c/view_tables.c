@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "ui/c2c/queries.h"
 #include "util/base/buffer.h"
 #include "util/base/scoped.h"
 
@@ -105,10 +106,12 @@ struct table history_table(const struct contention_history *history)
 		{ "samples", "Samples" },
 		{ "contended", "Contended" },
 	};
-	bool timed = history && history->last_ns > history->first_ns;
 
-	return (struct table){
-		"timeline",   NULL,   columns, COUNT_OF(columns), timed ? HISTORY_SLOTS : 0,
-		history_cell, history
-	};
+	return (struct table){ "timeline",
+			       NULL,
+			       columns,
+			       COUNT_OF(columns),
+			       history_has_times(history) ? HISTORY_SLOTS : 0,
+			       history_cell,
+			       history };
 }

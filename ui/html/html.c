@@ -41,20 +41,26 @@ void html_begin_page(FILE *out, const char *title)
 	html_element(out, "title", title);
 	fprintf(out, "\n<style>\n%s</style>\n</head>\n<body>\n", page_style);
 	html_element(out, "h1", title);
+	fputs("\n<main>\n", out);
 }
 
-void html_notes(FILE *out, const struct notes *notes, enum note_level level)
+void html_origin(FILE *out, const char *file, const char *host)
 {
-	const char *opening = level == NOTE_WARNING ? "p class=\"warning\"" : "p class=\"note\"";
+	fputs("<header class=\"note\">", out);
+	html_text(out, file ? basename(file) : "");
+	html_text(out, host ? ", recorded on " : "");
+	html_text(out, host ? host : "");
+	fputs("</header>\n", out);
+}
 
+void html_end_page(FILE *out, const struct notes *notes)
+{
 	if (notes)
 		ARRAY_FOR_EACH(note, &notes->list)
-			if (note->level == level)
-				html_element(out, opening, note->text);
-}
-
-void html_end_page(FILE *out)
-{
-	fprintf(out, "\n<footer>Made by memprof " MEMPROF_VERSION "</footer>\n");
+			html_element(out,
+				     note->level == NOTE_WARNING ? "p class=\"warning\"" :
+								   "p class=\"note\"",
+				     note->text);
+	fputs("\n</main>\n<footer>Made by memprof " MEMPROF_VERSION "</footer>\n", out);
 	fprintf(out, "<script>\n%s</script>\n</body>\n</html>\n", page_script);
 }

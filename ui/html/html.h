@@ -12,6 +12,7 @@ void html_element(FILE *out, const char *opening, const char *text);
 
 /* The head with the style sheet, and @title as the first heading. */
 void html_begin_page(FILE *out, const char *title);
-/* Those of @level. @notes may be NULL. */
-void html_notes(FILE *out, const struct notes *notes, enum note_level level);
-void html_end_page(FILE *out);
+/* Names the recording. Either may be NULL. */
+void html_origin(FILE *out, const char *file, const char *host);
+/* @notes may be NULL. They come last, when all are known, and warnings are displayed first. */
+void html_end_page(FILE *out, const struct notes *notes);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Sorts a table when the title of a column is clicked. The page reads well without it.
+// Sorts tables, and links the list of lines to their cards. The page reads well without it.
 "use strict";
 
 function sortKey(cell) {
@@ -41,4 +41,16 @@ for (const title of document.querySelectorAll(".sortable thead tr:last-child th"
   button.append(...title.childNodes);
   title.append(button);
   title.addEventListener("click", () => sortBy(title.closest("table"), title));
+}
+
+for (const row of document.querySelectorAll("#lines tbody tr")) {
+  const card = document.getElementById("line-" + row.cells[0].textContent);
+  if (card) {
+    const link = document.createElement("a");
+    link.href = "#" + card.id;
+    link.append(...row.cells[3].childNodes);
+    row.cells[3].append(link);
+    row.className = card.className;
+  }
+  row.cells[1].classList.add("verdict");
 }

@@ -62,12 +62,10 @@ void html_table(FILE *out, const struct table *table)
 void table_set_write_html(FILE *out, const struct table_set *set)
 {
 	html_begin_page(out, set->title ? set->title : "memprof");
-	html_notes(out, set->notes, NOTE_WARNING);
 	for (size_t i = 0; i < set->table_count; i++) {
 		if (set->tables[i].title)
 			html_element(out, "h2", set->tables[i].title);
 		html_table(out, &set->tables[i]);
 	}
-	html_notes(out, set->notes, NOTE_REMARK);
-	html_end_page(out);
+	html_end_page(out, set->notes);
 }

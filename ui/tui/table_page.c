@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/tui/table_state.h"
 
+#include <string.h>
+
 #include "ui/tui/browser.h"
 
 enum {

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The findings as one page, with every view. */
+#pragma once
+
+#include <stdio.h>
+
+#include "util/view/findings.h"
+
+/* The first @top lines are shown in full. */
+void findings_write_html(FILE *out, const struct findings *findings, size_t top);
