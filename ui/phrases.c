@@ -35,12 +35,17 @@ const char *words_latency(struct arena *arena, struct latency_summary latency)
 
 const char *words_short_name(struct arena *arena, const char *name, unsigned width)
 {
+	static const char nameless[] = "(anonymous namespace)::";
 	SCOPED(buffer) text = { 0 };
 	int depth = 0;
 
 	if (text_width(name) <= width)
 		return name;
 	for (const char *at = name; *at && depth >= 0; at++) {
+		if (!strncmp(at, nameless, strlen(nameless))) {
+			at += strlen(nameless) - 1;
+			continue;
+		}
 		depth -= *at == ')' || (*at == '>' && (at == name || at[-1] != '-'));
 		if (!depth)
 			buffer_add_u8(&text, *at);

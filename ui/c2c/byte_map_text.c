@@ -186,6 +186,16 @@ static void draw_legend(const struct band *band)
 	sheet_end_row(band->sheet);
 }
 
+static unsigned label_width(const struct byte_map *map)
+{
+	SCOPED(arena) arena = { 0 };
+	unsigned width = NARROWEST_LABEL;
+
+	for (size_t i = 0; i < map->row_count; i++)
+		width = MAX(width, text_width(byte_map_row_label(&map->rows[i], &arena)) + 2);
+	return MIN(width, WIDEST_LABEL);
+}
+
 void byte_map_draw(struct sheet *sheet, unsigned indent, const struct byte_map *map)
 {
 	unsigned room = sheet->width - MIN(indent + NARROWEST_LABEL, sheet->width);
@@ -196,7 +206,7 @@ void byte_map_draw(struct sheet *sheet, unsigned indent, const struct byte_map *
 	struct band band = { sheet, map, indent, .scale = 2 * bytes + 8 <= room ? 2 : 1 };
 	unsigned spare = room - MIN(bytes * band.scale, room);
 
-	band.left = indent + MIN(NARROWEST_LABEL + spare, WIDEST_LABEL);
+	band.left = indent + MIN(NARROWEST_LABEL + spare, label_width(map));
 	for (; band.first < map->size; band.first = band.end) {
 		band.end = MIN(band.first + bytes, map->size);
 		draw_names(&band);
