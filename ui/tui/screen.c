@@ -40,7 +40,7 @@ static void prepare_styles(void)
 	bool coloured = style_colour_wanted() && has_colors() && start_color() == OK &&
 			use_default_colors() == OK;
 
-	for (short style = STYLE_PLAIN; style < STYLE_END; style++) {
+	for (int style = STYLE_PLAIN; style < STYLE_END; style++) {
 		struct appearance look = style_appearance(style);
 		short colour = COLORS >= 256 ? look.shade : (short)look.colour;
 
