@@ -31,9 +31,12 @@ struct access_place {
 
 struct naming;
 
-/* Both must outlive the result. Its functions may scan: never call them from within a scan. */
+/* Both must outlive the result. Within a scan, use it only after ownership_load(). */
 struct naming *naming_new(struct symbols *symbols, struct recording *recording);
 void naming_free(struct naming *naming);
+
+/* The recording's allocations, which @naming owns. */
+struct ownership *naming_ownership(struct naming *naming);
 
 /* Fills @detail->data and each access's data, from the accesses' offsets and sizes. */
 void naming_describe(struct naming *naming, const struct line_use *use, struct line_detail *detail,

@@ -147,6 +147,14 @@ struct symtab *binary_symtab(struct binary *binary)
 	return &binary->symtab;
 }
 
+const struct relocations *binary_relocations(struct binary *binary)
+{
+	if (!binary->relocations_read)
+		relocations_read(&binary->relocations, &binary->image, ".rela.dyn");
+	binary->relocations_read = true;
+	return &binary->relocations;
+}
+
 const char *binary_shown_name(struct binary *binary, const char *name)
 {
 	return binary->context->options.mangled ? name : demangle(name, &binary->context->arena);
@@ -219,6 +227,8 @@ void binary_free(struct binary *binary)
 	if (!binary)
 		return;
 	debug_info_free(binary->debug_info);
+	dwarf_cfi_end(binary->unwind_tables);
+	relocations_fini(&binary->relocations);
 	symtab_fini(&binary->symtab);
 	symtab_fini(&binary->tls);
 	elf_file_fini(&binary->image);

@@ -5,7 +5,10 @@
  */
 #pragma once
 
+#include <elfutils/libdw.h>
+
 #include "util/symbol/locate.h"
+#include "util/symbol/relocations.h"
 #include "util/symbol/symbols.h"
 #include "util/symbol/symtab.h"
 
@@ -27,7 +30,9 @@ struct binary {
 	const struct instruction_set *instruction_set; /* or NULL */
 	struct symtab symtab, tls;
 	struct debug_info *debug_info;
-	bool symtab_read, debug_file_sought, debug_info_read;
+	Dwarf_CFI *unwind_tables; /* NULL until function.c needs them */
+	struct relocations relocations;
+	bool relocations_read, symtab_read, debug_file_sought, debug_info_read;
 };
 
 /* Looks for the file, but leaves complaints to binary_usable(). */
@@ -44,6 +49,9 @@ bool binary_usable(struct binary *binary);
 
 struct symtab *binary_symtab(struct binary *binary);
 bool binary_find_symbol(struct binary *binary, uint64_t address, struct symbol *found);
+
+/* Those of its data, without the procedure linkage table. */
+const struct relocations *binary_relocations(struct binary *binary);
 
 /* @name, demangled unless the user asked otherwise. */
 const char *binary_shown_name(struct binary *binary, const char *name);

@@ -113,6 +113,8 @@ void debug_info_free(struct debug_info *info)
 	}
 	hash_table_fini(&info->units);
 	spans_fini(&info->code);
+	spans_fini(&info->variables[0]);
+	spans_fini(&info->variables[1]);
 	dwarf_end(info->dwarf);
 	dwarf_end(info->shared);
 	free(info);

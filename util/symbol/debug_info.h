@@ -14,6 +14,9 @@ struct debug_info {
 	Dwarf *dwarf, *shared;
 	struct spans code; /* values are offsets of units' root entries */
 	bool code_complete; /* also has the units that .debug_aranges leaves out */
+	/* For variable_units.c: global, then thread-local. Values are as in @code. */
+	struct spans variables[2];
+	bool variables_searched[2];
 	struct hash_table units; /* those that were read */
 };
 

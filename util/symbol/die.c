@@ -46,6 +46,24 @@ const char *die_linkage_name(Dwarf_Die *die)
 	return name ? name : die_text(die, DW_AT_MIPS_linkage_name);
 }
 
+Dwarf_Die *die_type(Dwarf_Die *die, Dwarf_Die *type)
+{
+	Dwarf_Die whole;
+
+	if (!die_follow(die, DW_AT_type, type))
+		return NULL;
+	if (die_follow(type, DW_AT_signature, &whole))
+		*type = whole;
+	return type;
+}
+
+uint32_t die_alignment(Dwarf_Die *die, uint32_t otherwise)
+{
+	uint32_t alignment = die_number(die, DW_AT_alignment, 0);
+
+	return alignment && !(alignment & (alignment - 1)) ? alignment : otherwise;
+}
+
 /* dwarf_decl_file() takes file 0 for none, but from DWARF 5 on it is the unit's own. */
 const char *die_file(Dwarf_Die *die, unsigned attribute)
 {

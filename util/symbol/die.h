@@ -28,6 +28,12 @@ const char *die_text(Dwarf_Die *die, unsigned attribute);
 Dwarf_Die *die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
 const char *die_linkage_name(Dwarf_Die *die);
 
+/* The entry of its type, which may be in a type unit; or NULL. */
+Dwarf_Die *die_type(Dwarf_Die *die, Dwarf_Die *type);
+
+/* The alignment that the source asked for, else @otherwise. */
+uint32_t die_alignment(Dwarf_Die *die, uint32_t otherwise);
+
 /* The source file that @attribute (DW_AT_decl_file or DW_AT_call_file) names, or NULL. */
 const char *die_file(Dwarf_Die *die, unsigned attribute);
 

@@ -48,6 +48,7 @@ static bool read_headers(struct elf_file *file, const char *path)
 		return false;
 	}
 	file->path = xstrdup(path);
+	file->is_fixed = header.e_type == ET_EXEC;
 	file->machine = header.e_machine;
 	file->address_size = header.e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;
 	file->swapped = (header.e_ident[EI_DATA] == ELFDATA2LSB) !=
@@ -114,6 +115,17 @@ struct cursor elf_file_section_bytes(const struct elf_file *file, const char *na
 	if (!data || !data->d_buf)
 		return cursor_of(NULL, 0, file->swapped);
 	return cursor_of(data->d_buf, data->d_size, file->swapped);
+}
+
+bool elf_file_is_program(const struct elf_file *file)
+{
+	Elf_Data *entries = elf_getdata(elf_file_section(file, ".dynamic", NULL), NULL);
+	GElf_Dyn entry;
+
+	for (int i = 0; entries && gelf_getdyn(entries, i, &entry); i++)
+		if (entry.d_tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE)
+			return true;
+	return file->is_fixed;
 }
 
 bool elf_file_has_dwarf(const struct elf_file *file)

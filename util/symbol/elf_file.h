@@ -14,6 +14,7 @@ struct elf_file {
 	uint16_t machine;
 	uint8_t address_size;
 	bool swapped;
+	bool is_fixed; /* linked for one address, so its code may hold plain addresses */
 	uint64_t inode;
 	ARRAY(GElf_Phdr) segments;
 };
@@ -29,6 +30,9 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
 
 /* The same section's bytes, as they are now: libdw unpacks compressed ones in place. */
 struct cursor elf_file_section_bytes(const struct elf_file *file, const char *name);
+
+/* An executable, as opposed to a library. */
+bool elf_file_is_program(const struct elf_file *file);
 
 bool elf_file_has_dwarf(const struct elf_file *file);
 

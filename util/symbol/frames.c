@@ -14,9 +14,7 @@ const char *binary_name_of(struct binary *binary, Dwarf_Die *die)
 
 static const char *full_path(struct binary *binary, const struct unit *unit, const char *path)
 {
-	Dwarf_Die skeleton = unit->skeleton;
-	Dwarf_Attribute found;
-	const char *folder = dwarf_formstring(dwarf_attr(&skeleton, DW_AT_comp_dir, &found));
+	const char *folder = unit_folder(unit);
 
 	if (!path || path[0] == '/' || !folder || folder[0] != '/')
 		return path;

@@ -1,6 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/relocations.h"
 
+static const struct {
+	uint16_t machine;
+	uint32_t type;
+	enum relocation_kind kind;
+} kinds[] = {
+	{ EM_X86_64, R_X86_64_GLOB_DAT, RELOCATION_ADDRESS },
+	{ EM_X86_64, R_X86_64_RELATIVE, RELOCATION_ADDRESS },
+	{ EM_X86_64, R_X86_64_DTPMOD64, RELOCATION_TLS_MODULE },
+	{ EM_X86_64, R_X86_64_TPOFF64, RELOCATION_TLS_OFFSET },
+	{ EM_AARCH64, R_AARCH64_GLOB_DAT, RELOCATION_ADDRESS },
+	{ EM_AARCH64, R_AARCH64_RELATIVE, RELOCATION_ADDRESS },
+	{ EM_AARCH64, R_AARCH64_TLS_DTPMOD, RELOCATION_TLS_MODULE },
+	{ EM_AARCH64, R_AARCH64_TLS_TPREL, RELOCATION_TLS_OFFSET },
+};
+
+static enum relocation_kind kind_of(uint16_t machine, uint32_t type)
+{
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		if (kinds[i].machine == machine && kinds[i].type == type)
+			return kinds[i].kind;
+	return RELOCATION_OTHER;
+}
+
 static bool read_entry(Elf_Data *data, int position, GElf_Rela *entry)
 {
 	GElf_Rel plain;
@@ -37,7 +60,7 @@ void relocations_read(struct relocations *relocations, const struct elf_file *fi
 		ARRAY_PUSH(&relocations->list,
 			   (struct relocation){
 				   .address = entry.r_offset,
-				   .type = GELF_R_TYPE(entry.r_info),
+				   .kind = kind_of(file->machine, GELF_R_TYPE(entry.r_info)),
 				   .name = name ? name : "",
 				   .is_local = !symbol.st_name || symbol.st_shndx != SHN_UNDEF,
 				   .value = symbol.st_value + entry.r_addend,

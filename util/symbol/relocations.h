@@ -4,9 +4,16 @@
 
 #include "util/symbol/elf_file.h"
 
+enum relocation_kind {
+	RELOCATION_OTHER,
+	RELOCATION_ADDRESS,
+	RELOCATION_TLS_MODULE, /* the first half of an argument to __tls_get_addr() */
+	RELOCATION_TLS_OFFSET, /* of a variable from the thread pointer */
+};
+
 struct relocation {
 	uint64_t address;
-	uint32_t type;
+	enum relocation_kind kind;
 	const char *name; /* of its symbol, or ""; it lives as long as the file */
 	bool is_local; /* this file defines the symbol, or there is none */
 	uint64_t value; /* the symbol's, plus the addend */

@@ -2,7 +2,13 @@
 /* The layout of a type, as plain data. Types live until symbols_free(). */
 #pragma once
 
+#include <string.h>
+
+#include "util/base/arena.h"
 #include "util/view/line_data.h"
+
+/* No size is larger, so sums of offsets and sizes cannot overflow. */
+#define TYPE_MOST_SIZE (UINT64_C(1) << 48)
 
 enum type_kind {
 	TYPE_UNKNOWN, /* void, a function, a type that is only declared, or damage */
@@ -40,3 +46,27 @@ struct data_type {
 
 	struct type_link *pointee; /* for util/symbol alone */
 };
+
+static inline bool type_is_record(const struct data_type *type)
+{
+	return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
+}
+
+/* Each unit has its own copy of a type, and a typedef shares the members of what it names. */
+static inline bool type_same(const struct data_type *a, const struct data_type *b)
+{
+	return a->size == b->size &&
+	       (!strcmp(a->name, b->name) || (a->member_count && a->members == b->members));
+}
+
+/* The element of an array of any dimension; any other type itself. */
+const struct data_type *type_innermost(const struct data_type *type);
+
+/* Whether it ends in an array without a bound. */
+bool type_is_open_ended(const struct data_type *type);
+
+const struct data_type *type_array(const struct data_type *element, uint64_t count,
+				   struct arena *arena);
+
+/* "struct stats all[4]", "ALL: [Stats; 4]". */
+const char *type_declaration(const struct data_type *type, const char *name, struct arena *arena);

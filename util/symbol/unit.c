@@ -57,8 +57,7 @@ static void add_variable(struct unit *unit, Dwarf_Die *die)
 		address += ops[1].number;
 	else if (count == 2 && !is_tls)
 		return;
-	spans_add(is_tls ? &unit->tls_variables : &unit->variables, address, address + 1,
-		  unit->dies.count);
+	spans_add(&unit->variables[is_tls], address, address + 1, unit->dies.count);
 	ARRAY_PUSH(&unit->dies, *die);
 }
 
@@ -92,6 +91,14 @@ static bool index_children(struct unit *unit, Dwarf_Die *parent, int depth, cons
 	return true;
 }
 
+const char *unit_folder(const struct unit *unit)
+{
+	Dwarf_Die skeleton = unit->skeleton;
+	Dwarf_Attribute found;
+
+	return dwarf_formstring(dwarf_attr(&skeleton, DW_AT_comp_dir, &found));
+}
+
 static bool is_special_file(const char *path)
 {
 	struct stat status;
@@ -102,11 +109,10 @@ static bool is_special_file(const char *path)
 /* libdw opens the .dwo file itself, and would wait for ever on a FIFO. */
 static bool open_split_unit(struct unit *unit)
 {
-	const char *folder = NULL, *name = NULL;
+	const char *folder = unit_folder(unit), *name = NULL;
 	Dwarf_Attribute found;
 	Dwarf_Die split;
 
-	folder = dwarf_formstring(dwarf_attr(&unit->skeleton, DW_AT_comp_dir, &found));
 	if (dwarf_attr(&unit->skeleton, DW_AT_dwo_name, &found) ||
 	    dwarf_attr(&unit->skeleton, DW_AT_GNU_dwo_name, &found))
 		name = dwarf_formstring(&found);
@@ -131,8 +137,8 @@ bool unit_init(struct unit *unit, Dwarf_Die *root)
 	bool whole = index_children(unit, &unit->root, 0, &last);
 
 	spans_sort(&unit->functions);
-	spans_sort(&unit->variables);
-	spans_sort(&unit->tls_variables);
+	spans_sort(&unit->variables[0]);
+	spans_sort(&unit->variables[1]);
 	return whole;
 }
 
@@ -177,7 +183,7 @@ size_t unit_functions_at(const struct unit *unit, uint64_t address,
 void unit_fini(struct unit *unit)
 {
 	spans_fini(&unit->functions);
-	spans_fini(&unit->variables);
-	spans_fini(&unit->tls_variables);
+	spans_fini(&unit->variables[0]);
+	spans_fini(&unit->variables[1]);
 	ARRAY_FREE(&unit->dies);
 }

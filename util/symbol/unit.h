@@ -9,12 +9,16 @@ struct unit {
 	Dwarf_Die root; /* of the .dwo file, where the unit was split off into one */
 	Dwarf_Die skeleton; /* has the line table; otherwise the same as @root */
 	/* Values are positions in @dies. A variable's span is its first byte. */
-	struct spans functions, variables, tls_variables;
+	struct spans functions;
+	struct spans variables[2]; /* global, then thread-local */
 	ARRAY(Dwarf_Die) dies;
 };
 
 /* False if the unit is damaged or its .dwo file is missing. What could be read is kept. */
 bool unit_init(struct unit *unit, Dwarf_Die *root);
+
+/* Where the compiler ran, or NULL. */
+const char *unit_folder(const struct unit *unit);
 
 /* The entry that @spans, one of the unit's own, has at @address; or NULL. */
 Dwarf_Die *unit_find(const struct unit *unit, const struct spans *spans, uint64_t address);

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/symbol/data.h"
+
+#include "util/symbol/block_uses.h"
+#include "util/symbol/debug_info.h"
+#include "util/symbol/placement.h"
+#include "util/symbol/trace.h"
+
+struct data_reader {
+	struct symbols *symbols;
+	struct placements *placements;
+	struct type_reader types;
+	struct variables variables;
+	struct function function; /* the latest that was needed */
+	struct hash_table operands, calls;
+};
+
+struct code_key {
+	struct binary *binary;
+	uint64_t address;
+};
+
+struct known_operand {
+	struct code_key key;
+	struct value address;
+	bool has_target;
+	struct pointer_target target;
+};
+
+struct known_call {
+	struct code_key key;
+	struct block_uses uses;
+};
+
+struct data_reader *data_reader_new(struct symbols *symbols)
+{
+	struct data_reader *reader = xcalloc(1, sizeof(*reader));
+
+	reader->symbols = symbols;
+	reader->placements = symbols_placements(symbols);
+	reader->types.arena = &reader->placements->context.arena;
+	reader->variables.types = &reader->types;
+	return reader;
+}
+
+void data_reader_free(struct data_reader *reader)
+{
+	type_reader_fini(&reader->types);
+	variables_fini(&reader->variables);
+	function_fini(&reader->function);
+	hash_table_fini(&reader->operands);
+	hash_table_fini(&reader->calls);
+	free(reader);
+}
+
+static struct code_key key_of(struct data_reader *reader, struct code_address code)
+{
+	struct placement at = placements_find(reader->placements, code.mapping);
+
+	return (struct code_key){ at.binary, at.binary ? code.ip - at.bias : 0 };
+}
+
+static const struct unit *unit_of(struct code_key code)
+{
+	return code.binary ? debug_info_unit_of_code(binary_debug_info(code.binary), code.address) :
+			     NULL;
+}
+
+static void trace_operand(struct data_reader *reader, struct known_operand *known)
+{
+	struct evidence evidence = { &reader->function, &reader->variables };
+	size_t position;
+
+	if (!known->key.binary ||
+	    !function_load(&reader->function, known->key.binary, known->key.address) ||
+	    !function_position(&reader->function, known->key.address, &position))
+		return;
+	const struct instruction *instruction = &reader->function.instructions.items[position];
+
+	if (!instruction->has_operand || instruction->has_second || instruction->repeats)
+		return;
+	struct value address = evidence_in_tls(&evidence, trace_address(&evidence, position));
+
+	known->address = address;
+	known->target = (struct pointer_target){ address.object, address.offset, address.stride };
+	known->has_target = address.base == BASE_OBJECT &&
+			    pointer_target_settle(&known->target, instruction->operand.size);
+}
+
+static const struct known_operand *operand_at(struct data_reader *reader, struct code_address code)
+{
+	struct code_key key = key_of(reader, code);
+	struct known_operand *known = HASH_FIND(&reader->operands, struct known_operand, &key);
+
+	if (!known) {
+		known = HASH_INSERT(&reader->operands, struct known_operand, &key);
+		trace_operand(reader, known);
+	}
+	return known;
+}
+
+bool data_pointer_target(struct data_reader *reader, struct code_address code,
+			 struct pointer_target *target)
+{
+	const struct known_operand *known = operand_at(reader, code);
+
+	*target = known->target;
+	return known->has_target;
+}
+
+static bool is_inside(struct placement at, uint64_t addr)
+{
+	if (!at.binary)
+		return false;
+	if (at.binary->image.elf)
+		return elf_file_segment(&at.binary->image, PT_LOAD, addr - at.bias);
+	return spans_find(&binary_symtab(at.binary)->spans, addr - at.bias);
+}
+
+bool data_area(struct data_reader *reader, struct code_address user, const struct mapping *data,
+	       uint64_t addr, struct variable_area *area)
+{
+	struct placement at = placements_find(reader->placements, data);
+
+	/* A recording need not hold data mappings, and the kernel's seldom covers its data. */
+	if (!is_inside(at, addr) && (!data || data->backing->kind == BACKING_KERNEL))
+		at = placements_find(reader->placements, user.mapping);
+	*area = (struct variable_area){ at.binary, at.bias, false, user };
+	if (is_inside(at, addr))
+		return true;
+	const struct known_operand *known = operand_at(reader, user);
+
+	*area = (struct variable_area){ known->key.binary, addr - known->address.offset, true,
+					user };
+	return known->address.base == BASE_TLS && !known->address.stride;
+}
+
+const struct variable *data_variable(struct data_reader *reader, const struct variable_area *area,
+				     uint64_t from, uint64_t to)
+{
+	struct code_key user = key_of(reader, area->user);
+	struct variable_query query = { area->binary, area->is_tls,
+					user.binary == area->binary ? unit_of(user) : NULL };
+
+	/* A line may begin before a thread-local block does. */
+	if (area->is_tls && from < area->bias)
+		from = MIN(area->bias, to);
+	if (from == to || (area->is_tls && from < area->bias))
+		return NULL;
+	return variables_first(&reader->variables, &query, from - area->bias, to - area->bias);
+}
+
+static const struct block_uses *uses_at(struct data_reader *reader, struct code_address code)
+{
+	struct evidence evidence = { &reader->function, &reader->variables };
+	struct code_key key = key_of(reader, code);
+	struct known_call *known = HASH_FIND(&reader->calls, struct known_call, &key);
+
+	if (known)
+		return &known->uses;
+	known = HASH_INSERT(&reader->calls, struct known_call, &key);
+	if (key.binary && function_load(&reader->function, key.binary, key.address - 1))
+		block_uses_find(&known->uses, &evidence, key.address);
+	return &known->uses;
+}
+
+static const struct data_type *largest_fit(const struct block_uses *uses,
+					   const struct block_request *block)
+{
+	bool many = uses->from_container || !block->is_single;
+	uint64_t size = block->size;
+	const struct data_type *best = NULL;
+
+	for (const struct block_use *use = uses->list; use < uses->list + uses->count; use++) {
+		const struct data_type *type = use->type;
+		bool fits =
+			type->size == size || (type->size < size && type_is_open_ended(type)) ||
+			(type->size < size && many && use->may_be_array && size % type->size == 0);
+
+		if (fits && (!best || type->size > best->size))
+			best = type;
+	}
+	return best;
+}
+
+/* These hand on the block of the call below them, whether or not DWARF shows it. */
+static bool is_library_allocator(struct data_reader *reader, struct code_address code)
+{
+	static const char *const parts[] = {
+		"operator new", "_Znw",		  "_Zna",	"__rust_", "__rdl_",
+		"alloc::alloc", "alloc::raw_vec", "sys::alloc", "5alloc",
+	};
+	struct symbol symbol;
+
+	if (!symbols_find(reader->symbols, code.mapping, code.ip - 1, &symbol))
+		return false;
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		if (strstr(symbol.name, parts[i]))
+			return true;
+	return false;
+}
+
+const struct data_type *data_block_type(struct data_reader *reader,
+					const struct block_request *block)
+{
+	for (size_t i = 0; i < block->depth; i++) {
+		const struct block_uses *uses = uses_at(reader, block->returns[i]);
+		const struct data_type *type = largest_fit(uses, block);
+
+		if (type)
+			return type;
+		if ((uses->count || !uses->is_returned) &&
+		    !is_library_allocator(reader, block->returns[i]))
+			break;
+	}
+	return NULL;
+}
+
+enum source_language data_language(struct data_reader *reader, struct code_address code)
+{
+	const struct unit *unit = unit_of(key_of(reader, code));
+
+	if (!unit)
+		return LANGUAGE_C;
+	Dwarf_Die root = unit->root;
+
+	return die_language(&root, LANGUAGE_C);
+}

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Where a function keeps its variables, and those of what was inlined into it. Zeroed is empty. */
+#pragma once
+
+#include "util/base/array.h"
+#include "util/symbol/die.h"
+
+enum {
+	/* In place of a register: the canonical frame address, which the unwind tables define. */
+	FRAME_ADDRESS = -2
+};
+
+/* One variable, or a piece of it, over one range of code. */
+struct local {
+	uint64_t start, end;
+	int base; /* a register */
+	int64_t offset;
+	bool in_memory; /* it lies at base + offset; otherwise that sum is its value */
+	uint64_t piece_offset, piece_size; /* the size is 0 for the whole */
+	bool is_inlined_parameter;
+	Dwarf_Die die;
+};
+
+struct locals {
+	ARRAY(struct local) list;
+};
+
+void locals_read(struct locals *locals, Dwarf_Die *function);
+void locals_fini(struct locals *locals);

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Works out what a register holds by walking back through a function, along every path, until it
+ * meets a variable of the DWARF or the instruction that set the register. Paths that disagree give
+ * an unknown value. The work is bounded.
+ */
+#pragma once
+
+#include "util/symbol/evidence.h"
+
+/* The address of the memory operand of the instruction at @position. */
+struct value trace_address(const struct evidence *evidence, size_t position);

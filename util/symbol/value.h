@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What is known of a register's content: a base, plus @offset, plus some multiple of @stride. */
+#pragma once
+
+#include "util/symbol/data.h"
+
+enum value_base {
+	BASE_ZERO, /* a plain number; with a stride of 1, anything at all */
+	BASE_IMAGE, /* an address in the binary */
+	BASE_THREAD, /* the thread pointer */
+	BASE_TLS, /* the binary's thread-local block */
+	BASE_OBJECT, /* an object of a known type */
+	BASE_ITSELF, /* its own earlier content, one turn of a loop ago */
+};
+
+struct value {
+	enum value_base base;
+	uint64_t offset; /* wraps, as the register does */
+	int64_t stride;
+	uint64_t unknown; /* values that share this, unless it is 0, have the same multiple */
+	struct pointed_object object; /* for BASE_OBJECT */
+};
+
+/* A value of which nothing is known but its identity, which may be 0. */
+static inline struct value value_unknown(uint64_t identity)
+{
+	return (struct value){ .stride = 1, .unknown = identity };
+}
+
+struct value value_add(struct value a, struct value b);
+struct value value_scale(struct value value, int64_t factor);
+
+/* What holds whichever of two paths was taken. */
+struct value value_merge(struct value a, struct value b);

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/symbol/variables.h"
+
+#include "util/symbol/frames.h"
+#include "util/symbol/variable_units.h"
+
+struct known_variable {
+	uint64_t key; /* the address of its symbol's entry */
+	struct variable *variable;
+};
+
+static Dwarf_Die *find_entry(const struct variable_query *query, uint64_t address)
+{
+	struct debug_info *info = binary_debug_info(query->binary);
+	const struct unit *unit = query->likely_unit;
+	Dwarf_Die *die = unit ? unit_find(unit, &unit->variables[query->is_tls], address) : NULL;
+
+	if (die || !info)
+		return die;
+	return debug_info_variable(info, &query->binary->image, query->is_tls, address);
+}
+
+static void add_type(struct variables *variables, struct binary *binary, Dwarf_Die *die,
+		     struct variable *variable)
+{
+	const struct data_type *type = type_of(variables->types, die, LANGUAGE_C);
+	const char *name = binary_name_of(binary, die);
+
+	variable->name = name ? name : variable->name;
+	variable->declared_at = die_declared_at(die, &binary->context->arena);
+	variable->alignment = die_alignment(die, type->alignment);
+	if (type->kind == TYPE_UNKNOWN || type->size > variable->size)
+		return;
+	variable->type = type;
+	variable->declaration = type_declaration(type, variable->name, &binary->context->arena);
+}
+
+static const struct variable *describe(struct variables *variables,
+				       const struct variable_query *query,
+				       const struct address_span *span,
+				       const struct symtab_entry *entry)
+{
+	uint64_t key = (uintptr_t)entry;
+	struct known_variable *known = HASH_INSERT(&variables->known, struct known_variable, &key);
+	struct binary *binary = query->binary;
+
+	if (known->variable)
+		return known->variable;
+	Dwarf_Die *die = find_entry(query, span->start);
+
+	known->variable = ARENA_NEW(&binary->context->arena, struct variable, 1);
+	*known->variable = (struct variable){ .name = binary_shown_name(binary, entry->name),
+					      .module = basename(binary->search.path),
+					      .address = span->start,
+					      .size = span->end - span->start };
+	if (die)
+		add_type(variables, binary, die, known->variable);
+	return known->variable;
+}
+
+const struct variable *variables_first(struct variables *variables,
+				       const struct variable_query *query, uint64_t from,
+				       uint64_t to)
+{
+	const struct symtab *globals = binary_symtab(query->binary);
+	const struct symtab *table = query->is_tls ? &query->binary->tls : globals;
+	const struct address_span *spans = table->spans.list.items;
+	const struct address_span *holder = spans_find(&table->spans, from);
+	size_t at = holder ? (size_t)(holder - spans) : spans_after(&table->spans, from);
+
+	for (; at < table->spans.list.count && spans[at].start < to; at++) {
+		const struct symtab_entry *entry = symtab_entry(table, &spans[at]);
+
+		if (entry->is_data && spans[at].end > from)
+			return describe(variables, query, &spans[at], entry);
+	}
+	return NULL;
+}
+
+void variables_fini(struct variables *variables)
+{
+	hash_table_fini(&variables->known);
+}
