@@ -16,6 +16,7 @@ struct elf_file {
 	bool swapped;
 	bool is_fixed; /* linked for one address, so its code may hold plain addresses */
 	uint64_t inode;
+	int64_t modified; /* seconds since 1970 */
 	ARRAY(GElf_Phdr) segments;
 };
 

@@ -108,11 +108,11 @@ static struct value trace_call(struct tracer *tracer, size_t position)
 {
 	const struct function *function = tracer->function;
 	Dwarf_Die *callee = function_callee(function, position);
-	int argument = function->binary->instruction_set->argument_register;
+	const struct instruction_set *set = function->binary->instruction_set;
 
 	if (!callee)
 		return evidence_tls_call(tracer->evidence,
-					 trace_register(tracer, argument, position));
+					 trace_register(tracer, set->argument_register, position));
 	return evidence_pointer(
 		tracer->evidence,
 		type_of(tracer->evidence->variables->types, callee, function->language),

@@ -10,7 +10,7 @@ static void note_address(struct spans *found, const struct elf_file *image, stru
 	uint64_t address = image->address_size == 4 ? cursor_u32(&in) : cursor_u64(&in);
 	size_t after = spans_after(homes, position);
 
-	if (after)
+	if (after && homes->list.items)
 		spans_add(found, address, address + 1, homes->list.items[after - 1].value);
 }
 
