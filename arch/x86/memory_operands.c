@@ -48,18 +48,9 @@ static bool only_hints(const ZydisDecodedInstruction *info)
 	}
 }
 
-/* A mask, a bit number or the processor's state chooses the bytes. */
-static bool bytes_vary(const struct x86_decoded *decoded)
+static bool is_masked(const ZydisDecodedInstruction *info)
 {
-	const ZydisDecodedInstruction *info = &decoded->info;
-
 	switch (info->mnemonic) {
-	case ZYDIS_MNEMONIC_BT:
-	case ZYDIS_MNEMONIC_BTC:
-	case ZYDIS_MNEMONIC_BTR:
-	case ZYDIS_MNEMONIC_BTS:
-		return decoded->operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER;
-	case ZYDIS_MNEMONIC_ENTER:
 	case ZYDIS_MNEMONIC_MASKMOVDQU:
 	case ZYDIS_MNEMONIC_MASKMOVQ:
 	case ZYDIS_MNEMONIC_VMASKMOVDQU:
@@ -67,14 +58,33 @@ static bool bytes_vary(const struct x86_decoded *decoded)
 	case ZYDIS_MNEMONIC_VMASKMOVPS:
 	case ZYDIS_MNEMONIC_VPMASKMOVD:
 	case ZYDIS_MNEMONIC_VPMASKMOVQ:
+		return true;
+	default:
+		return info->avx.mask.reg > ZYDIS_REGISTER_K0 &&
+		       info->avx.mask.reg <= ZYDIS_REGISTER_K7;
+	}
+}
+
+/* A bit number, a vector of indices or the processor's state has a say in where it goes. */
+static bool place_varies(const struct x86_decoded *decoded, const ZydisDecodedOperand *operand)
+{
+	const ZydisDecodedInstruction *info = &decoded->info;
+
+	if (operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB || operand->mem.segment == ZYDIS_REGISTER_GS)
+		return true;
+	switch (info->mnemonic) {
+	case ZYDIS_MNEMONIC_BT:
+	case ZYDIS_MNEMONIC_BTC:
+	case ZYDIS_MNEMONIC_BTR:
+	case ZYDIS_MNEMONIC_BTS:
+		return decoded->operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER;
+	case ZYDIS_MNEMONIC_ENTER:
 	case ZYDIS_MNEMONIC_XLAT:
 		return true;
 	default:
 		return info->meta.category == ZYDIS_CATEGORY_XSAVE ||
 		       info->meta.category == ZYDIS_CATEGORY_XSAVEOPT ||
-		       info->meta.category == ZYDIS_CATEGORY_AMX_TILE ||
-		       (info->avx.mask.reg > ZYDIS_REGISTER_K0 &&
-			info->avx.mask.reg <= ZYDIS_REGISTER_K7);
+		       info->meta.category == ZYDIS_CATEGORY_AMX_TILE;
 	}
 }
 
@@ -98,8 +108,8 @@ static struct memory_operand describe(const struct x86_decoded *decoded,
 	else if (out.address.base == X86_RSP && out.writes &&
 		 decoded->info.mnemonic == ZYDIS_MNEMONIC_POP)
 		out.address.displacement += out.size;
-	if (bytes_vary(decoded) || operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB ||
-	    operand->mem.segment == ZYDIS_REGISTER_GS)
+	out.masked = is_masked(&decoded->info) && !place_varies(decoded, operand);
+	if (out.masked || place_varies(decoded, operand))
 		out.size = 0;
 	return out;
 }

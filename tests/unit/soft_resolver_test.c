@@ -179,13 +179,14 @@ TEST(a_string_instruction_is_charged_while_it_runs)
 	assert_int_equal(SAMPLE("\x90\xf3\xa4", RET), 0);
 }
 
-TEST(a_masked_store_has_no_certain_address)
+TEST(a_masked_store_has_no_size_and_a_bit_number_leaves_no_address)
 {
 	BENCH(x86);
 	SET(X86_RDI, 0x5000);
 	/* vmovdqu8 [rdi]{k1}, ymm16 */
-	assert_int_equal(SAMPLE("\x62\xe1\x7f\x29\x7f\x07", RET), 0);
-	assert_true(bench.found.items[0].writes);
+	assert_int_equal(SAMPLE("\x62\xe1\x7f\x29\x7f\x07", RET), 0x5000);
+	assert_int_equal(bench.found.items[0].size, 0);
+	assert_int_equal(SAMPLE("\x48\x0f\xab\x07", "\x90" RET), 0); /* bts [rdi], rax */
 }
 
 TEST(rewritten_code_is_decoded_again)
@@ -277,7 +278,7 @@ int main(void)
 		cmocka_unit_test(the_walk_stops_at_a_branch_target),
 		cmocka_unit_test(registers_that_contradict_the_walk_end_it),
 		cmocka_unit_test(a_string_instruction_is_charged_while_it_runs),
-		cmocka_unit_test(a_masked_store_has_no_certain_address),
+		cmocka_unit_test(a_masked_store_has_no_size_and_a_bit_number_leaves_no_address),
 		cmocka_unit_test(rewritten_code_is_decoded_again),
 		cmocka_unit_test(arm64_write_back_is_undone_and_a_tag_is_dropped),
 		cmocka_unit_test(

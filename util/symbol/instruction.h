@@ -50,7 +50,8 @@ static inline uint64_t extend_bits(uint64_t value, unsigned bits, bool is_signed
 }
 
 struct memory_operand {
-	uint32_t size; /* bytes; 0 if that varies, and then @address need not be touched at all */
+	uint32_t size; /* bytes; 0 if that varies, and then @address holds only if @masked */
+	bool masked; /* a vector at @address, of which a mask chooses the elements */
 	bool reads, writes, atomic;
 	bool thread_local; /* relative to the thread pointer */
 	struct formula address; /* from the registers as they are before the instruction */

@@ -64,7 +64,7 @@ static uint64_t address_of(const struct replay *replay, unsigned at,
 	uint64_t thread_pointer = replay->input->thread_pointer, addr;
 	int8_t counter = replay->input->set->repeat_register;
 
-	if (!operand->size || (operand->thread_local && !thread_pointer) ||
+	if ((!operand->size && !operand->masked) || (operand->thread_local && !thread_pointer) ||
 	    !evaluate(replay, &operand->address, registers, &addr))
 		return 0;
 	if (replay_instruction(replay, at)->repeats &&

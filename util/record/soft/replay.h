@@ -11,7 +11,7 @@
 struct access {
 	uint64_t ip;
 	uint64_t addr; /* 0 if unknown */
-	uint32_t size;
+	uint32_t size; /* 0 under a mask */
 	int distance; /* in instructions from the IP; negative if it has run */
 	bool reads, writes, atomic;
 	bool repeats; /* one element of a string instruction */

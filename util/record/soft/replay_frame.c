@@ -32,7 +32,9 @@ static uint64_t store_address(const struct replay *replay, unsigned at)
 {
 	const struct instruction *instruction = replay_instruction(replay, at);
 
-	return instruction->repeats ? 0 : replay->addrs[at][!instruction->operand.writes];
+	return instruction->repeats || instruction->operand.masked ?
+		       0 :
+		       replay->addrs[at][!instruction->operand.writes];
 }
 
 static bool store_hits_slot(const struct replay *replay, unsigned store, unsigned load)

@@ -26,7 +26,7 @@ bool watch_hits_take(struct watch_hits *hits, uint64_t time_ns, struct watch_hit
 static bool touches(const struct access *access, uint64_t slot, unsigned slot_bytes)
 {
 	return access->addr && access->addr < slot + slot_bytes &&
-	       slot < access->addr + access->size;
+	       slot < access->addr + MAX(access->size, 1);
 }
 
 bool watch_hit_trace(const struct watch_hit *hit, const struct sample_record *sample,

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The threads write one line in turns of 5 ms, and work elsewhere meanwhile. */
+#include "workload.h"
+
+static struct {
+	long hits PAD;
+} counters[MOST_THREADS] ALONE;
+static struct {
+	long hits;
+} ALONE own[MOST_THREADS];
+
+static void setup(void)
+{
+	DATA(counters);
+}
+
+static void work(int id)
+{
+	bool has_turn = (long)(seconds_now() / 0.005) % frame.threads == id;
+	long *hits = has_turn ? &counters[id].hits : &own[id].hits;
+
+	for (int i = 0; i < 500; i++)
+		__atomic_fetch_add(hits, 1, __ATOMIC_RELAXED);
+}
