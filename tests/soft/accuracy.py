@@ -5,9 +5,9 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from harness import memprof, tool
+from harness import tool
 from programs import single_threaded
-from sharing import record
+from sharing import record, samples
 
 WINDOWS = 2000
 
@@ -16,10 +16,8 @@ def coverage(command, path):
     """Of a real recording's ticks: those charged to an address, and those that gave any."""
     record(path, *command)
     ticks = defaultdict(set)
-    for row in memprof("script", "-i", path, "--format", "json", "--show-evidence").stdout.splitlines():
-        sample = json.loads(row)
-        known = sample["addr"] not in (None, "0x0")
-        ticks[sample["tid"], sample["time_ns"]] |= {sample["event"]} if known else set()
+    for sample in samples(path):
+        ticks[sample["tid"], sample["time_ns"]] |= {sample["event"]} if sample["addr"] else set()
     return (sum("soft-timer" in events for events in ticks.values()) / len(ticks),
             sum(map(bool, ticks.values())) / len(ticks))
 

@@ -1,4 +1,5 @@
 """Builds and records the programs of tests/workloads/sharing, and judges the report."""
+import json
 import os
 
 import pytest
@@ -31,6 +32,12 @@ def announced(output):
 def record(path, *command, flags=()):
     return announced(memprof("record", "--source", "soft", *flags, "-o", path, "--",
                              *command).stdout)
+
+
+def samples(path):
+    """Every sample, evidence too, with its address as a number."""
+    rows = memprof("script", "-i", path, "--format", "json", "--show-evidence").stdout.splitlines()
+    return [{**row, "addr": int(row["addr"] or "0", 16)} for row in map(json.loads, rows)]
 
 
 def lines_in(path, ranges):
