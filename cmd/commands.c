@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/commands.h"
 
+#include <signal.h>
 #include <string.h>
 
+#include "util/base/buffer.h"
 #include "util/base/scoped.h"
 #include "util/base/suggest.h"
 
@@ -11,7 +13,6 @@
 #pragma weak record_command
 #pragma weak mem_record_command
 #pragma weak c2c_record_command
-#pragma weak c2c_report_command
 #pragma weak c2c_diff_command
 #pragma weak mem_report_command
 #pragma weak report_command
@@ -21,6 +22,10 @@
 #pragma weak archive_command
 #pragma weak doctor_command
 
+enum {
+	SHORTEST_ABBREVIATION = 3
+};
+
 static const struct command *const commands[] = {
 	&run_command,	   &record_command,	&c2c_record_command, &c2c_report_command,
 	&c2c_diff_command, &mem_record_command, &mem_report_command, &report_command,
@@ -28,20 +33,126 @@ static const struct command *const commands[] = {
 	&doctor_command,
 };
 
-int commands_main(int argc, char **argv)
+/* The rest of a two-word command's name, if @group is its first word. */
+static const char *subcommand_of(const struct command *command, const char *group)
 {
+	size_t length = strlen(group);
+
+	return command && !strncmp(command->name, group, length) && command->name[length] == ' ' ?
+		       command->name + length + 1 :
+		       NULL;
+}
+
+static bool is_group(const char *word)
+{
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		if (subcommand_of(commands[i], word))
+			return true;
+	return false;
+}
+
+/* As in perf, a subcommand may be cut to three letters. */
+static const struct command *find_command(const char *group, const char *word)
+{
+	for (size_t i = 0; i < COUNT_OF(commands); i++) {
+		const char *rest = group ? subcommand_of(commands[i], group) : NULL;
+
+		if (rest && strlen(word) >= SHORTEST_ABBREVIATION &&
+		    !strncmp(rest, word, strlen(word)))
+			return commands[i];
+		if (!group && commands[i] && !strcmp(commands[i]->name, word))
+			return commands[i];
+	}
+	return NULL;
+}
+
+static int print_overview(const char *group, FILE *out)
+{
+	fputs("memprof: finds the cache lines that threads fight over\n\nUsage: memprof COMMAND [OPTIONS]\n\nCommands:\n",
+	      out);
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		if (commands[i] && (!group || subcommand_of(commands[i], group)))
+			fprintf(out, "  %-12s %s\n", commands[i]->name, commands[i]->summary);
+	fputs("\n'memprof COMMAND --help' lists a command's options; 'memprof --version' gives the version.\n"
+	      "\nExample:\n  memprof run -- ./my-program\n",
+	      out);
+	return out == stdout ? STATUS_DONE : STATUS_USAGE;
+}
+
+static int reject_command(const char *group, const char *word)
+{
+	SCOPED_FREE char *typed = group ? xasprintf("%s %s", group, word) : xstrdup(word);
+	struct suggestion suggestion = { typed };
 	struct error err;
 
-	if (argc > 1 && !strcmp(argv[1], "--version"))
-		return puts("memprof " MEMPROF_VERSION) < 0;
-	SCOPED_FREE char *two_words = argc > 2 ? xasprintf("%s %s", argv[1], argv[2]) : xstrdup("");
-
-	for (size_t i = 0; argc > 1 && i < COUNT_OF(commands); i++) {
-		if (commands[i] && !strcmp(commands[i]->name, two_words))
-			return command_execute(commands[i], argc - 2, argv + 2, argv);
-		if (commands[i] && !strcmp(commands[i]->name, argv[1]))
-			return command_execute(commands[i], argc - 1, argv + 1, argv);
-	}
-	error_usage(&err, "unknown command");
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		if (commands[i])
+			suggestion_offer(&suggestion, commands[i]->name);
+	suggestion_offer(&suggestion, "c2c");
+	suggestion_offer(&suggestion, "mem");
+	suggestion_offer(&suggestion, "--version");
+	suggestion_offer(&suggestion, "--help");
+	error_usage(&err, "unknown command '%s'", typed);
+	error_remedy(&err, "see 'memprof --help'");
+	suggestion_remedy(&suggestion, "memprof ", &err);
 	return command_fail(&err);
+}
+
+static bool asks_for_help(const char *word)
+{
+	return !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
+}
+
+/* perf lets options come before the subcommand, as in `mem -t load record`. */
+static int run_subcommand(int argc, char **argv, char **command_line)
+{
+	const char *group = argv[0];
+
+	if (argc == 1 || asks_for_help(argv[1]))
+		return print_overview(group, argc == 1 ? stderr : stdout);
+	for (int at = 1; at < argc && strcmp(argv[at], "--") != 0; at++) {
+		const struct command *command = find_command(group, argv[at]);
+
+		if (command) {
+			SCOPED_FREE char **words = xcalloc(argc, sizeof(*words));
+
+			memcpy(words, argv, at * sizeof(*words));
+			memcpy(words + at, argv + at + 1, (argc - at - 1) * sizeof(*words));
+			return command_execute(command, argc - 1, words, command_line);
+		}
+		if (argv[1][0] != '-')
+			break;
+	}
+	return reject_command(group, argv[1]);
+}
+
+static int dispatch(int argc, char **argv, char **command_line)
+{
+	const struct command *command = find_command(NULL, argv[0]);
+
+	if (is_group(argv[0]))
+		return run_subcommand(argc, argv, command_line);
+	return command ? command_execute(command, argc, argv, command_line) :
+			 reject_command(NULL, argv[0]);
+}
+
+/* Unlike ignoring a signal, catching it does not pass on to the programs that we start. */
+static void let_the_write_fail(int signal UNUSED)
+{
+}
+
+int commands_main(int argc, char **argv)
+{
+	sigaction(SIGXFSZ, &(struct sigaction){ .sa_handler = let_the_write_fail }, NULL);
+	if (argc < 2)
+		return print_overview(NULL, stderr);
+	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "version"))
+		return puts("memprof " MEMPROF_VERSION) < 0;
+	if (!asks_for_help(argv[1]))
+		return dispatch(argc - 1, argv + 1, argv);
+	if (argc == 2)
+		return print_overview(NULL, stdout);
+	char *words[] = { argv[2], argc > 3 ? argv[3] : "--help", "--help", NULL };
+
+	return dispatch(3, words, argv);
 }

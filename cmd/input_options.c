@@ -16,8 +16,8 @@ static bool set_itrace(void *field, const char *value, struct error *err)
 const struct option_spec input_option_specs[] = {
 	{ "input", 'i', "FILE", "the recording (default perf.data; - is standard input)",
 	  option_set_text, FIELD(path) },
-	{ "force", 'f', NULL, "as root, read a file that belongs to another user", option_set_flag,
-	  FIELD(force) },
+	{ "force", 'f', NULL, "read another user's file as root, or one that expands 1000-fold",
+	  option_set_flag, FIELD(force) },
 	{ "itrace", 0, "[LETTERS]", "which samples to make from an AUX trace, as in perf",
 	  set_itrace, FIELD(itrace) },
 	{ "no-itrace", 0, NULL, "do not decode AUX traces", option_set_flag, FIELD(no_itrace) },

@@ -3,11 +3,6 @@
 
 #include "arch/arm64/spe_packet.h"
 
-/* perf numbers its made-up events from here, above the ids that a kernel gives. */
-enum {
-	MADE_UP_IDS = 1000000000
-};
-
 static const struct spe_output possible_outputs[SPE_OUTPUTS_MAX] = {
 	{ "l1d-miss", ITRACE_L1D, SPE_EVENT_L1D_REFILL },
 	{ "l1d-access", ITRACE_L1D, SPE_EVENT_L1D_ACCESS },
@@ -20,16 +15,6 @@ static const struct spe_output possible_outputs[SPE_OUTPUTS_MAX] = {
 	{ "memory", ITRACE_MEMORY },
 	{ "instructions", ITRACE_INSTRUCTIONS },
 };
-
-static const struct event *traced_event(const struct spe_trace *trace)
-{
-	const struct events *events = &trace->machine->file->events;
-
-	ARRAY_FOR_EACH(event, &events->list)
-		if (event->attr.type == trace->cores.pmu_type)
-			return event;
-	return events->list.items;
-}
 
 static bool has_times(const struct aux_setup *setup)
 {
@@ -71,9 +56,10 @@ static struct perf_event_attr made_up_attr(const struct spe_trace *trace,
 
 static void add_outputs(struct spe_trace *trace, const struct aux_setup *setup, uint32_t kinds)
 {
-	const struct event *traced = traced_event(trace);
+	const struct event *traced =
+		events_find_type(&trace->machine->file->events, trace->cores.pmu_type);
 	struct perf_event_attr attr = made_up_attr(trace, &traced->attr);
-	uint64_t id = MADE_UP_IDS + (traced->ids.count ? traced->ids.items[0] : 0);
+	uint64_t id = event_made_up_id(traced);
 
 	for (size_t i = 0; i < SPE_OUTPUTS_MAX; i++) {
 		struct spe_output output = possible_outputs[i];

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-static size_t position_of(const struct id_set *set, int32_t id)
+size_t id_set_position(const struct id_set *set, int32_t id)
 {
 	size_t low = 0, high = set->ids.count;
 
@@ -21,20 +21,30 @@ static size_t position_of(const struct id_set *set, int32_t id)
 
 bool id_set_has(const struct id_set *set, int32_t id)
 {
-	size_t at = position_of(set, id);
+	size_t at = id_set_position(set, id);
 
 	return at < set->ids.count && set->ids.items[at] == id;
 }
 
 void id_set_add(struct id_set *set, int32_t id)
 {
-	size_t at = position_of(set, id);
+	size_t at = id_set_position(set, id);
 
 	if (at < set->ids.count && set->ids.items[at] == id)
 		return;
 	ARRAY_RESERVE(&set->ids, set->ids.count + 1);
 	memmove(&set->ids.items[at + 1], &set->ids.items[at], (set->ids.count++ - at) * sizeof(id));
 	set->ids.items[at] = id;
+}
+
+struct id_list id_list_of_known(const struct id_set *set, struct arena *arena)
+{
+	size_t unknown = id_set_position(set, 0), count = set->ids.count - unknown;
+
+	return (struct id_list){
+		count ? arena_copy(arena, set->ids.items + unknown, count, sizeof(int32_t)) : NULL,
+		count
+	};
 }
 
 /* Negative if there is no number. */

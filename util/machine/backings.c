@@ -87,6 +87,7 @@ const struct backing *backings_intern(struct backings *backings, const struct ba
 
 	backing->id = backings->by_identity.count - 1;
 	backing->path = path;
+	backing->is_heap_tracker = strstr(path, "/" HEAP_TRACKER_FILE_NAME);
 	if (backing->kind != BACKING_KERNEL)
 		backing->kind = is_anonymous(path) ? BACKING_ANONYMOUS : BACKING_FILE;
 	if (!backing->build_id.size)

@@ -5,14 +5,6 @@
 
 #include "util/base/macros.h"
 
-/* Level numbers that older kernel headers lack. */
-enum {
-	LEVEL_L2_MISS_BUFFER = 5,
-	LEVEL_MEMORY_SIDE_CACHE = 6,
-	LEVEL_L0 = 7,
-	LEVEL_UNCACHED = 8,
-};
-
 enum {
 	REMOTE_RAM_BITS = PERF_MEM_LVL_REM_RAM1 | PERF_MEM_LVL_REM_RAM2,
 	REMOTE_CACHE_BITS = PERF_MEM_LVL_REM_CCE1 | PERF_MEM_LVL_REM_CCE2,
@@ -43,6 +35,11 @@ static unsigned level_of(union perf_mem_data_src source)
 		if (source.mem_lvl & by_bits[i].bits)
 			return by_bits[i].level;
 	return PERF_MEM_LVLNUM_NA;
+}
+
+unsigned access_level(uint64_t data_src)
+{
+	return level_of((union perf_mem_data_src){ .val = data_src });
 }
 
 static bool is_remote(union perf_mem_data_src source)

@@ -2,6 +2,7 @@
 #include "util/sample/recording.h"
 
 #include "util/base/scoped.h"
+#include "util/machine/sched_switches.h"
 
 static bool find_aux_info(const struct recording *recording, uint32_t *kind, struct cursor *words)
 {
@@ -95,6 +96,8 @@ bool recording_open(struct recording *recording, const struct recording_options 
 	    !index_build(&recording->index, &recording->file, &recording->workers, notes, err))
 		return false;
 	machine_init(&recording->machine, &recording->file, &recording->index, notes);
+	if (!sched_switches_load(&recording->machine, &recording->index, notes, err))
+		return false;
 	ARRAY_FOR_EACH(event, &recording->file.events.list)
 		events_add(&recording->events, &event->attr, event->name, event->ids.items,
 			   event->ids.count);

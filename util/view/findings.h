@@ -9,6 +9,7 @@
 #include <stdbool.h>
 
 #include "util/base/arena.h"
+#include "util/base/id_set.h"
 #include "util/base/notes.h"
 #include "util/view/counts.h"
 #include "util/view/line_data.h"
@@ -31,11 +32,6 @@ enum evidence {
 /* The words of the JSON output; NULL for the NONE values. */
 const char *verdict_name(enum verdict verdict);
 const char *evidence_name(enum evidence evidence);
-
-struct id_list {
-	const int32_t *ids; /* ascending */
-	size_t count;
-};
 
 struct finding {
 	uint64_t address;

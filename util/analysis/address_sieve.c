@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/analysis/address_sieve.h"
+
+enum {
+	FEWEST_BITS = 1 << 15,
+	BITS_PER_LINE = 32
+};
+
+void address_sieve_init(struct address_sieve *sieve, size_t line_count, uint32_t line_size)
+{
+	*sieve = (struct address_sieve){ .bit_count = FEWEST_BITS,
+					 .line_shift = __builtin_ctz(line_size) };
+	while (sieve->bit_count < BITS_PER_LINE * line_count)
+		sieve->bit_count *= 2;
+	sieve->bits = xcalloc(sieve->bit_count / 64, sizeof(*sieve->bits));
+}
+
+void address_sieve_add(struct address_sieve *sieve, const struct line_key *line)
+{
+	size_t bit = hash_top_bits(line->position >> sieve->line_shift, sieve->bit_count);
+
+	if (line_key_is_shared(line))
+		sieve->shared_places |= address_sieve_place(sieve, line->position);
+	else
+		sieve->bits[bit / 64] |= 1ULL << bit % 64;
+}
+
+void address_sieve_fini(struct address_sieve *sieve)
+{
+	free(sieve->bits);
+	sieve->bits = NULL;
+}
