@@ -1,0 +1,84 @@
+"""The software sampler on live programs. Nothing here needs idle cores."""
+import platform
+import subprocess
+from collections import Counter
+
+import pytest
+from harness import memprof, need, run
+from sharing import announced, build, record, samples
+
+pytestmark = pytest.mark.live
+x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
+OP_BITS, STORE, LOCKED = 0x1F, 0x4, 0x2 << 24
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    path = tmp_path_factory.mktemp("soft")
+    trial = memprof("record", "--source", "soft", "-o", path / "trial", "--", "true", status=None)
+    if trial.returncode and any(word in trial.stderr for word in ("paranoid", "seccomp")):
+        pytest.skip("this machine does not permit perf events")
+    return path
+
+
+def slots_by_thread(path, data, event="soft-timer"):
+    """For each thread, the offsets and sizes that it used in the data."""
+    slots = {}
+    for sample in samples(path):
+        if sample["event"] == event and sample["addr"] in data:
+            slots.setdefault(sample["tid"], set()).add((sample["addr"] - data[0], sample["size"]))
+    return sorted(map(sorted, slots.values()))
+
+
+@pytest.mark.parametrize("name, flags, options, size", [
+    ("atomic_counters", ["-O2", "-s"], [], 8),
+    ("atomic_counters", ["-O2", "-static"], [], 8),
+    ("byte_counters", ["-O0"], [], 1),
+    ("vector_stores", ["-O2"], [], 16),
+    ("shared_memory", ["-O2"], ["-f"], 8),
+    pytest.param("generated_code", ["-O2"], [], 8, marks=x86_only),
+])
+def test_each_thread_is_seen_on_its_own_bytes_only(folder, name, flags, options, size):
+    data, = record(folder / "own", build(name, folder, *flags), "-s0.2", *options)
+    assert slots_by_thread(folder / "own", data) == [[(0, size)], [(size, size)]]
+
+
+def test_a_running_process_is_attached_to(folder):
+    with subprocess.Popen([build("atomic_counters", folder, "-O2"), "-s60"], text=True,
+                          stdout=subprocess.PIPE) as program:
+        try:
+            data, = announced(program.stdout.readline())
+            record(folder / "attached", "sleep", 0.3, flags=["--pid", program.pid])
+        finally:
+            program.kill()
+    assert slots_by_thread(folder / "attached", data) == [[(0, 8)], [(8, 8)]]
+
+
+def test_an_atomic_update_is_a_locked_store_and_perf_agrees(folder):
+    path = folder / "locked"
+    data, = record(path, build("atomic_counters", folder, "-O2"), "-s0.1", flags=["-g"])
+    ours = samples(path)
+    assert {int(sample["data_src"], 16) & (OP_BITS | LOCKED) for sample in ours
+            if sample["addr"] in data and sample["size"] == 8} == {STORE | LOCKED}
+    rows = run(need("perf"), "script", "-i", path, "-G", "-F", "event,addr").stdout.splitlines()
+    theirs = Counter((row.split()[0][:-1], int(row.split()[1], 16)) for row in rows)
+    assert theirs == Counter((sample["event"], sample["addr"]) for sample in ours)
+    assert "counters+0x8" in run("perf", "mem", "report", "-i", path, "--stdio").stdout
+
+
+def test_unwanted_accesses_keep_their_time_and_lose_their_address(folder):
+    data, = record(folder / "loads", build("atomic_counters", folder, "-O2"), "-s0.1",
+                   flags=["-t", "load"])
+    found = samples(folder / "loads")
+    assert len(found) > 10
+    assert not [sample for sample in found if int(sample["data_src"], 16) & STORE]
+
+
+def test_watchpoints_can_be_turned_off(folder):
+    record(folder / "off", build("cheap_writer", folder, "-O2"), "-s0.2", flags=["--no-watchpoints"])
+    assert "soft-evidence-watchpoint" not in {sample["event"] for sample in samples(folder / "off")}
+
+
+def test_kernel_code_is_refused(folder):
+    refused = memprof("record", "--source", "soft", "-K", "-o", folder / "k", "--", "true", status=2)
+    assert "cannot see kernel code" in refused.stderr
