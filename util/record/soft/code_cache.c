@@ -20,7 +20,7 @@ struct cached_function {
 	struct function_key {
 		uint64_t owner, start, is_stretch;
 	} key;
-	struct function function;
+	struct swept_code code;
 	uint64_t sweep; /* unique to this decoding of it */
 	bool knows_relatives;
 	unsigned stale_samples;
@@ -54,8 +54,8 @@ static void sweep(struct code_cache *cache, struct cached_function *entry,
 		if (range.end - start > MOST_FUNCTION_BYTES)
 			range.end = start;
 	}
-	function_fini(&entry->function);
-	function_init(&entry->function, source, range);
+	swept_code_fini(&entry->code);
+	swept_code_init(&entry->code, source, range);
 	entry->sweep = ++cache->sweeps;
 	cache->swept_bytes += range.end - range.start;
 }
@@ -79,26 +79,26 @@ static struct cached_function *function_at(struct code_cache *cache, const struc
 	uint64_t start = image ? image_function_start(image, addr) : 0;
 	struct cached_function *entry = start ? swept(cache, place, start, false) : NULL;
 
-	return entry && range_has(entry->function.range, addr) ? entry : NULL;
+	return entry && range_has(entry->code.range, addr) ? entry : NULL;
 }
 
 /*
  * Compilers split a function into a hot and a cold part, which jump into each other's middle.
- * @function is a copy, whose marks are shared, because sweeping others moves the entries.
+ * @code is a copy, whose marks are shared, because sweeping others moves the entries.
  */
 static void learn_from_relatives(struct code_cache *cache, const struct code_place *place,
-				 struct function function)
+				 struct swept_code code)
 {
 	uint64_t last_sweep = cache->sweeps + MOST_RELATIVES, previous = 0;
 
-	ARRAY_FOR_EACH(exit, &function.exits) {
+	ARRAY_FOR_EACH(exit, &code.exits) {
 		const struct cached_function *relative = function_at(cache, place, *exit);
 
 		if (relative && relative->sweep != previous) {
 			previous = relative->sweep;
-			ARRAY_FOR_EACH(target, &relative->function.exits)
-				if (range_has(function.range, *target))
-					function_add_target(&function, *target);
+			ARRAY_FOR_EACH(target, &relative->code.exits)
+				if (range_has(code.range, *target))
+					swept_code_add_target(&code, *target);
 		}
 		if (cache->sweeps >= last_sweep)
 			return;
@@ -106,18 +106,18 @@ static void learn_from_relatives(struct code_cache *cache, const struct code_pla
 }
 
 /* A process that has gone cannot have changed its code. */
-static bool is_stale(const struct function *function, const struct code_place *place)
+static bool is_stale(const struct swept_code *code, const struct code_place *place)
 {
 	uint8_t now[2 * CHECKED_BYTES];
 
-	if (!range_has(function->range, place->ip))
+	if (!range_has(code->range, place->ip))
 		return true;
-	size_t offset = MAX(place->ip - function->range.start, CHECKED_BYTES) - CHECKED_BYTES;
-	uint64_t start = function->range.start + offset;
+	size_t offset = MAX(place->ip - code->range.start, CHECKED_BYTES) - CHECKED_BYTES;
+	uint64_t start = code->range.start + offset;
 	size_t size = code_source_read(&place->source, start, now,
-				       MIN(sizeof(now), function->range.end - start));
+				       MIN(sizeof(now), code->range.end - start));
 
-	return memcmp(now, function->bytes + offset, size) != 0;
+	return memcmp(now, code->bytes + offset, size) != 0;
 }
 
 static struct cached_function *stretch_at(struct code_cache *cache, const struct code_place *place)
@@ -125,7 +125,7 @@ static struct cached_function *stretch_at(struct code_cache *cache, const struct
 	struct cached_function *entry =
 		swept(cache, place, place->ip - place->ip % STRETCH_BYTES, true);
 
-	if (place->source.image || !is_stale(&entry->function, place))
+	if (place->source.image || !is_stale(&entry->code, place))
 		return entry;
 	/* Code that never stops changing must not keep the recorder busy. */
 	if (entry->stale_samples++ % STALE_SAMPLES_PER_SWEEP)
@@ -144,7 +144,7 @@ static const struct cached_function *code_at(struct code_cache *cache,
 	if (entry->knows_relatives)
 		return entry;
 	entry->knows_relatives = true;
-	learn_from_relatives(cache, place, entry->function);
+	learn_from_relatives(cache, place, entry->code);
 	return function_at(cache, place, place->ip);
 }
 
@@ -155,7 +155,7 @@ static const struct step *step_at(struct code_cache *cache, const struct cached_
 	struct cached_step *cached = HASH_INSERT(&cache->steps, struct cached_step, &key);
 	struct step step = { .ip = ip };
 
-	if (!cached->step && function_decode(&entry->function, set, ip, &step.instruction))
+	if (!cached->step && swept_code_decode(&entry->code, set, ip, &step.instruction))
 		cached->step = arena_copy(&cache->arena, &step, 1, sizeof(step));
 	return cached->step;
 }
@@ -164,8 +164,8 @@ static void build_block(struct code_cache *cache, const struct cached_function *
 			const struct instruction_set *set, struct cached_block *cached)
 {
 	struct block *block = &cached->block;
-	uint64_t ip = function_walk_back(&entry->function, cached->key.ip, BLOCK_BEFORE,
-					 cached->key.arrival == ARRIVAL_IN_SEQUENCE);
+	uint64_t ip = swept_code_walk_back(&entry->code, cached->key.ip, BLOCK_BEFORE,
+					   cached->key.arrival == ARRIVAL_IN_SEQUENCE);
 	const struct step *step;
 
 	while (block->count <= block->position + BLOCK_AFTER &&
@@ -202,7 +202,7 @@ bool code_cache_is_full(const struct code_cache *cache)
 void code_cache_fini(struct code_cache *cache)
 {
 	HASH_FOR_EACH(entry, &cache->functions, struct cached_function)
-		function_fini(&entry->function);
+		swept_code_fini(&entry->code);
 	hash_table_fini(&cache->functions);
 	hash_table_fini(&cache->blocks);
 	hash_table_fini(&cache->steps);

@@ -5,7 +5,7 @@
 #include "util/base/arena.h"
 #include "util/base/hash.h"
 #include "util/record/soft/block.h"
-#include "util/record/soft/function.h"
+#include "util/record/soft/swept_code.h"
 
 /* Zeroed is empty. */
 struct code_cache {

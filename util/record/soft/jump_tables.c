@@ -15,7 +15,7 @@ struct table {
 };
 
 /* A table ends, at the latest, with the first entry that does not lead to code. */
-static void follow_entries(struct function *function, const struct code_source *source,
+static void follow_entries(struct swept_code *code, const struct code_source *source,
 			   const struct table *table, size_t entry_size, uint64_t origin)
 {
 	for (size_t at = 0; at + entry_size <= table->size; at += entry_size) {
@@ -25,25 +25,25 @@ static void follow_entries(struct function *function, const struct code_source *
 
 		if (!range_has(source->mapped, origin + entry))
 			return;
-		function_add_target(function, origin + entry);
+		swept_code_add_target(code, origin + entry);
 	}
 }
 
-void jump_table_follow(struct function *function, const struct code_source *source, uint64_t addr)
+void jump_table_follow(struct swept_code *code, const struct code_source *source, uint64_t addr)
 {
 	struct table table;
 
 	if (addr < LOWEST_ADDRESS)
 		return;
-	if (range_has(function->range, addr))
-		function_add_target(function, addr);
+	if (range_has(code->range, addr))
+		swept_code_add_target(code, addr);
 	table.size = code_source_read(source, addr, table.bytes, sizeof(table.bytes));
-	follow_entries(function, source, &table, 4, addr);
-	follow_entries(function, source, &table, 8, 0);
+	follow_entries(code, source, &table, 4, addr);
+	follow_entries(code, source, &table, 8, 0);
 	/* Some linkers leave pointers at zero in the file, for the loader to fill in. */
 	if (source->bias && table.size >= 8 && !load_u64(table.bytes)) {
 		table.size = live_memory_read(source->tid, addr + source->bias, table.bytes,
 					      sizeof(table.bytes));
-		follow_entries(function, source, &table, 8, -source->bias);
+		follow_entries(code, source, &table, 8, -source->bias);
 	}
 }

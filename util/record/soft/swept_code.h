@@ -25,7 +25,7 @@ enum code_mark {
 	MARK_FOLLOWS = 4, /* control may come here from the instruction before */
 };
 
-struct function {
+struct swept_code {
 	struct address_range range;
 	uint8_t *bytes, *marks; /* one of each for every address */
 	bool has_hidden_targets; /* any instruction may be a target */
@@ -33,27 +33,26 @@ struct function {
 };
 
 /* The range is cut to what can be read. */
-void function_init(struct function *function, const struct code_source *source,
-		   struct address_range range);
+void swept_code_init(struct swept_code *code, const struct code_source *source,
+		     struct address_range range);
 
-/* Marks a target inside the function, and lists one outside it. */
-void function_add_target(struct function *function, uint64_t target);
+/* Marks a target inside the code, and lists one outside it. */
+void swept_code_add_target(struct swept_code *code, uint64_t target);
 
-static inline bool function_has_mark(const struct function *function, uint64_t addr,
-				     enum code_mark mark)
+static inline bool swept_code_has_mark(const struct swept_code *code, uint64_t addr,
+				       enum code_mark mark)
 {
-	return range_has(function->range, addr) &&
-	       (function->marks[addr - function->range.start] & mark);
+	return range_has(code->range, addr) && (code->marks[addr - code->range.start] & mark);
 }
 
 /*
  * The first of up to @most instructions that are sure to have run just before @ip; else @ip.
  * With @in_sequence, the caller knows that no jump led to @ip itself.
  */
-uint64_t function_walk_back(const struct function *function, uint64_t ip, unsigned most,
-			    bool in_sequence);
+uint64_t swept_code_walk_back(const struct swept_code *code, uint64_t ip, unsigned most,
+			      bool in_sequence);
 
-bool function_decode(const struct function *function, const struct instruction_set *set,
-		     uint64_t addr, struct instruction *out);
+bool swept_code_decode(const struct swept_code *code, const struct instruction_set *set,
+		       uint64_t addr, struct instruction *out);
 
-void function_fini(struct function *function);
+void swept_code_fini(struct swept_code *code);

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/record/soft/swept_code.h"
+
+#include "util/record/soft/jump_tables.h"
+#include "util/record/soft/live_memory.h"
+
+struct sweep {
+	bool jumps_indirectly;
+	ARRAY(uint64_t) constants; /* addresses that the code names: a jump table is among them */
+};
+
+size_t code_source_read(const struct code_source *source, uint64_t addr, void *bytes, size_t size)
+{
+	return source->image ? image_read(source->image, addr, bytes, size) :
+			       live_memory_read(source->tid, addr, bytes, size);
+}
+
+void swept_code_add_target(struct swept_code *code, uint64_t target)
+{
+	if (range_has(code->range, target))
+		code->marks[target - code->range.start] |= MARK_TARGET;
+	else
+		ARRAY_PUSH(&code->exits, target);
+}
+
+bool swept_code_decode(const struct swept_code *code, const struct instruction_set *set,
+		       uint64_t addr, struct instruction *out)
+{
+	return range_has(code->range, addr) && set->decode(code->bytes + (addr - code->range.start),
+							   code->range.end - addr, addr, out);
+}
+
+static void note_instruction(struct swept_code *code, struct sweep *sweep,
+			     const struct instruction *instruction)
+{
+	const struct formula *address = &instruction->operand.address;
+	const struct formula *value = &instruction->effect.value;
+
+	if (instruction->flow == FLOW_BRANCH || instruction->flow == FLOW_JUMP)
+		swept_code_add_target(code, instruction->target);
+	sweep->jumps_indirectly |= instruction->flow == FLOW_INDIRECT_JUMP;
+	if (instruction->has_operand && address->base == NO_REGISTER &&
+	    address->index != NO_REGISTER)
+		ARRAY_PUSH(&sweep->constants, address->displacement);
+	if (instruction->effect.kind == EFFECT_COMPUTE && value->base == NO_REGISTER &&
+	    value->index == NO_REGISTER)
+		ARRAY_PUSH(&sweep->constants, value->displacement);
+}
+
+/* Zeros between functions would decode, and put the sweep out of step. */
+static bool is_padding(const struct swept_code *code, const struct instruction_set *set,
+		       size_t offset, bool reachable)
+{
+	return !reachable && set->alignment == 1 && !code->bytes[offset];
+}
+
+static void sweep_code(struct swept_code *code, const struct instruction_set *set,
+		       struct sweep *sweep)
+{
+	struct instruction instruction;
+	bool reachable = false; /* from the instruction before */
+
+	for (uint64_t addr = code->range.start; addr < code->range.end;) {
+		size_t offset = addr - code->range.start;
+
+		if (is_padding(code, set, offset, reachable) ||
+		    !swept_code_decode(code, set, addr, &instruction)) {
+			reachable = false;
+			addr += set->alignment;
+			continue;
+		}
+		code->marks[offset] |= MARK_START | (reachable ? MARK_FOLLOWS : 0);
+		note_instruction(code, sweep, &instruction);
+		reachable = instruction.flow == FLOW_NEXT || instruction.flow == FLOW_BRANCH;
+		addr += instruction.length;
+	}
+}
+
+void swept_code_init(struct swept_code *code, const struct code_source *source,
+		     struct address_range range)
+{
+	size_t size = range.end - range.start;
+	struct sweep sweep = { 0 };
+
+	*code = (struct swept_code){ .bytes = xmalloc(size + 1), .marks = xcalloc(size + 1, 1) };
+	range.end = range.start + code_source_read(source, range.start, code->bytes, size);
+	code->range = range;
+	sweep_code(code, source->set, &sweep);
+	if (sweep.jumps_indirectly && source->set->plain_jump_tables)
+		ARRAY_FOR_EACH(constant, &sweep.constants)
+			jump_table_follow(code, source, *constant);
+	else
+		code->has_hidden_targets = sweep.jumps_indirectly;
+	ARRAY_FREE(&sweep.constants);
+}
+
+uint64_t swept_code_walk_back(const struct swept_code *code, uint64_t ip, unsigned most,
+			      bool in_sequence)
+{
+	for (; most && swept_code_has_mark(code, ip, MARK_FOLLOWS); most--, in_sequence = false) {
+		if (!in_sequence &&
+		    (code->has_hidden_targets || swept_code_has_mark(code, ip, MARK_TARGET)))
+			break;
+		do
+			ip--;
+		while (!swept_code_has_mark(code, ip, MARK_START));
+	}
+	return ip;
+}
+
+void swept_code_fini(struct swept_code *code)
+{
+	free(code->bytes);
+	free(code->marks);
+	ARRAY_FREE(&code->exits);
+}
