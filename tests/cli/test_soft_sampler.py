@@ -75,10 +75,11 @@ def test_unwanted_accesses_keep_their_time_and_lose_their_address(folder):
 
 
 def test_watchpoints_can_be_turned_off(folder):
-    record(folder / "off", build("cheap_writer", folder, "-O2"), "-s0.2", flags=["--no-watchpoints"])
+    record(folder / "off", build("cheap_writer", folder, "-O2"), "-s0.2",
+           flags=["--no-watchpoints"])
     assert "soft-evidence-watchpoint" not in {sample["event"] for sample in samples(folder / "off")}
 
 
 def test_kernel_code_is_refused(folder):
-    refused = memprof("record", "--source", "soft", "-K", "-o", folder / "k", "--", "true", status=2)
-    assert "cannot see kernel code" in refused.stderr
+    done = memprof("record", "--source", "soft", "-K", "-o", folder / "k", "--", "true", status=2)
+    assert "cannot see kernel code" in done.stderr
