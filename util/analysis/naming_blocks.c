@@ -46,8 +46,9 @@ static bool find_block(const struct line_objects *line, const struct located_acc
 	const struct access_site *site = access->site;
 	uint64_t addr = access_line_address(access) + offset;
 
-	return ownership_find(line->sources->ownership, addr >> 63 ? OWNER_KERNEL : site->owner,
-			      addr, site->first_ns, site->last_ns, block);
+	return ownership_find(line->sources->ownership,
+			      is_kernel_address(addr) ? OWNER_KERNEL : site->owner, addr,
+			      site->first_ns, site->last_ns, block);
 }
 
 static struct line_object object_of(struct object_sources *sources, const struct allocation *block,

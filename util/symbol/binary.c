@@ -9,9 +9,6 @@
 #include "util/symbol/demangle.h"
 #include "util/symbol/kernel.h"
 
-/* A temporary file, which nobody can supply later. */
-#define HEAP_TRACKER_FILE "libmemprof-heap.so"
-
 struct binary *binary_new(struct binary_context *context, const char *path,
 			  const struct build_id *id, int32_t pid)
 {
@@ -93,7 +90,8 @@ static void explain_absence(const struct binary *binary)
 			search->path,
 			search->refused.size ? build_id_text(&search->refused).hex : "none",
 			build_id_text(&search->id).hex);
-	else if (search->path[0] == '/' && strcmp(basename(search->path), HEAP_TRACKER_FILE) != 0)
+	else if (search->path[0] == '/' &&
+		 strcmp(basename(search->path), HEAP_TRACKER_FILE_NAME) != 0)
 		notes_remark(
 			binary->context->notes,
 			"%s was not found, so it gives no names. Bring it with 'memprof archive', or use --symfs.",
@@ -127,6 +125,12 @@ static void read_symtab(struct binary *binary)
 	const struct elf_file *full =
 		elf_file_section(image, ".symtab", NULL) ? image : separate_debug_file(binary);
 
+	if (!binary->search.id.size && !*binary->search.symfs &&
+	    image->modified > binary->context->recorded)
+		notes_warn(
+			binary->context->notes,
+			"%s is newer than the recording, which has no build id to check it by. Its names may be wrong.",
+			binary->search.path);
 	symtab_add_elf(&binary->symtab, &binary->tls, full, ".symtab");
 	if (!binary->symtab.entries.count && binary->search.path[0] == '/')
 		notes_remark(

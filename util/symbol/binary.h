@@ -17,6 +17,7 @@ struct binary_context {
 	struct symbol_options options; /* symfs is never NULL */
 	const struct features *features;
 	struct notes *notes;
+	int64_t recorded; /* when the recording was last written, in seconds since 1970 */
 	bool same_host; /* the recording names this machine, so its pids may mean something */
 	struct arena arena;
 };

@@ -16,3 +16,9 @@ char *build_cache_path(const struct build_id *id, const char *kind);
  * finds it after the container has gone. @pid may be -1.
  */
 bool build_cache_identify(int32_t pid, const char *path, struct build_id *id);
+
+/*
+ * Copies the file at @path to the cache if it is still the build @id, so that a recording keeps its
+ * names after a rebuild. The system's own binaries, and those over 256 MiB, are left out.
+ */
+void build_cache_keep(const char *path, const struct build_id *id);

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/debuginfod.h"
 
-#include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 
 #include "util/base/scoped.h"
-
-#define LIBRARY_FUNCTION(library, name) ((__typeof__(name) *)dlsym((library), #name))
+#include "util/symbol/loaded_library.h"
 
 static char *fetch_with(void *library, enum debuginfod_kind kind, const struct build_id *id)
 {

@@ -1,3 +1,3 @@
-# libdebuginfod is loaded at run time, and only when it is wanted: it brings curl and TLS with it.
-PACKAGES_build += libdw-dev libelf-dev libiberty-dev libdebuginfod-dev zlib1g-dev
+# libdebuginfod and libarchive are not linked: see loaded_library.h.
+PACKAGES_build += libdw-dev libelf-dev libiberty-dev libdebuginfod-dev libarchive-dev zlib1g-dev
 LIBS += -ldw -lelf -liberty -lz -ldl

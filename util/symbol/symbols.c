@@ -39,6 +39,7 @@ struct symbols *symbols_new(const struct machine *machine, const struct symbol_o
 	context->options.symfs = options->symfs ? options->symfs : "";
 	context->features = &machine->file->features;
 	context->notes = notes;
+	context->recorded = machine->file->meta.modified.tv_sec;
 	context->same_host = is_this_host(context->features->hostname);
 	return symbols;
 }

@@ -40,6 +40,10 @@ void symtab_add_elf(struct symtab *table, struct symtab *tls, const struct elf_f
 /* Adds "puts@plt" and the like. */
 void symtab_add_plt(struct symtab *table, const struct elf_file *file, bool mangled);
 
+enum {
+	MOST_SYMBOL_TEXT = 1 << 30
+};
+
 /* These return false if @path is unreadable or gives no address. */
 bool symtab_add_kallsyms(struct symtab *table, struct symtab *modules, const char *path);
 bool symtab_add_jit_map(struct symtab *table, const char *path);

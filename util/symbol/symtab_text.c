@@ -8,7 +8,6 @@
 #include "util/base/scoped.h"
 
 enum {
-	MOST_TEXT = 1 << 30,
 	/* kallsyms gives no sizes. This keeps the last symbol of an area from claiming the gap. */
 	LONGEST_KERNEL_SYMBOL = 1 << 20,
 };
@@ -39,7 +38,7 @@ static void add_kernel_symbol(struct symtab *table, struct symtab *modules, char
 
 bool symtab_add_kallsyms(struct symtab *table, struct symtab *modules, const char *path)
 {
-	SCOPED_FREE char *text = file_read_text(path, MOST_TEXT);
+	SCOPED_FREE char *text = file_read_text(path, MOST_SYMBOL_TEXT);
 
 	for (char *rest = text; rest;)
 		add_kernel_symbol(table, modules, strsep(&rest, "\n"));
@@ -60,7 +59,7 @@ static void add_jit_symbol(struct symtab *table, char *row)
 
 bool symtab_add_jit_map(struct symtab *table, const char *path)
 {
-	SCOPED_FREE char *text = file_read_text(path, MOST_TEXT);
+	SCOPED_FREE char *text = file_read_text(path, MOST_SYMBOL_TEXT);
 
 	for (char *rest = text; rest;)
 		add_jit_symbol(table, strsep(&rest, "\n"));
