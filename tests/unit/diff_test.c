@@ -11,6 +11,7 @@ struct told_line {
 	uint64_t samples; /* 0 ends a list */
 	const char *data, *symbol;
 	struct line_object object;
+	bool stripped;
 	enum verdict verdict; /* false sharing by default */
 };
 
@@ -18,7 +19,9 @@ static void tell_detail(void *context, size_t line, struct arena *arena, struct 
 {
 	const struct told_line *told = (const struct told_line *)context + line;
 	struct line_access access = { .data = told->data,
-				      .symbol = told->symbol ? told->symbol : "work",
+				      .symbol = told->stripped ? NULL :
+						told->symbol   ? told->symbol :
+								 "work",
 				      .srcline = "server.c:88",
 				      .stores = told->samples };
 	struct access_place place = { &told->object };
@@ -111,6 +114,7 @@ TEST(other_data_in_the_same_code_is_another_finding)
 
 TEST(losing_the_names_is_no_fix)
 {
+	expect("same", RUN(1000, { 600, .stripped = true }), RUN(1000, GLOBAL(600, "a", "")));
 	expect("same", RUN(1000, HEAP(600, "make", "a.c:20")), RUN(1000, { 600 }));
 	expect("same", RUN(1000, GLOBAL(600, "a", "")),
 	       RUN(1000, { 600, "a", .object.name = "a", .verdict = VERDICT_UNCLEAR }));

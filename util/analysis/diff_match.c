@@ -65,8 +65,8 @@ static void join_by_data(struct nodes *nodes)
 
 	ARRAY_FOR_EACH(node, &nodes->list) {
 		for (size_t i = 0; i < node->marks.count; i++) {
-			struct marked *marked =
-				HASH_INSERT(&first, struct marked, &node->marks.items[i].data);
+			struct marked *marked = HASH_INSERT(&first, struct marked,
+							    &node->marks.items[i].by[MARK_DATA]);
 
 			if (!marked->node)
 				marked->node = node;
@@ -75,21 +75,30 @@ static void join_by_data(struct nodes *nodes)
 	}
 }
 
-/* One recording may lack names that the other has: it was made without --heap, say. */
-static void join_leftovers_by_code(struct nodes *nodes)
+/* A weaker mark counts only where the stronger ones could not have agreed. */
+static bool may_match(const struct line_marks *a, const struct line_marks *b, enum mark_kind kind)
+{
+	if (kind == MARK_CODE)
+		return a->known != b->known;
+	return !(a->known & b->known & KNOWS_FUNCTION) &&
+	       (a->known != b->known || a->build != b->build);
+}
+
+/* One recording may lack names that the other has: it had no --heap, or its binary is gone. */
+static void join_leftovers(struct nodes *nodes, enum mark_kind kind)
 {
 	SCOPED(hash_table) earlier = { 0 };
 
 	ARRAY_FOR_EACH(node, &nodes->list) {
 		for (size_t i = 0; root_of(node)->sides == node->side && i < node->marks.count;
 		     i++) {
-			struct marked *marked =
-				HASH_INSERT(&earlier, struct marked, &node->marks.items[i].code);
+			struct marked *marked = HASH_INSERT(&earlier, struct marked,
+							    &node->marks.items[i].by[kind]);
 
 			if (!marked->node && node->side == IN_BEFORE)
 				marked->node = node;
 			else if (marked->node && node->side == IN_AFTER &&
-				 marked->node->marks.known != node->marks.known)
+				 may_match(&marked->node->marks, &node->marks, kind))
 				join(marked->node, node);
 		}
 	}
@@ -133,7 +142,8 @@ struct diff_entry *diff_match(const struct findings *before, const struct findin
 	add_nodes(&nodes, before, IN_BEFORE, arena);
 	add_nodes(&nodes, after, IN_AFTER, arena);
 	join_by_data(&nodes);
-	join_leftovers_by_code(&nodes);
+	join_leftovers(&nodes, MARK_CODE);
+	join_leftovers(&nodes, MARK_BYTES);
 	struct diff_entry *entries = ARENA_NEW(arena, struct diff_entry, nodes.list.count);
 
 	*count = 0;
@@ -144,10 +154,10 @@ struct diff_entry *diff_match(const struct findings *before, const struct findin
 			root->entry = &entries[(*count)++];
 		add_line(side_of(node), node->line);
 		if (!node->marks.known && root->sides == node->side)
-			notes_remark(notes,
-				     "Findings without symbols are matched by their offsets in "
-				     "the binary. After a rebuild, one finding may be listed "
-				     "as both fixed and new.");
+			notes_remark(
+				notes,
+				"Findings without symbols are matched by offsets alone. After a rebuild, "
+				"one finding may be listed as both fixed and new.");
 	}
 	list_lines(&nodes, arena);
 	return entries;

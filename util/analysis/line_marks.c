@@ -67,13 +67,23 @@ static double heaviest_access(const struct line_detail *detail)
 	return heaviest;
 }
 
+static struct line_mark mark_of(const struct line_access *access, const struct line_object *object,
+				enum verdict sharing)
+{
+	return (struct line_mark){ {
+		[MARK_DATA] = hash_mix(mark_data(access, object), sharing),
+		[MARK_CODE] = hash_mix(mark_code(access), sharing),
+		[MARK_BYTES] = hash_mix(mix_name(access->offset, access->module, ""), sharing),
+	} };
+}
+
 struct line_marks line_marks_of(const struct findings *findings, size_t line, struct arena *arena)
 {
 	enum verdict verdict = findings->lines[line].verdict;
-	SCOPED_ARRAY ARRAY(struct line_mark) marks = { 0 };
+	SCOPED_ARRAY ARRAY(struct line_mark) list = { 0 };
 	SCOPED(arena) scratch = { 0 };
 	struct line_detail detail = { 0 };
-	unsigned known = 0;
+	struct line_marks marks = { 0 };
 
 	findings->queries->detail(findings->context, line, &scratch, &detail);
 	double least = least_part * heaviest_access(&detail);
@@ -81,17 +91,17 @@ struct line_marks line_marks_of(const struct findings *findings, size_t line, st
 	for (size_t i = 0; i < detail.access_count; i++) {
 		const struct line_access *access = &detail.accesses[i];
 		const struct line_object *object = access_place(&detail, i)->object;
-		struct line_mark mark = { mark_data(access, object), mark_code(access) };
 
 		if (access_weight(access) < least)
 			continue;
-		known |= knowledge_of(access, object);
+		marks.known |= knowledge_of(access, object);
+		marks.build = MAX(marks.build, mix_name(0, access->build_id, ""));
 		if (verdict != VERDICT_TRUE_SHARING)
-			ARRAY_PUSH(&marks, mark);
+			ARRAY_PUSH(&list, mark_of(access, object, VERDICT_FALSE_SHARING));
 		if (verdict != VERDICT_FALSE_SHARING)
-			ARRAY_PUSH(&marks, (struct line_mark){ ~mark.data, ~mark.code });
+			ARRAY_PUSH(&list, mark_of(access, object, VERDICT_TRUE_SHARING));
 	}
-	return (struct line_marks){ arena_copy(arena, marks.items, marks.count,
-					       sizeof(*marks.items)),
-				    marks.count, known };
+	marks.items = arena_copy(arena, list.items, list.count, sizeof(*list.items));
+	marks.count = list.count;
+	return marks;
 }

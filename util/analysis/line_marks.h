@@ -4,10 +4,17 @@
 
 #include "util/view/findings.h"
 
+/* From the surest to the last resort. */
+enum mark_kind {
+	MARK_DATA, /* the object and member; with the code, if these alone are ambiguous */
+	MARK_CODE,
+	MARK_BYTES, /* the binary, and the offset in the line */
+	MARK_KINDS,
+};
+
 /* Of one access that matters. False and true sharing of the same data have different marks. */
 struct line_mark {
-	uint64_t data; /* its object and member; with the code, if these alone are ambiguous */
-	uint64_t code;
+	uint64_t by[MARK_KINDS];
 };
 
 enum mark_knowledge {
@@ -20,6 +27,7 @@ struct line_marks {
 	const struct line_mark *items;
 	size_t count;
 	unsigned known; /* enum mark_knowledge */
+	uint64_t build; /* of the code */
 };
 
 struct line_marks line_marks_of(const struct findings *findings, size_t line, struct arena *arena);

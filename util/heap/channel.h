@@ -57,8 +57,15 @@ struct channel_ring {
 	_Atomic uint64_t head;
 	uint64_t known_tail; /* spares the writers a look at the recorder's line */
 	_Alignas(CHANNEL_APART) _Atomic uint64_t tail;
-	_Alignas(CHANNEL_APART) uint64_t words[CHANNEL_RING_WORDS];
+	_Alignas(CHANNEL_APART)
+		uint64_t words[CHANNEL_RING_WORDS + HEAP_EVENT_WORDS + CHANNEL_STACK_DEPTH];
 };
+
+/* An event is never split: one that starts near the end runs on into the words after it. */
+static inline uint64_t *channel_ring_at(struct channel_ring *ring, uint64_t position)
+{
+	return &ring->words[position % CHANNEL_RING_WORDS];
+}
 
 struct channel {
 	uint64_t token;

@@ -37,11 +37,16 @@ static void allocate(struct collector *collector, const struct tracked_image *im
 					.image = image->number, .site = site });
 }
 
-static void take_event(void *context, const struct heap_event *event, const uint64_t *returns)
+static const struct tracked_image *image_of(const struct collector *collector,
+					    const struct heap_event *event)
 {
-	struct collector *collector = context;
-	const struct tracked_image *image =
-		HASH_FIND(&collector->images, struct tracked_image, &(uint64_t){ event->image });
+	return HASH_FIND(&collector->images, struct tracked_image, &(uint64_t){ event->image });
+}
+
+static void take_event(struct collector *collector, const struct heap_event *event,
+		       const uint64_t *returns)
+{
+	const struct tracked_image *image = image_of(collector, event);
 
 	if (!image && event->operation <= HEAP_FORKED)
 		begin_image(collector, event);
@@ -54,6 +59,20 @@ static void take_event(void *context, const struct heap_event *event, const uint
 			     MIN(event->size, (uint64_t)INT64_MAX), event->time_ns);
 }
 
+static void take_events(void *context, const struct inbox_event *events, size_t count)
+{
+	struct collector *collector = context;
+	const struct tracked_image *usual = image_of(collector, &events->event);
+	uint64_t starts[INBOX_BATCH] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		starts[i] = events[i].event.address;
+	if (usual)
+		ledger_prefetch(&collector->ledger, usual->number, starts, count);
+	for (size_t i = 0; i < count; i++)
+		take_event(collector, &events[i].event, events[i].returns);
+}
+
 /* The dead are found before a drain and buried after it, so that their last events count. */
 static void drain_and_bury(struct collector *collector)
 {
@@ -61,7 +80,7 @@ static void drain_and_bury(struct collector *collector)
 
 	HASH_FOR_EACH(image, &collector->images, struct tracked_image)
 		image->dead = kill(image->pid, 0) && errno == ESRCH;
-	inbox_drain(&collector->inbox, take_event, collector);
+	inbox_drain(&collector->inbox, take_events, collector);
 	HASH_FOR_EACH(image, &collector->images, struct tracked_image) {
 		if (!image->dead) {
 			*HASH_INSERT(&alive, struct tracked_image, &image->key) = *image;
@@ -82,7 +101,7 @@ static void *collect(void *context)
 	while (!collector->stopping) {
 		inbox_wait(&collector->inbox);
 		if (channel_now_ns() < roll_call_ns) {
-			inbox_drain(&collector->inbox, take_event, collector);
+			inbox_drain(&collector->inbox, take_events, collector);
 			continue;
 		}
 		drain_and_bury(collector);
@@ -118,7 +137,7 @@ static void stop(struct collector *collector)
 void collector_finish(struct collector *collector, struct block_table *table)
 {
 	stop(collector);
-	inbox_drain(&collector->inbox, take_event, collector);
+	inbox_drain(&collector->inbox, take_events, collector);
 	ledger_close(&collector->ledger, table);
 	table->cut_off_ns = collector->inbox.channel->closed_ns;
 }

@@ -3,6 +3,8 @@
 
 TRACKER_SOURCES := $(wildcard util/heap/tracker/*.c)
 TRACKER := $(BUILD)/util/heap/libmemprof-heap.so
+# Without this, x86 compilers turn a prefetch for writing into one for reading.
+TRACKER_FLAGS = $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-mprfchw)
 STANDALONE_SOURCES += $(TRACKER_SOURCES)
 
 $(TRACKER): $(TRACKER_SOURCES) $(wildcard util/heap/tracker/*.h) util/heap/channel.h \
@@ -10,7 +12,7 @@ $(TRACKER): $(TRACKER_SOURCES) $(wildcard util/heap/tracker/*.h) util/heap/chann
 	$(call say,LINK,$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) -O2 -fPIC -fno-plt -fvisibility=hidden \
-		-fasynchronous-unwind-tables -shared -static-libgcc -Wl,-z,now,-z,defs \
+		$(TRACKER_FLAGS) -fasynchronous-unwind-tables -shared -static-libgcc -Wl,-z,now,-z,defs \
 		-Wl,--exclude-libs,ALL,--as-needed -s -o $@ $(TRACKER_SOURCES) -ldl
 
 $(BUILD)/util/heap/preload.o: $(TRACKER)

@@ -11,6 +11,7 @@
 
 enum {
 	LEAST_CPUS = 8, /* so that a small machine has spare rings for preempted threads too */
+	PREFETCH_WORDS = 128,
 	WAIT_NS = 20 * 1000 * 1000,
 };
 
@@ -43,12 +44,6 @@ bool inbox_open(struct inbox *inbox, struct error *err)
 	return true;
 }
 
-static void copy_out(const struct channel_ring *ring, uint64_t at, void *words, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		memcpy((uint64_t *)words + i, &ring->words[(at + i) % CHANNEL_RING_WORDS], 8);
-}
-
 static void peek(struct ring_reader *reader, uint64_t horizon_ns)
 {
 	const struct heap_event *event = &reader->event;
@@ -57,7 +52,8 @@ static void peek(struct ring_reader *reader, uint64_t horizon_ns)
 	reader->order = UINT64_MAX;
 	if (!left)
 		return;
-	copy_out(reader->ring, reader->tail, &reader->event, HEAP_EVENT_WORDS);
+	memcpy(&reader->event, channel_ring_at(reader->ring, reader->tail), sizeof(*event));
+	__builtin_prefetch(channel_ring_at(reader->ring, reader->tail + PREFETCH_WORDS));
 	if (left > CHANNEL_RING_WORDS || event->depth > CHANNEL_STACK_DEPTH ||
 	    left < (uint64_t)HEAP_EVENT_WORDS + event->depth)
 		reader->tail = reader->head;
@@ -99,19 +95,33 @@ static size_t start_readers(struct inbox *inbox, uint64_t horizon_ns)
 	return count;
 }
 
+/* Returns how many it filled. */
+static size_t take_batch(struct ring_reader *readers, size_t count, uint64_t horizon_ns,
+			 struct inbox_event *batch)
+{
+	struct ring_reader *first = readers;
+	size_t filled = 0;
+
+	while (count && first->order != UINT64_MAX && filled < INBOX_BATCH) {
+		batch[filled++] = (struct inbox_event){
+			first->event, channel_ring_at(first->ring, first->tail) + HEAP_EVENT_WORDS
+		};
+		first->tail += HEAP_EVENT_WORDS + first->event.depth;
+		peek(first, horizon_ns);
+		sift_down(readers, count, 0);
+	}
+	return filled;
+}
+
 void inbox_drain(struct inbox *inbox, inbox_taker *take, void *context)
 {
 	inbox->doorbell = inbox->channel->doorbell;
-	uint64_t horizon_ns = channel_now_ns(), returns[CHANNEL_STACK_DEPTH];
-	size_t count = start_readers(inbox, horizon_ns);
+	uint64_t horizon_ns = channel_now_ns();
+	size_t count = start_readers(inbox, horizon_ns), filled;
+	struct inbox_event batch[INBOX_BATCH];
 
-	for (struct ring_reader *first = inbox->readers; count && first->order != UINT64_MAX;) {
-		copy_out(first->ring, first->tail + HEAP_EVENT_WORDS, returns, first->event.depth);
-		take(context, &first->event, returns);
-		first->tail += HEAP_EVENT_WORDS + first->event.depth;
-		peek(first, horizon_ns);
-		sift_down(inbox->readers, count, 0);
-	}
+	while ((filled = take_batch(inbox->readers, count, horizon_ns, batch)))
+		take(context, batch, filled);
 	for (size_t i = 0; i < count; i++)
 		inbox->readers[i].ring->tail = inbox->readers[i].tail;
 }

@@ -19,7 +19,16 @@ struct inbox {
 /* The memory goes away with its last user, however that ends. */
 bool inbox_open(struct inbox *inbox, struct error *err);
 
-typedef void inbox_taker(void *context, const struct heap_event *event, const uint64_t *returns);
+enum {
+	INBOX_BATCH = 32
+};
+
+struct inbox_event {
+	struct heap_event event;
+	const uint64_t *returns; /* in the ring */
+};
+
+typedef void inbox_taker(void *context, const struct inbox_event *events, size_t count);
 
 /* Hands over the events up to now, in the order of time. */
 void inbox_drain(struct inbox *inbox, inbox_taker *take, void *context);

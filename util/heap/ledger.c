@@ -5,6 +5,7 @@ enum {
 	MOST_MAPPINGS = 1 << 14,
 	MOST_DISOWNED = 1 << 17,
 	SPARE_ENTRIES = 1 << 15,
+	CACHED_ENTRIES = 512,
 	LONGEST_GAP_NS = 100 * 1000,
 };
 
@@ -205,6 +206,29 @@ void ledger_unmap(struct ledger *ledger, uint32_t image, uint64_t start, uint64_
 
 	if (!cut_mappings(ledger, &hole))
 		disown(ledger, hole);
+}
+
+static const struct hash_slot *first_slot(const struct hash_table *table, struct entry_key key)
+{
+	return &table->slots[(uint32_t)hash_words(&key, sizeof(key)) & table->slot_mask];
+}
+
+void ledger_prefetch(const struct ledger *ledger, uint32_t image, const uint64_t *starts,
+		     size_t count)
+{
+	const struct hash_table *table = &ledger->by_address;
+
+	if (table->count < CACHED_ENTRIES)
+		return;
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(first_slot(table, (struct entry_key){ starts[i], image }));
+	for (size_t i = 0; i < count; i++) {
+		uint32_t entry = first_slot(table, (struct entry_key){ starts[i], image })->entry;
+		const struct entry *likely = &HASH_ENTRIES(table, struct entry)[entry - !!entry];
+
+		__builtin_prefetch(&likely->key);
+		__builtin_prefetch(&likely->freed_after);
+	}
 }
 
 void ledger_close(struct ledger *ledger, struct block_table *table)

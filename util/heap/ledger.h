@@ -40,6 +40,10 @@ void ledger_free(struct ledger *ledger, uint32_t image, uint64_t start, uint64_t
 void ledger_unmap(struct ledger *ledger, uint32_t image, uint64_t start, uint64_t size,
 		  uint64_t time_ns);
 
+/* A hint that calls for these blocks follow. Their cache misses then overlap. */
+void ledger_prefetch(const struct ledger *ledger, uint32_t image, const uint64_t *starts,
+		     size_t count);
+
 /* Moves everything into @table, sorted. Only fini may follow. */
 void ledger_close(struct ledger *ledger, struct block_table *table);
 void ledger_fini(struct ledger *ledger);

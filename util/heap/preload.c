@@ -9,6 +9,7 @@
 #include "util/base/alloc.h"
 #include "util/base/file.h"
 #include "util/base/scoped.h"
+#include "util/machine/mapping.h"
 
 __asm__(".pushsection .rodata\n"
 	".globl tracker_file, tracker_file_end\n"
@@ -35,7 +36,7 @@ static bool write_under(struct preload *preload, const char *place)
 	if (!mkdtemp(directory))
 		return false;
 	preload->directory = xstrdup(directory);
-	preload->path = xasprintf("%s/" PRELOAD_FILE_NAME, directory);
+	preload->path = xasprintf("%s/" HEAP_TRACKER_FILE_NAME, directory);
 	SCOPED_CLOSE int fd = open(preload->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0400);
 
 	return fd >= 0 &&

@@ -4,9 +4,6 @@
 
 #include "util/base/error.h"
 
-/* Samples in it are the profiler's, and the file is gone by the time of a report. */
-#define PRELOAD_FILE_NAME "libmemprof-heap.so"
-
 struct preload {
 	char *directory, *path;
 };

@@ -5,6 +5,11 @@
 #include "util/heap/slab.h"
 #include "util/machine/tracefs.h"
 
+/* A busy CPU makes about a million of these events a second. */
+enum {
+	SLAB_BUFFER_BYTES = 16 << 20
+};
+
 static bool describe_tracepoints(void *self UNUSED, struct run *run, struct error *err)
 {
 	SCOPED(events) events = { 0 };
@@ -45,6 +50,7 @@ bool slab_plan_add(struct plan *plan, struct error *err)
 		else if (!wanted->optional)
 			return error_prefix(err, "--kmem");
 	}
+	plan->buffers.data_bytes = MAX(plan->buffers.data_bytes, SLAB_BUFFER_BYTES);
 	plan_add_hook(plan, (struct run_hook){ .start = describe_tracepoints });
 	return true;
 }

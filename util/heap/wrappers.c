@@ -4,12 +4,24 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "util/heap/preload.h"
+#include "util/machine/mapping.h"
 
 static const char *const binaries[] = {
-	"libc.so*",	"libc-2.*",	"ld-linux*",	 "ld-musl*",	    "ld64.so*",
-	"libstdc++.*",	"libc++.*",	"libc++abi.*",	 "libstd-*.so",	    "libjemalloc*",
-	"libtcmalloc*", "libmimalloc*", "libtbbmalloc*", PRELOAD_FILE_NAME, NULL,
+	"libc.so*",
+	"libc-2.*",
+	"ld-linux*",
+	"ld-musl*",
+	"ld64.so*",
+	"libstdc++.*",
+	"libc++.*",
+	"libc++abi.*",
+	"libstd-*.so",
+	"libjemalloc*",
+	"libtcmalloc*",
+	"libmimalloc*",
+	"libtbbmalloc*",
+	HEAP_TRACKER_FILE_NAME,
+	NULL,
 };
 
 static const char *const sources[] = {

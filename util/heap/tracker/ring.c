@@ -9,6 +9,7 @@
 
 enum {
 	DOORBELL_WORDS = CHANNEL_RING_WORDS / 4,
+	PREFETCH_WORDS = 64,
 	PAUSE_NS = 200 * 1000,
 	/* Counted, not timed, so that a job stopped from the shell goes on afterwards. */
 	MOST_PAUSES = 20 * 1000,
@@ -59,12 +60,6 @@ static void wake_recorder(struct channel *channel)
 	errno = saved_errno;
 }
 
-static inline void copy_in(struct channel_ring *ring, uint64_t at, const void *words, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		memcpy(&ring->words[(at + i) % CHANNEL_RING_WORDS], (const uint64_t *)words + i, 8);
-}
-
 static inline bool try_write(struct channel *channel, int32_t pid, struct heap_event *event,
 			     const uint64_t *returns)
 {
@@ -74,15 +69,19 @@ static inline bool try_write(struct channel *channel, int32_t pid, struct heap_e
 		return false;
 	uint64_t head = atomic_load_explicit(&ring->head, memory_order_relaxed);
 	uint64_t new_head = head + HEAP_EVENT_WORDS + event->depth;
+	uint64_t *at = channel_ring_at(ring, head);
 	bool fits = has_room(ring, new_head);
 
 	if (LIKELY(fits)) {
 		event->time_ns = channel_now_ns();
-		copy_in(ring, head, event, HEAP_EVENT_WORDS);
-		copy_in(ring, head + HEAP_EVENT_WORDS, returns, event->depth);
+		memcpy(at, event, sizeof(*event));
+		for (size_t i = 0; i < event->depth; i++)
+			at[HEAP_EVENT_WORDS + i] = returns[i];
 		atomic_store_explicit(&ring->head, new_head, memory_order_release);
 	}
 	unlock(ring);
+	/* The next lock waits for our stores, and they for lines that the recorder has read. */
+	__builtin_prefetch(channel_ring_at(ring, head + PREFETCH_WORDS), 1);
 	if (UNLIKELY(!fits || head / DOORBELL_WORDS != new_head / DOORBELL_WORDS))
 		wake_recorder(channel);
 	return fits;
