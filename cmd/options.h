@@ -34,6 +34,10 @@ option_setter option_set_unsigned; /* unsigned */
 option_setter option_set_u64; /* uint64_t */
 /* For an option of perf's that we lack, so that it is refused by name. Give it no help. */
 option_setter option_refuse;
+#define OPTION_REFUSED(name, letter)                         \
+	{                                                    \
+		name, letter, "[VALUE]", NULL, option_refuse \
+	}
 
 /* For setters: finds @value among @words, of which some may be NULL. Lists them on failure. */
 bool option_choose(const char *value, const char *const *words, size_t count, size_t *chosen,

@@ -11,7 +11,8 @@
 #include "util/script/dump.h"
 
 enum {
-	WRITE_BYTES = 64 * 1024
+	WRITE_BYTES = 64 * 1024,
+	EVENT_WIDTH_MAX = 256, /* one endless name must not lengthen every line */
 };
 
 struct script {
@@ -96,7 +97,7 @@ static struct sample_text line_format(const struct script_settings *settings,
 	if (settings->relative_time || settings->delta_time)
 		format.origin = settings->delta_time ? TIME_FROM_PREVIOUS : TIME_FROM_FIRST;
 	ARRAY_FOR_EACH(event, &events->list)
-		format.event_width = MAX(format.event_width, strlen(event->name));
+		format.event_width = MAX(format.event_width, strnlen(event->name, EVENT_WIDTH_MAX));
 	return format;
 }
 

@@ -19,15 +19,14 @@ void scenario_insist(bool done, const struct error *err)
 	abort();
 }
 
-static void create_temporary(struct scenario *s)
+char *scenario_temporary_file(void)
 {
 	const char *folder = getenv("TMPDIR");
-
-	s->temporary_path = xasprintf("%s/scenario-XXXXXX", folder && *folder ? folder : "/tmp");
-	SCOPED_CLOSE int fd = mkstemp(s->temporary_path);
+	char *path = xasprintf("%s/scenario-XXXXXX", folder && *folder ? folder : "/tmp");
+	SCOPED_CLOSE int fd = mkstemp(path);
 
 	scenario_insist(fd >= 0, &(struct error){ .text = "no temporary file" });
-	s->path = s->temporary_path;
+	return path;
 }
 
 static void open_writer(struct scenario *s, const char *path)
@@ -53,7 +52,7 @@ static void start(struct scenario *s)
 {
 	scenario_add_source_events(s);
 	if (!s->path)
-		create_temporary(s);
+		s->path = s->temporary_path = scenario_temporary_file();
 	if (s->pipe_form)
 		open_writer_in_pipe_form(s);
 	else

@@ -130,7 +130,7 @@ struct scenario_access {
 	unsigned count; /* 1; repeats are 1000 ns apart */
 	/* Not for SPE. */
 	uint64_t data_src; /* replaces all that @from, @locked and the call's name say */
-	uint64_t period; /* 1000 */
+	uint64_t period; /* 1000; of the software sampler 250000, and 0 for evidence */
 	uint64_t page_size;
 	const uint64_t *callers; /* innermost first, ends with 0; needs PERF_SAMPLE_CALLCHAIN */
 	/* For the software sampler. */

@@ -98,8 +98,9 @@ static void add_sample(struct scenario *s, const struct scenario_access *access,
 {
 	SCOPED(buffer) chain = { 0 };
 	SCOPED(buffer) raw = { 0 };
-	size_t event = scenario_access_event(s, store);
+	size_t event = scenario_access_event(s, store, access->role);
 	const struct perf_event_attr *attr = &s->events.list.items[event].attr;
+	uint64_t usual_period = access->role == ROLE_MEASURED ? attr->sample_period : 0;
 
 	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
 		add_chain(&chain, access->ip, access->callers);
@@ -109,7 +110,7 @@ static void add_sample(struct scenario *s, const struct scenario_access *access,
 		.ip = access->ip,
 		.time_ns = who->time_ns,
 		.addr = access->addr,
-		.period = access->period ? access->period : attr->sample_period,
+		.period = access->period ? access->period : usual_period,
 		.pid = who->pid,
 		.tid = who->tid,
 		.cpu = who->cpu,

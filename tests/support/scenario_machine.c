@@ -24,7 +24,7 @@ struct model {
 	struct {
 		const char *name;
 		uint64_t config;
-	} events[2]; /* loads and stores, or one for both */
+	} events[2]; /* loads and stores, or one for both; the software sampler has its own */
 };
 
 static const struct model models[] = {
@@ -51,8 +51,7 @@ static const struct model models[] = {
 	[SCENARIO_SOFT] = {
 		.arch = "x86_64", .cpuid = "GenuineIntel,6,85,7",
 		.pmu = { PERF_TYPE_SOFTWARE, "software" },
-		.fields = ACCESS_FIELDS | PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW, .period = 250000,
-		.events = { { "task-clock:u", PERF_COUNT_SW_TASK_CLOCK } },
+		.fields = PERF_SAMPLE_IP | SOFT_SAMPLE_FIELDS, .period = 250000,
 	},
 };
 
@@ -62,6 +61,7 @@ static size_t add_event(struct scenario *s, struct perf_event_attr attr, const c
 
 	attr.size = sizeof(attr);
 	attr.sample_id_all = 1;
+	attr.sample_type |= s->more_fields & PERF_SAMPLE_ID;
 	attr.sample_type = (attr.sample_type | TRAILER_FIELDS) & ~s->without_fields;
 	if (s->spe.per_thread)
 		attr.sample_type &= ~(PERF_SAMPLE_TIME | PERF_SAMPLE_CPU);
@@ -74,10 +74,22 @@ static struct perf_event_attr with_tracking(struct perf_event_attr attr)
 	return attr;
 }
 
+static void add_sampling_event(struct scenario *s, const char *name, uint64_t config)
+{
+	const struct model *model = &models[s->source];
+	bool tracks = !s->events.list.count && s->source != SCENARIO_SPE;
+	struct perf_event_attr attr = { .type = model->pmu.type,
+					.config = config,
+					.sample_period = model->period,
+					.sample_type = model->fields | s->more_fields,
+					.precise_ip = model->precise_ip };
+
+	add_event(s, tracks ? with_tracking(attr) : attr, name);
+}
+
 void scenario_add_source_events(struct scenario *s)
 {
 	const struct model *model = &models[s->source];
-	bool spe = s->source == SCENARIO_SPE;
 	struct perf_event_attr dummy = { .type = PERF_TYPE_SOFTWARE,
 					 .config = PERF_COUNT_SW_DUMMY,
 					 .sample_period = 1,
@@ -88,16 +100,11 @@ void scenario_add_source_events(struct scenario *s)
 		return;
 	s->cpus = s->cpus ? s->cpus : 4;
 	s->cpuid = s->cpuid ? s->cpuid : model->cpuid;
-	for (size_t i = 0; i < COUNT_OF(model->events) && model->events[i].name; i++) {
-		struct perf_event_attr attr = { .type = model->pmu.type,
-						.config = model->events[i].config,
-						.sample_period = model->period,
-						.sample_type = model->fields | s->more_fields,
-						.precise_ip = model->precise_ip };
-
-		add_event(s, i || spe ? attr : with_tracking(attr), model->events[i].name);
-	}
-	if (spe)
+	for (size_t i = 0; i < COUNT_OF(model->events) && model->events[i].name; i++)
+		add_sampling_event(s, model->events[i].name, model->events[i].config);
+	for (int role = 0; s->source == SCENARIO_SOFT && role < ROLE_COUNT; role++)
+		add_sampling_event(s, soft_event_name(role), PERF_COUNT_SW_TASK_CLOCK);
+	if (s->source == SCENARIO_SPE)
 		add_event(s, with_tracking(dummy), "dummy:u");
 }
 
@@ -108,8 +115,10 @@ size_t scenario_add_event(struct scenario *s, struct perf_event_attr attr, const
 	return add_event(s, attr, name);
 }
 
-size_t scenario_access_event(const struct scenario *s, bool store)
+size_t scenario_access_event(const struct scenario *s, bool store, enum sample_role role)
 {
+	if (s->source == SCENARIO_SOFT)
+		return role;
 	return store && models[s->source].events[1].name;
 }
 

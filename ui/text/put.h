@@ -42,38 +42,57 @@ static inline void put_spaces(struct buffer *out, size_t used, size_t width)
 	out->size += count;
 }
 
-/* Written backwards into a padded field, which is then copied whole. */
-static inline void put_digits(struct buffer *out, uint64_t value, unsigned base, size_t width,
-			      char padding)
+/* Pads a field for @length characters, and returns its end, from which to write them backwards. */
+static inline uint8_t *put_field(struct buffer *out, size_t length, size_t width, char padding)
 {
-	char field[2 * PUT_WIDTH_MAX], *end = field + PUT_WIDTH_MAX, *first = end;
+	memset(put_room(out, 0), padding, PUT_WIDTH_MAX);
+	out->size += MAX(length, width);
+	return out->bytes + out->size;
+}
 
-	memset(field, padding, sizeof(field));
+static inline void put_padded(struct buffer *out, uint64_t value, size_t width, char padding)
+{
+	size_t length = 1;
+
+	for (uint64_t limit = 10; length < 20 && value >= limit; limit *= 10)
+		length++;
+	uint8_t *end = put_field(out, length, width, padding);
+
 	do
-		*--first = "0123456789abcdef"[value % base];
-	while (value /= base);
-	size_t length = MAX((size_t)(end - first), width);
-
-	memcpy(put_room(out, 0), end - length, PUT_WIDTH_MAX);
-	out->size += length;
+		*--end = '0' + value % 10;
+	while (value /= 10);
 }
 
 static inline void put_decimal(struct buffer *out, uint64_t value, size_t width)
 {
-	put_digits(out, value, 10, width, ' ');
+	put_padded(out, value, width, ' ');
 }
 
 static inline void put_hex(struct buffer *out, uint64_t value, size_t width)
 {
-	put_digits(out, value, 16, width, ' ');
+	uint8_t *end = put_field(out, 16 - __builtin_clzll(value | 1) / 4, width, ' ');
+
+	do
+		*--end = "0123456789abcdef"[value & 0xf];
+	while (value >>= 4);
 }
 
-static inline bool is_plain_ascii(const char *text, size_t length)
+/* A byte gets its top bit if it had it, or was below ' ' or above '~'. */
+static inline uint64_t odd_bytes(uint64_t word)
 {
-	unsigned odd = 0;
+	const uint64_t ones = UINT64_MAX / 0xff;
 
-	for (size_t i = 0; i < length; i++)
-		odd |= (uint8_t)(text[i] - ' ') > '~' - ' ';
+	return (word | (word - ones * ' ') | (word + ones)) & ones * 0x80;
+}
+
+static inline bool is_plain_ascii(const uint8_t *text, size_t length)
+{
+	uint64_t odd = 0;
+
+	for (size_t i = 0; i < length && length < 8; i++)
+		odd |= text[i] < ' ' || text[i] > '~';
+	for (size_t i = 0; i < length && length >= 8; i += 8)
+		odd |= odd_bytes(load_u64(text + MIN(i, length - 8)));
 	return !odd;
 }
 
@@ -84,7 +103,7 @@ static inline void put_name(struct buffer *out, const char *text, size_t width)
 
 	if (width)
 		put_spaces(out, length, width);
-	if (LIKELY(is_plain_ascii(text, length)))
+	if (LIKELY(is_plain_ascii((const uint8_t *)text, length)))
 		put_bytes(out, text, length);
 	else
 		escape_terminal(out, text);

@@ -27,7 +27,7 @@ static void add_comm(struct buffer *out, const struct sample_row *row)
 static void add_id(struct buffer *out, int32_t id, size_t width, char padding)
 {
 	if (id >= 0)
-		put_digits(out, id, 10, width, padding);
+		put_padded(out, id, width, padding);
 	else
 		buffer_printf(out, padding == '0' ? "%0*d" : "%*d", (int)width, id);
 }
@@ -68,7 +68,7 @@ static void add_time(struct sample_text *text, struct buffer *out, uint64_t time
 		text->origin_ns = time_ns;
 	put_decimal(out, shown / NS_PER_SECOND, 5);
 	PUT(out, ".");
-	put_digits(out, text->nanoseconds ? part : part / 1000, 10, text->nanoseconds ? 9 : 6, '0');
+	put_padded(out, text->nanoseconds ? part : part / 1000, text->nanoseconds ? 9 : 6, '0');
 	PUT(out, ": ");
 }
 

@@ -8,16 +8,22 @@ enum {
 	BRANCH_ENTRY_SIZE = 24,
 };
 
-static void add_pair(struct buffer *out, uint32_t first, uint32_t second)
+/* Inline, as a call for each field took a third of the time of encoding a sample. */
+static inline void add_if(struct buffer *out, uint64_t selected, uint64_t value)
 {
-	buffer_add_u32(out, first);
-	buffer_add_u32(out, second);
+	if (!selected)
+		return;
+	if (UNLIKELY(out->capacity - out->size <= sizeof(value))) {
+		buffer_add_u64(out, value);
+		return;
+	}
+	memcpy(out->bytes + out->size, &value, sizeof(value));
+	out->size += sizeof(value);
 }
 
-static void add_if(struct buffer *out, uint64_t selected, uint64_t value)
+static inline uint64_t pair(uint32_t first, uint32_t second)
 {
-	if (selected)
-		memcpy(buffer_extend(out, sizeof(value)), &value, sizeof(value));
+	return load_u64((const uint8_t *)(const uint32_t[]){ first, second });
 }
 
 static void add_words(struct buffer *out, struct cursor words)
@@ -29,18 +35,17 @@ static void add_words(struct buffer *out, struct cursor words)
 static void add_padded(struct buffer *out, struct cursor bytes, size_t size)
 {
 	buffer_add(out, bytes.next, bytes.left);
-	buffer_add_zeros(out, size - bytes.left);
+	if (size > bytes.left)
+		buffer_add_zeros(out, size - bytes.left);
 }
 
 static void add_trailer(struct buffer *out, uint64_t fields, const struct record_trailer *trailer)
 {
-	if (fields & PERF_SAMPLE_TID)
-		add_pair(out, trailer->pid, trailer->tid);
+	add_if(out, fields & PERF_SAMPLE_TID, pair(trailer->pid, trailer->tid));
 	add_if(out, fields & PERF_SAMPLE_TIME, trailer->time_ns);
 	add_if(out, fields & PERF_SAMPLE_ID, trailer->id);
 	add_if(out, fields & PERF_SAMPLE_STREAM_ID, trailer->id);
-	if (fields & PERF_SAMPLE_CPU)
-		add_pair(out, trailer->cpu, 0);
+	add_if(out, fields & PERF_SAMPLE_CPU, pair(trailer->cpu, 0));
 	add_if(out, fields & PERF_SAMPLE_IDENTIFIER, trailer->id);
 }
 
@@ -49,14 +54,12 @@ static void add_leading_fields(struct buffer *out, uint64_t fields,
 {
 	add_if(out, fields & PERF_SAMPLE_IDENTIFIER, sample->id);
 	add_if(out, fields & PERF_SAMPLE_IP, sample->ip);
-	if (fields & PERF_SAMPLE_TID)
-		add_pair(out, sample->pid, sample->tid);
+	add_if(out, fields & PERF_SAMPLE_TID, pair(sample->pid, sample->tid));
 	add_if(out, fields & PERF_SAMPLE_TIME, sample->time_ns);
 	add_if(out, fields & PERF_SAMPLE_ADDR, sample->addr);
 	add_if(out, fields & PERF_SAMPLE_ID, sample->id);
 	add_if(out, fields & PERF_SAMPLE_STREAM_ID, sample->stream_id);
-	if (fields & PERF_SAMPLE_CPU)
-		add_pair(out, sample->cpu, 0);
+	add_if(out, fields & PERF_SAMPLE_CPU, pair(sample->cpu, 0));
 	add_if(out, fields & PERF_SAMPLE_PERIOD, sample->period);
 }
 

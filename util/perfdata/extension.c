@@ -57,6 +57,8 @@ static const char *title_of(enum extension_tag tag)
 		return "software sampler's counts";
 	case EXTENSION_HEAP:
 		return "heap allocations";
+	case EXTENSION_INJECTED:
+		return "origin of the samples";
 	}
 	return "additions";
 }

@@ -12,6 +12,7 @@ enum extension_tag {
 	EXTENSION_MIDR = 2, /* version 1: u32 count, then for each: u32 cpu, u64 MIDR */
 	EXTENSION_SOFT_SAMPLER = 3,
 	EXTENSION_HEAP = 4,
+	EXTENSION_INJECTED = 5,
 };
 
 struct extension {

@@ -54,12 +54,12 @@ static bool seek(struct writer *writer, uint64_t offset)
 	return lseek(writer->target.fd, offset, SEEK_SET) >= 0 || fail(writer);
 }
 
-/* How much of @ready, after a write that failed part way, reached the file as whole records. */
-static uint64_t whole_records_written(const struct writer *writer)
+/* How much of @bytes, after a write that failed part way, reached the file as whole records. */
+static uint64_t whole_records_written(const struct writer *writer, const void *bytes, size_t given)
 {
 	off_t end = writer->target.is_file ? lseek(writer->target.fd, 0, SEEK_CUR) : -1;
-	size_t size = end < 0 ? 0 : MIN(end - writer->written, writer->ready.size), whole = 0;
-	struct cursor in = cursor_of(writer->ready.bytes, size, false);
+	size_t size = end < 0 ? 0 : MIN(end - writer->written, given), whole = 0;
+	struct cursor in = cursor_of(bytes, size, false);
 	struct record record;
 
 	while (record_next(&in, &record) && cursor_bytes(&in, record_payload_size(&record)))
@@ -74,13 +74,18 @@ static void pack(struct writer *writer)
 	writer->unpacked.size = 0;
 }
 
+static void put_records(struct writer *writer, const void *bytes, size_t size)
+{
+	if (!writer->failed)
+		writer->written += put(writer, bytes, size) ?
+					   size :
+					   whole_records_written(writer, bytes, size);
+}
+
 static void flush(struct writer *writer)
 {
 	pack(writer);
-	if (!writer->failed)
-		writer->written += put(writer, writer->ready.bytes, writer->ready.size) ?
-					   writer->ready.size :
-					   whole_records_written(writer);
+	put_records(writer, writer->ready.bytes, writer->ready.size);
 	writer->ready.size = 0;
 }
 
@@ -192,6 +197,11 @@ struct writer *writer_new(const struct writer_options *options, const struct eve
 bool writer_add_records(struct writer *writer, const void *bytes, size_t size, struct error *err)
 {
 	writer->has_records = true;
+	if (size >= FLUSH_BYTES && !writer->compressor) {
+		flush(writer);
+		put_records(writer, bytes, size);
+		return report(writer, err);
+	}
 	buffer_add(writer->compressor ? &writer->unpacked : &writer->ready, bytes, size);
 	if (writer->ready.size + writer->unpacked.size >= FLUSH_BYTES)
 		flush(writer);

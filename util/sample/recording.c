@@ -3,6 +3,7 @@
 
 #include "util/base/scoped.h"
 #include "util/machine/sched_switches.h"
+#include "util/sample/injected.h"
 
 static bool find_aux_info(const struct recording *recording, uint32_t *kind, struct cursor *words)
 {
@@ -104,6 +105,8 @@ bool recording_open(struct recording *recording, const struct recording_options 
 	if (!recording->index.aux_chunks.count ||
 	    recording->index.record_counts[PERF_RECORD_SAMPLE])
 		recording->source = sample_source_of(&recording->file);
+	recording->first_made_up_event = recording->events.list.count;
+	injected_restore(recording);
 	if (!open_aux(recording, options, err))
 		return false;
 	buffer_fini(&recording->index.side_band);
@@ -134,7 +137,7 @@ bool recording_require_memory(const struct recording *recording, struct error *e
 
 bool recording_counts_event(const struct recording *recording, size_t event)
 {
-	size_t made_up = event - recording->file.events.list.count;
+	size_t made_up = event - recording->first_made_up_event;
 
 	if (made_up < 64 && (recording->repeating_events >> made_up & 1))
 		return false;

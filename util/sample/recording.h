@@ -36,6 +36,7 @@ struct recording {
 	const struct aux_decoder *decoder;
 	void *trace;
 	struct aux_runs aux_runs;
+	size_t first_made_up_event;
 	uint64_t repeating_events;
 	bool scanned;
 };

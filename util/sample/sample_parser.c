@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/sample/sample_parser.h"
 
+#include "util/perfdata/injected_access.h"
 #include "util/perfdata/sample_record.h"
 
 /* In the order of a record. */
@@ -89,6 +90,7 @@ bool sample_parser_general(const struct events *events, const struct record *rec
 	const struct event *event = events_find_record(events, record);
 	struct sample_record fields;
 	struct soft_access access;
+	struct injected_access injected;
 
 	if (!event || !sample_record_parse(&fields, &event->attr, record))
 		return false;
@@ -114,6 +116,12 @@ bool sample_parser_general(const struct events *events, const struct record *rec
 	if (event->attr.type != PERF_TYPE_TRACEPOINT && soft_access_parse(&access, fields.raw)) {
 		sample->role = access.role;
 		sample->size = MIN(access.size, UINT16_MAX);
+	}
+	if (event->attr.type != PERF_TYPE_TRACEPOINT &&
+	    injected_access_parse(&injected, fields.raw)) {
+		sample->weight2 = injected.weight2;
+		sample->weight3 = injected.weight3;
+		sample->size = injected.size;
 	}
 	return true;
 }

@@ -5,8 +5,8 @@
 
 #include "util/base/scoped.h"
 #include "util/perfdata/record_walk.h"
+#include "util/sample/record_queue.h"
 #include "util/script/dump_lines.h"
-#include "util/script/record_queue.h"
 #include "util/script/record_text.h"
 
 enum {

@@ -167,11 +167,12 @@ bool event_samples_branches(const struct perf_event_attr *attr)
 	       attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS && attr->sample_period == 1;
 }
 
-static uint32_t default_fields(const struct perf_event_attr *attr)
+static uint32_t default_fields(const struct perf_event_attr *attr, bool hide_chains)
 {
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		return WHO_FIELDS | ROW_TRACE |
-		       (attr->sample_type & PERF_SAMPLE_CALLCHAIN ? CODE_FIELDS : 0);
+		       (attr->sample_type & PERF_SAMPLE_CALLCHAIN && !hide_chains ? CODE_FIELDS :
+										    0);
 	if (class_of(attr) == CLASS_SYNTHESIZED)
 		return WHO_FIELDS | CODE_FIELDS;
 	return WHO_FIELDS | CODE_FIELDS | ROW_PERIOD |
@@ -182,7 +183,8 @@ static uint32_t default_fields(const struct perf_event_attr *attr)
 uint32_t field_choice_for(const struct field_choice *choice, const struct perf_event_attr *attr)
 {
 	const struct class_fields *class = &choice->classes[class_of(attr)];
-	uint32_t chosen = (class->replaced ? 0 : default_fields(attr)) | class->added;
+	uint32_t chosen =
+		(class->replaced ? 0 : default_fields(attr, choice->hide_chains)) | class->added;
 
 	return chosen & ~class->removed & fields_recorded(attr);
 }

@@ -20,6 +20,7 @@ enum event_class {
 /* Zeroed is perf's defaults. */
 struct field_choice {
 	bool given;
+	bool hide_chains;
 	struct class_fields {
 		bool replaced; /* the defaults do not apply */
 		bool named; /* by a prefix such as "hw:" */

@@ -2,8 +2,8 @@
 #include "util/script/listing.h"
 
 #include "util/base/scoped.h"
+#include "util/sample/record_queue.h"
 #include "util/sample/scan.h"
-#include "util/script/record_queue.h"
 #include "util/script/record_text.h"
 
 struct listing {
@@ -51,12 +51,25 @@ static bool deliver(struct listing *listing, const struct sample_row *row, struc
 	return listing->sink->take(listing->sink->context, row, err);
 }
 
+/* What perf makes up for a task that already runs has an empty trailer, but names it in the body.
+ */
+static int32_t subject_of(struct record record, const struct record_trailer *who)
+{
+	bool names_task = record.type == PERF_RECORD_COMM || record.type == PERF_RECORD_MMAP ||
+			  record.type == PERF_RECORD_MMAP2;
+
+	if (!names_task || cursor_u32(&record.body) == UINT32_MAX)
+		return who->tid;
+	return cursor_u32(&record.body);
+}
+
 static bool deliver_record(struct listing *listing, struct record record, struct error *err)
 {
 	const struct recording *recording = listing->recording;
 	struct record_trailer who;
 	const struct event *event = record_split(&recording->file.events, &record, &who);
-	const struct task *task = timeline_task(recording->machine.timeline, who.tid, who.time_ns);
+	const struct task *task =
+		timeline_task(recording->machine.timeline, subject_of(record, &who), who.time_ns);
 
 	listing->text.size = 0;
 	record_text_add(&listing->text, &record);

@@ -87,7 +87,7 @@ void places_add_frame(struct places *places, const struct call_frame *frame, uin
 	place.addr += frame->is_return;
 	place.dso_offset += frame->is_return;
 	place.symbol_offset += frame->is_return;
-	if (place.symbol && !places->options.no_inline)
+	if (place.symbol && places->options.inlines)
 		count = symbols_frames(places->symbols, frame->code, call, sources, INLINE_DEPTH);
 	for (size_t i = 0; i + 1 < count; i++) {
 		struct row_place inlined = place;

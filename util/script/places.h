@@ -9,7 +9,7 @@
 
 struct place_options {
 	bool full_source_path;
-	bool no_inline; /* a call chain gets no frames for inlined functions */
+	bool inlines; /* a call chain gets frames for inlined functions */
 };
 
 /* Set the first two members and zero the rest. */

@@ -69,7 +69,7 @@ static struct event_rows plan_event(struct rows *rows, const struct event *event
 		.tracepoint = fields & ROW_TRACE ? find_tracepoint(rows, event) : NULL,
 		.fields = fields,
 		.has_chain = fields & ROW_IP && attr->sample_type & PERF_SAMPLE_CALLCHAIN &&
-			     !options->hide_chains,
+			     !options->choice.hide_chains,
 		.is_branch = event_samples_branches(attr),
 		.data_is_named = event_samples_branches(attr) || counts_page_faults(attr),
 	};

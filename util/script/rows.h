@@ -10,7 +10,6 @@
 struct row_options {
 	struct field_choice choice;
 	bool all_fields; /* in place of @choice: what the JSON form has */
-	bool hide_chains;
 	unsigned max_stack; /* 0 for no limit */
 	struct place_options places;
 };

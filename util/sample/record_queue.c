@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/script/record_queue.h"
+#include "util/sample/record_queue.h"
 
 #include "util/base/scoped.h"
 #include "util/base/sort.h"

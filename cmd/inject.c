@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <signal.h>
+#include <sys/stat.h>
+
+#include "cmd/command.h"
+#include "cmd/input_options.h"
+#include "cmd/output_options.h"
+#include "util/base/scoped.h"
+#include "util/inject/inject.h"
+
+struct inject_settings {
+	struct inject_options inject;
+	struct input_options input;
+};
+
+#define FIELD(name) offsetof(struct inject_settings, name)
+
+static const struct option_spec own_specs[] = {
+	{ "output", 'o', "FILE", "the new recording (default -, standard output)", option_set_text,
+	  FIELD(inject.output.path) },
+	{ "strip", 0, NULL, "leave out the samples that do not come from the trace",
+	  option_set_flag, FIELD(inject.strip) },
+	OPTION_REFUSED("build-ids", 'b'),
+	OPTION_REFUSED("buildid-all", 0),
+	OPTION_REFUSED("mmap2-buildids", 'B'),
+	OPTION_REFUSED("mmap2-buildid-all", 0),
+	OPTION_REFUSED("known-build-ids", 0),
+	OPTION_REFUSED("jit", 'j'),
+	OPTION_REFUSED("sched-stat", 's'),
+	OPTION_REFUSED("vmlinux", 'k'),
+	OPTION_REFUSED("ignore-vmlinux", 0),
+	OPTION_REFUSED("kallsyms", 0),
+	OPTION_REFUSED("guest-data", 0),
+	OPTION_REFUSED("guestmount", 0),
+	OPTION_REFUSED("vm-time-correlation", 0),
+	{ 0 },
+};
+
+static const struct option_group groups[] = {
+	{ "Output", own_specs },
+	{ "Input", input_option_specs, FIELD(input) },
+	{ 0 },
+};
+
+static bool is_same_file(const char *one, const char *other)
+{
+	struct stat a, b;
+
+	return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static bool spares_input(const char *input, const char *output, struct error *err)
+{
+	SCOPED_FREE char *old = xasprintf("%s.old", output);
+
+	if (!is_same_file(input, output) && (access(output, F_OK) || !is_same_file(input, old)))
+		return true;
+	error_usage(err, "writing %s would replace the input", output);
+	return error_remedy(err, "give -o another name");
+}
+
+static bool run(struct invocation *call, struct error *err)
+{
+	struct inject_settings *settings = call->settings;
+	struct writer_options *target = &settings->inject.output;
+	SCOPED(output) output = { 0 };
+	SCOPED(recording) recording = { 0 };
+
+	target->path = target->path ? target->path : "-";
+	signal(SIGXFSZ, SIG_IGN);
+	output_init(&output, &(struct output_options){ 0 });
+	return input_options_open(&settings->input, "M", output_progress(&output), &recording,
+				  call->notes, err) &&
+	       spares_input(recording.file.name, target->path, err) &&
+	       inject_run(&recording, &settings->inject, err);
+}
+
+const struct command inject_command = {
+	.name = "inject",
+	.summary = "decode an AUX trace into a plain recording",
+	.example = "memprof inject --itrace=M --strip -i spe.data -o plain.data",
+	.groups = groups,
+	.settings_size = sizeof(struct inject_settings),
+	.run = run,
+};
