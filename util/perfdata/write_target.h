@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Opens the place that a recording is written to. For the writer alone. */
+/* Opens the place that a recording, or an archive of its binaries, is written to. */
 #pragma once
 
 #include "util/base/error.h"

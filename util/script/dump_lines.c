@@ -7,6 +7,10 @@
 #include "util/script/branch_entry.h"
 #include "util/script/register_names.h"
 
+enum {
+	LONG_ROW_BYTES = 24 /* keeps a BTS record on one line */
+};
+
 static void end_line(struct dump_lines *lines)
 {
 	lines->failed = lines->failed || !lines->sink->take(lines->sink->context,
@@ -29,8 +33,8 @@ void dump_lines_add(struct dump_lines *lines, const char *format, ...)
 static void add_hex_row(struct buffer *text, struct cursor row)
 {
 	static const char digits[] = "0123456789abcdef";
-	uint8_t *out =
-		memset(buffer_extend(text, 3 * DUMP_ROW_BYTES + 1), ' ', 3 * DUMP_ROW_BYTES + 1);
+	size_t width = 3 * MAX(row.left, DUMP_ROW_BYTES) + 1;
+	uint8_t *out = memset(buffer_extend(text, width), ' ', width);
 
 	for (size_t i = 0; i < row.left; i++) {
 		out[3 * i + 1] = digits[row.next[i] >> 4];
@@ -50,8 +54,10 @@ static void add_characters(struct buffer *text, struct cursor row)
 void dump_lines_add_bytes(struct dump_lines *lines, uint64_t offset, struct cursor bytes,
 			  const char *label)
 {
-	for (; bytes.left; offset += DUMP_ROW_BYTES) {
-		struct cursor row = cursor_take(&bytes, MIN(bytes.left, DUMP_ROW_BYTES), 1);
+	size_t row_bytes = label && bytes.left <= LONG_ROW_BYTES ? LONG_ROW_BYTES : DUMP_ROW_BYTES;
+
+	for (; bytes.left; offset += row_bytes) {
+		struct cursor row = cursor_take(&bytes, MIN(bytes.left, row_bytes), 1);
 
 		buffer_printf(&lines->text, ".  %0*" PRIx64 ": ", label ? 8 : 4, offset);
 		add_hex_row(&lines->text, row);
