@@ -124,9 +124,10 @@ static struct pt_packet read_any(const struct pt_context *context, struct cursor
 
 static bool may_be_in_block(enum pt_kind kind)
 {
-	const uint32_t kinds = 1U << PT_BIP | 1U << PT_PAD | 1U << PT_TSC | 1U << PT_TMA |
-			       1U << PT_MTC | 1U << PT_CYC | 1U << PT_CBR | 1U << PT_FUP |
-			       1U << PT_MNT | 1U << PT_EXSTOP | 1U << PT_PWRE | 1U << PT_PWRX;
+	const uint32_t kinds = 1U << PT_BAD | 1U << PT_BIP | 1U << PT_PAD | 1U << PT_TSC |
+			       1U << PT_TMA | 1U << PT_MTC | 1U << PT_CYC | 1U << PT_CBR |
+			       1U << PT_FUP | 1U << PT_MNT | 1U << PT_EXSTOP | 1U << PT_PWRE |
+			       1U << PT_PWRX;
 
 	return kinds >> kind & 1;
 }

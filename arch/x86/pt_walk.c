@@ -149,7 +149,7 @@ bool pt_walk_next_block(struct pt_walk *walk, const struct pt_rates *rates,
 
 		if (!in.left) {
 			counts->damaged += had_block;
-			walk->awaits_fup = false;
+			*walk = (struct pt_walk){ .in_step = true };
 			return false;
 		}
 		reader->next += packet.size;
