@@ -36,6 +36,11 @@ bool c2c_analysis_run(struct c2c_analysis *analysis, struct c2c_analysis_options
 	if (!input_options_open(&options->input, "M", progress, recording, notes, err) ||
 	    !recording_require_memory(recording, err))
 		return false;
+	if (recording->repeating_events && !(recording->itrace.kinds & ITRACE_MEMORY)) {
+		error_set(err,
+			  "cache lines are counted from memory samples, which --itrace leaves out");
+		return error_remedy(err, "use --itrace=M, which is the default");
+	}
 	analysis->symbols = symbol_options_open(&options->symbols, &recording->machine, notes);
 	if (!filter_options_apply(&options->filter, recording, analysis->symbols, err) ||
 	    !contention_find(&analysis->contention, recording, analysis->symbols,

@@ -3,6 +3,7 @@
 
 #include "cmd/commands.h"
 #include "ui/escape.h"
+#include "ui/pager.h"
 #include "util/base/scoped.h"
 
 static void print_message(const char *label, const char *text)
@@ -31,11 +32,13 @@ int command_fail(const struct error *err)
 
 static void print_help(const struct command *command)
 {
+	pager_start();
 	printf("memprof %s: %s\n\n", command->name, command->summary);
 	printf("Usage: memprof %s [OPTIONS]%s%s\n", command->name, command->operands ? " " : "",
 	       command->operands ? command->operands : "");
 	options_print_help(command->groups, stdout);
 	printf("\nExample:\n  %s\n", command->example);
+	pager_finish();
 }
 
 static bool parse_and_run(const struct command *command, int argc, char **argv,

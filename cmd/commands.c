@@ -72,7 +72,7 @@ static int print_overview(const char *group, FILE *out)
 	      out);
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
 		if (commands[i] && (!group || subcommand_of(commands[i], group)))
-			fprintf(out, "  %-12s %s\n", commands[i]->name, commands[i]->summary);
+			fprintf(out, "  %-10s  %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\n'memprof COMMAND --help' lists a command's options; 'memprof --version' gives the version.\n"
 	      "\nExample:\n  memprof run -- ./my-program\n",
 	      out);

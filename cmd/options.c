@@ -10,7 +10,8 @@
 
 enum {
 	FIRST_LONG_CODE = 256,
-	HELP_COLUMN = 30
+	HELP_COLUMN = 30,
+	HELP_WIDTH = 80
 };
 
 struct bound_option {
@@ -143,6 +144,14 @@ bool options_parse(const struct option_group *groups, enum option_order order, v
 	return true;
 }
 
+/* How much of @text goes on a line of @room characters. */
+static int wrapped_length(const char *text, size_t room)
+{
+	const char *space = strlen(text) > room ? memrchr(text, ' ', room + 1) : NULL;
+
+	return space ? (size_t)(space - text) : strlen(text);
+}
+
 static void print_option(const struct bound_option *bound, FILE *out)
 {
 	const struct option_spec *spec = bound->spec;
@@ -157,7 +166,12 @@ static void print_option(const struct bound_option *bound, FILE *out)
 		fputc('\n', out);
 		width = 0;
 	}
-	fprintf(out, "%*s%s\n", HELP_COLUMN - width, "", spec->help);
+	for (const char *rest = spec->help; *rest; width = 0) {
+		int length = wrapped_length(rest, HELP_WIDTH - HELP_COLUMN);
+
+		fprintf(out, "%*s%.*s\n", HELP_COLUMN - width, "", length, rest);
+		rest += length + (rest[length] == ' ');
+	}
 }
 
 void options_print_help(const struct option_group *groups, FILE *out)

@@ -51,7 +51,9 @@ static bool learn_next(struct spe_stream *stream, struct spe_layout *layout,
 	/* A snapshot starts wherever the ring was last overwritten. That is no damage. */
 	if (first && reader->run.after_gap && (status != SPE_OK || !is_convincing(layout)))
 		return resynchronise(layout, reader);
-	if (status == SPE_OK)
+	/* An operation without its instruction, at the very start, is the rest of a lost record. */
+	if (status == SPE_OK &&
+	    (!first || is_convincing(layout) || !spe_layout_has(layout, SPE_FIELD_OPERATION)))
 		return true;
 	counts->damaged++;
 	return resynchronise(layout, reader);

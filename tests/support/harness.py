@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,12 @@ SANITIZED = bool(os.environ.get("MEMPROF_SANITIZE"))
 # By default a sanitizer exits with 1, which a test of bad input would take for a clean error.
 os.environ.setdefault("ASAN_OPTIONS", "exitcode=99")
 os.environ.setdefault("UBSAN_OPTIONS", "exitcode=99:print_stacktrace=1")
+
+
+# Recording fills the build-id cache, and reports may ask a server: tests touch neither.
+CACHE = tempfile.TemporaryDirectory(prefix="memprof-cache-")
+os.environ["PERF_BUILDID_DIR"] = CACHE.name
+os.environ.pop("DEBUGINFOD_URLS", None)
 
 
 def run(*command, status=0, timeout=120, **options):
@@ -33,6 +40,12 @@ def memprof(*words, **options):
     return run(MEMPROF, *words, **options)
 
 
+def commands():
+    """Every command's name, as --help lists them."""
+    listing = memprof("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
+    return [line.strip().split("  ")[0] for line in listing.splitlines()]
+
+
 def tool(name, *words, **options):
     """Run a program of tests/tools."""
     return run(BUILD / "tests/tools" / name, *words, **options)
@@ -40,6 +53,17 @@ def tool(name, *words, **options):
 
 def c2c_json(path, *flags):
     return json.loads(memprof("c2c", "report", "-i", path, "--format", "json", *flags).stdout)
+
+
+def as_user(folder):
+    """Options for run() that make it an ordinary user's command, in a folder of that user's."""
+    nobody = 65534
+    place = {"cwd": folder, "env": {**os.environ, "HOME": str(folder),
+                                    "PERF_BUILDID_DIR": str(folder / ".debug")}}
+    if os.geteuid():
+        return place
+    os.chown(folder, nobody, nobody)
+    return {**place, "user": nobody, "group": nobody, "extra_groups": []}
 
 
 def need(program):

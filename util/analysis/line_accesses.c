@@ -2,10 +2,11 @@
 #include "util/analysis/line_accesses.h"
 
 #include "util/base/scoped.h"
+#include "util/heap/wrappers.h"
 #include "util/symbol/build_id.h"
 
 enum {
-	MOST_INLINED = 2
+	MOST_INLINED = 16
 };
 
 /* A row, under what makes it one access: the same code in two processes has two addresses. */
@@ -71,11 +72,25 @@ const char *source_frame_text(const struct source_frame *frame, struct arena *ar
 	return arena_printf(arena, "%s:%u", slash ? slash + 1 : frame->path, frame->line);
 }
 
+/* Code inlined from the standard library, such as an atomic's, is shown where the user called it.
+ */
+static void name_source(struct line_access *access, const struct access_site *site,
+			struct symbols *symbols, struct arena *arena)
+{
+	struct source_frame frames[MOST_INLINED];
+	size_t depth = symbols_frames(symbols, site->code, site->ip, frames, MOST_INLINED), own = 0;
+
+	if (!depth)
+		return;
+	while (own + 1 < depth && wrappers_include(frames[own].function, frames[own].path, NULL))
+		own++;
+	access->srcline = source_frame_text(&frames[own], arena);
+	access->inlined = own + 1 < depth ? frames[own].function : NULL;
+}
+
 static void name_code(struct line_access *access, const struct access_site *site,
 		      struct symbols *symbols, struct arena *arena)
 {
-	struct source_frame frames[MOST_INLINED];
-	size_t depth = symbols_frames(symbols, site->code, site->ip, frames, MOST_INLINED);
 	struct symbol symbol;
 
 	access->ip = site->ip;
@@ -83,10 +98,7 @@ static void name_code(struct line_access *access, const struct access_site *site
 		return;
 	if (symbols_find(symbols, site->code, site->ip, &symbol))
 		access->symbol = symbol.name;
-	if (depth)
-		access->srcline = source_frame_text(&frames[0], arena);
-	if (depth > 1)
-		access->inlined = frames[0].function;
+	name_source(access, site, symbols, arena);
 	access->module = symbols_module(symbols, site->code);
 	access->module_offset = mapping_file_offset(site->code, site->ip);
 	if (site->code->backing->build_id.size)

@@ -47,7 +47,11 @@ static int compare_shares(const void *left, const void *right)
 {
 	const struct pareto_line *a = left, *b = right;
 
-	return a->share != b->share ? COMPARE(b->share, a->share) : COMPARE(a->finding, b->finding);
+	if (a->share != b->share)
+		return COMPARE(b->share, a->share);
+	return a->finding->address != b->finding->address ?
+		       COMPARE(a->finding->address, b->finding->address) :
+		       COMPARE(a->finding, b->finding);
 }
 
 static void list_lines(struct pareto *pareto, struct contention *contention,

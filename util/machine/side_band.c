@@ -6,7 +6,7 @@
 #include "util/base/scoped.h"
 #include "util/base/sort.h"
 #include "util/machine/timeline_build.h"
-#include "util/perfdata/sample_record.h"
+#include "util/perfdata/task_records.h"
 
 /* A record with its trailer taken off. */
 struct change {
@@ -39,71 +39,49 @@ static void replay_comm(struct machine *machine, struct change *change)
 
 static void replay_fork(struct machine *machine, struct change *change)
 {
-	struct cursor *in = &change->record.body;
-	struct task_id child, parent;
 	bool made_up = change->record.misc & PERF_RECORD_MISC_FORK_EXEC;
+	struct task_change fork;
+	struct task_id child;
 
-	child.pid = cursor_u32(in);
-	parent.pid = cursor_u32(in);
-	child.tid = cursor_u32(in);
-	parent.tid = cursor_u32(in);
-	if (!in->overran)
-		timeline_fork(machine->timeline, child, parent,
+	change->record.body.overran =
+		!task_change_parse(&fork, &child.pid, &child.tid, &change->record);
+	if (!change->record.body.overran)
+		timeline_fork(machine->timeline, child,
+			      (struct task_id){ fork.parent_pid, fork.parent_tid },
 			      made_up ? FORK_ALREADY_RUNNING : FORK_COPIES_MAPPINGS,
 			      change->trailer.time_ns);
 }
 
-static void take_file_identity(struct record *record, struct backing *backing)
-{
-	struct cursor in = cursor_take(&record->body, 1, 24);
-
-	if (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
-		uint8_t size = cursor_u8(&in);
-
-		cursor_bytes(&in, 3);
-		backing->build_id.size = MIN(size, BUILD_ID_MAX);
-		for (int i = 0; i < backing->build_id.size; i++)
-			backing->build_id.bytes[i] = cursor_u8(&in);
-		return;
-	}
-	backing->major = cursor_u32(&in);
-	backing->minor = cursor_u32(&in);
-	backing->inode = cursor_u64(&in);
-}
-
-static void take_protection(struct record *record, struct mapping *mapping)
-{
-	uint32_t protection = cursor_u32(&record->body);
-
-	mapping->executable = protection & PROT_EXEC;
-	mapping->writable = protection & PROT_WRITE;
-	mapping->shared = cursor_u32(&record->body) & MAP_SHARED;
-}
-
 static void replay_mmap(struct machine *machine, struct change *change)
 {
-	struct record *record = &change->record;
-	int mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-	struct backing backing = { .kind = mode == PERF_RECORD_MISC_KERNEL ? BACKING_KERNEL :
-									     BACKING_FILE };
-	struct mapping mapping = { .backing = &backing, .time_ns = change->trailer.time_ns };
+	struct mapped_range range;
+	int32_t pid;
 
-	mapping.pid = take_task_id(&record->body).pid;
-	mapping.start = cursor_u64(&record->body);
-	if (__builtin_add_overflow(mapping.start, cursor_u64(&record->body), &mapping.end))
-		mapping.end = UINT64_MAX;
-	mapping.file_offset = cursor_u64(&record->body);
-	if (record->type == PERF_RECORD_MMAP2) {
-		take_file_identity(record, &backing);
-		take_protection(record, &mapping);
-	}
-	if (record->type == PERF_RECORD_MMAP || mode == PERF_RECORD_MISC_KERNEL) {
-		mapping.writable = record->misc & PERF_RECORD_MISC_MMAP_DATA;
-		mapping.executable = !mapping.writable;
-	}
-	backing.path = cursor_string(&record->body);
-	if (!record->body.overran && mode != PERF_RECORD_MISC_GUEST_KERNEL)
-		timeline_map(machine->timeline, &mapping);
+	change->record.body.overran = !mapped_range_parse(&range, &pid, &change->record);
+	if (change->record.body.overran || range.cpu_mode == PERF_RECORD_MISC_GUEST_KERNEL)
+		return;
+	bool kernel = range.cpu_mode == PERF_RECORD_MISC_KERNEL;
+	struct backing backing = {
+		.kind = kernel ? BACKING_KERNEL : BACKING_FILE,
+		.path = range.path,
+		.build_id = range.build_id,
+		.major = range.major,
+		.minor = range.minor,
+		.inode = range.inode,
+	};
+
+	timeline_map(machine->timeline,
+		     &(struct mapping){
+			     .start = range.start,
+			     .end = range.start + MIN(range.size, UINT64_MAX - range.start),
+			     .file_offset = range.file_offset,
+			     .time_ns = change->trailer.time_ns,
+			     .backing = &backing,
+			     .pid = pid,
+			     .executable = kernel || (range.prot & PROT_EXEC),
+			     .writable = range.prot & PROT_WRITE,
+			     .shared = range.flags & MAP_SHARED,
+		     });
 }
 
 static void replay_switch(struct machine *machine, struct change *change)

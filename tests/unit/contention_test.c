@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tests/support/unit.h"
+
+#include "arch/arch.h"
+#include "tests/support/scanned.h"
+#include "util/analysis/findings_source.h"
+
+struct analysed {
+	struct contention_options options;
+	struct scanned read;
+	struct symbols *symbols;
+	struct contention contention;
+	struct findings_source source;
+	struct arena arena;
+};
+
+static void analysed_fini(struct analysed *analysed)
+{
+	arena_fini(&analysed->arena);
+	findings_source_fini(&analysed->source);
+	contention_fini(&analysed->contention);
+	symbols_free(analysed->symbols);
+	scanned_fini(&analysed->read);
+}
+
+static const struct findings *analyse(struct analysed *analysed, struct scenario *s)
+{
+	struct recording *recording = &analysed->read.recording;
+	struct error err;
+
+	scanned_read(&analysed->read, s);
+	analysed->symbols =
+		symbols_new(&recording->machine,
+			    &(struct symbol_options){ .instruction_sets = arch_instruction_sets },
+			    recording->notes);
+	assert_true(contention_find(&analysed->contention, recording, analysed->symbols,
+				    &analysed->options, &err));
+	findings_source_init(&analysed->source, &analysed->contention);
+	return &analysed->source.findings;
+}
+
+static struct line_detail detail_of(struct analysed *analysed, size_t line)
+{
+	struct line_detail detail;
+
+	analysed->source.findings.queries->detail(&analysed->source, line, &analysed->arena,
+						  &detail);
+	return detail;
+}
+
+/* Thread n runs on CPU n, loads from another core's cache and writes back. */
+static void update(struct scenario *s, int thread, uint64_t offset, uint32_t latency)
+{
+	scenario_load(s, .tid = SCENARIO_PID + thread, .cpu = thread,
+		      .addr = SCENARIO_HEAP + offset, .from = FROM_PEER, .weight = latency);
+	scenario_store(s, .tid = SCENARIO_PID + thread, .cpu = thread,
+		       .addr = SCENARIO_HEAP + offset);
+}
+
+TEST(the_bytes_that_threads_use_decide_the_verdict)
+{
+	static const struct {
+		uint64_t offsets[4];
+		enum verdict verdict;
+	} cases[] = {
+		{ { 0, 8, 16, 24 }, VERDICT_FALSE_SHARING },
+		{ { 0, 1, 2, 3 }, VERDICT_FALSE_SHARING },
+		{ { 8, 8, 8, 8 }, VERDICT_TRUE_SHARING },
+		{ { 0, 0, 32, 32 }, VERDICT_MIXED },
+	};
+
+	for (size_t i = 0; i < 3 * COUNT_OF(cases); i++) {
+		static const enum scenario_source sources[] = { SCENARIO_PEBS, SCENARIO_SPE,
+								SCENARIO_IBS };
+		SCOPED(scenario) s = { .source = sources[i % 3] };
+		SCOPED(analysed) analysed = { 0 };
+
+		scenario_process(&s, .name = "app");
+		for (int thread = 1; thread < 4; thread++)
+			scenario_fork(&s, .tid = SCENARIO_PID + thread);
+		for (int n = 0; n < 80; n++)
+			update(&s, n % 4, cases[i / 3].offsets[n % 4], 100);
+		const struct findings *findings = analyse(&analysed, &s);
+
+		assert_int_equal(findings->line_count, 1);
+		assert_int_equal(findings->lines->verdict, cases[i / 3].verdict);
+		assert_int_equal(findings->lines->evidence, EVIDENCE_HARDWARE);
+		assert_int_equal(findings->lines->samples, 160);
+		assert_int_equal(findings->lines->thread_count, 4);
+	}
+}
+
+TEST(snoops_of_one_thread_leave_the_partner_unclear)
+{
+	SCOPED(scenario) s = { 0 };
+	SCOPED(analysed) analysed = { 0 };
+
+	scenario_load(&s, .addr = SCENARIO_HEAP, .from = FROM_PEER, .count = 20);
+	assert_int_equal(analyse(&analysed, &s)->lines->verdict, VERDICT_UNCLEAR);
+}
+
+TEST(private_memory_is_split_by_process_and_shared_memory_is_not)
+{
+	for (int shared = 0; shared < 2; shared++) {
+		SCOPED(scenario) s = { 0 };
+		SCOPED(analysed) analysed = { 0 };
+		const uint64_t starts[] = { 0x10000, shared ? 0x57000 : 0x10000 };
+
+		for (int i = 0; i < 2; i++) {
+			scenario_process(&s, .pid = 10 + i, .name = "app");
+			scenario_mmap(&s, .pid = 10 + i, .start = starts[i], .path = "/table",
+				      .shared = shared);
+		}
+		/* Only one process sees snoops; the other's stores must still reach the line. */
+		for (int n = 0; n < 10; n++) {
+			scenario_load(&s, .pid = 10, .addr = starts[0] + 64, .from = FROM_PEER);
+			scenario_store(&s, .pid = 11, .cpu = 1, .addr = starts[1] + 72);
+		}
+		const struct findings *findings = analyse(&analysed, &s);
+
+		assert_int_equal(findings->line_count, 1);
+		assert_int_equal(findings->lines->address, starts[0] + 64);
+		assert_int_equal(findings->lines->samples, shared ? 20 : 10);
+		assert_int_equal(findings->lines->verdict,
+				 shared ? VERDICT_FALSE_SHARING : VERDICT_UNCLEAR);
+	}
+}
+
+TEST(the_line_size_comes_from_the_file_and_may_be_doubled)
+{
+	static const struct {
+		uint32_t line_size;
+		bool doubled;
+		size_t lines;
+	} cases[] = { { 64, false, 2 }, { 64, true, 1 }, { 128, false, 1 } };
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		SCOPED(scenario) s = { .line_size = cases[i].line_size };
+		SCOPED(analysed) analysed = { .options.double_lines = cases[i].doubled };
+
+		scenario_process(&s, .name = "app");
+		for (int n = 0; n < 10; n++)
+			update(&s, n % 2, n % 2 * 64, 100);
+		assert_int_equal(analyse(&analysed, &s)->line_count, cases[i].lines);
+		assert_int_equal(detail_of(&analysed, 0).neighbour != NULL, cases[i].lines == 2);
+	}
+}
+
+TEST(cycles_rank_by_latency_times_period)
+{
+	for (int by_cycles = 0; by_cycles < 2; by_cycles++) {
+		SCOPED(scenario) s = { 0 };
+		SCOPED(analysed) analysed = { .options.ranking = by_cycles ? RANK_BY_CYCLES :
+									     RANK_BY_EVIDENCE };
+
+		scenario_load(&s, .addr = SCENARIO_HEAP, .from = FROM_PEER, .weight = 100,
+			      .period = 10, .count = 9);
+		scenario_load(&s, .addr = SCENARIO_HEAP, .from = FROM_DRAM, .weight = 900,
+			      .period = 900);
+		scenario_load(&s, .addr = SCENARIO_HEAP + 256, .from = FROM_PEER, .weight = 100,
+			      .period = 50, .count = 2);
+		const struct finding *first = analyse(&analysed, &s)->lines;
+
+		assert_int_equal(first->address, SCENARIO_HEAP + (by_cycles ? 256 : 0));
+		assert_int_equal(first->cycles, by_cycles ? 10000 : 9000);
+	}
+}
+
+TEST(an_unknown_size_ends_before_the_next_offset)
+{
+	SCOPED(scenario) s = { 0 };
+	SCOPED(analysed) analysed = { 0 };
+
+	scenario_process(&s, .name = "app");
+	update(&s, 0, 4, 1);
+	update(&s, 1, 6, 1);
+	update(&s, 2, 60, 1);
+	analyse(&analysed, &s);
+	struct line_detail detail = detail_of(&analysed, 0);
+
+	assert_int_equal(detail.access_count, 3);
+	assert_int_equal(detail.accesses[0].size_origin, SIZE_ASSUMED);
+	assert_int_equal(detail.accesses[0].size, 2);
+	assert_int_equal(detail.accesses[1].size, 8);
+	assert_int_equal(detail.accesses[2].size, 4);
+}
+
+TEST(latency_history_and_matrix_account_for_every_sample)
+{
+	SCOPED(scenario) s = { 0 };
+	SCOPED(analysed) analysed = { 0 };
+
+	scenario_process(&s, .name = "app");
+	scenario_load(&s, .addr = SCENARIO_HEAP + 4096, .count = 200);
+	for (int n = 1; n <= 100; n++)
+		update(&s, n % 4 ? 0 : 1, n % 4 ? 0 : 8, n);
+	const struct findings_queries *queries = analyse(&analysed, &s)->queries;
+	struct latency_summary latency = queries->latency(&analysed.source, 0);
+	struct contention_matrix matrix =
+		queries->matrix(&analysed.source, AXIS_THREAD, &analysed.arena);
+	const struct contention_history *history =
+		queries->history(&analysed.source, &analysed.arena);
+	uint64_t all = 0, late = 0;
+
+	assert_memory_equal(&latency, (&(struct latency_summary){ 100, 50, 90, 99, 100 }),
+			    sizeof(latency));
+	assert_int_equal(matrix.ids.count, 2);
+	assert_memory_equal(matrix.cells, ((double[]){ 0, 75, 25, 0 }), 4 * sizeof(double));
+	for (size_t slot = 0; slot < HISTORY_SLOTS; slot++) {
+		all += history->all[slot];
+		late += slot >= HISTORY_SLOTS / 2 ? history->contended[slot] : 0;
+	}
+	assert_int_equal(all, 400);
+	assert_int_equal(late, 200);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_bytes_that_threads_use_decide_the_verdict),
+		cmocka_unit_test(snoops_of_one_thread_leave_the_partner_unclear),
+		cmocka_unit_test(private_memory_is_split_by_process_and_shared_memory_is_not),
+		cmocka_unit_test(the_line_size_comes_from_the_file_and_may_be_doubled),
+		cmocka_unit_test(cycles_rank_by_latency_times_period),
+		cmocka_unit_test(an_unknown_size_ends_before_the_next_offset),
+		cmocka_unit_test(latency_history_and_matrix_account_for_every_sample),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
