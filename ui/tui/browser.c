@@ -114,7 +114,9 @@ static bool take_turn(struct browser *browser, struct progress_bar *bar)
 	struct input input = screen_read(!busy);
 
 	progress_bar_redirect(bar, screen_show_status);
-	if (input.key != INPUT_NONE)
+	if (input.key == INPUT_BELL)
+		screen_ring();
+	else if (input.key != INPUT_NONE)
 		handle(browser, input);
 	return input.key != INPUT_CLOSED;
 }

@@ -4,6 +4,7 @@
 
 /* A key is its character, or one of these. */
 enum {
+	INPUT_BELL = '\a', /* Ctrl-G is echoed, so a script can tell that earlier keys are done */
 	INPUT_ENTER = '\n',
 	INPUT_TAB = '\t',
 	INPUT_ESCAPE = 27,

@@ -125,6 +125,7 @@ bool screen_open(struct error *err)
 	cbreak();
 	noecho();
 	curs_set(0);
+	typeahead(-1);
 	keypad(stdscr, TRUE);
 	set_escdelay(ESCAPE_DELAY_MS);
 	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
@@ -192,6 +193,11 @@ void screen_show_status(const char *text)
 	sheet_end_row(&sheet);
 	screen_put(&sheet, 0, (struct placement){ LINES - 1, .highlighted = true });
 	refresh();
+}
+
+void screen_ring(void)
+{
+	beep();
 }
 
 struct input screen_read(bool wait)

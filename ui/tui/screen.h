@@ -36,5 +36,7 @@ void screen_show(void);
 /* Shows raw @text in the last row at once. */
 void screen_show_status(const char *text);
 
+void screen_ring(void);
+
 /* Without @wait, gives INPUT_NONE if there is no input yet. */
 struct input screen_read(bool wait);

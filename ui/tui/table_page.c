@@ -13,7 +13,6 @@ static void restart(struct table_page *self)
 {
 	self->cursor = self->top = 0;
 	row_order_restart(&self->order);
-	row_order_work(&self->order);
 }
 
 static void scroll_to(struct table_page *self, size_t column)
