@@ -53,22 +53,19 @@ def block(char, x, y, colour):
 
 
 def draw_run(text, x, y, state, theme):
-    """The shapes of text in one style, and where it ends."""
-    ink, shapes, letters, start = state["colour"] or theme[0], [], {}, x
+    """The shapes of text in one style, and where it ends. Each word is held to its columns."""
+    ink, shapes, start = state["colour"] or theme[0], [], x
     paper, ink = (ink, theme[1]) if state["reverse"] else (None, ink)
-    for char in text:
-        if "▁" <= char <= "▏":
-            shapes.append(block(char, x, y, ink))
-        elif char != " ":
-            letters[x] = char
-        x += WIDTH * (1 + (unicodedata.east_asian_width(char) == "W"))
-    if paper and text:
-        shapes.insert(0, box(start, y + 1, x - start, HEIGHT - 1, paper))
-    if letters:
-        weight = ' font-weight="bold"' if state["bold"] else ""
-        shapes.append(f'<text x="{" ".join(map(str, letters))}" y="{y + 15}" fill="{ink}"{weight}>'
-                      f'{html.escape("".join(letters.values()))}</text>')
-    return shapes, x
+    weight = ' font-weight="bold"' if state["bold"] else ""
+    for word in re.findall("[!-~]+|·+|─+|.", text):
+        width = WIDTH * sum(1 + (unicodedata.east_asian_width(char) == "W") for char in word)
+        if "▁" <= word <= "▏":
+            shapes.append(block(word, x, y, ink))
+        elif word != " ":
+            shapes.append(f'<text x="{x}" y="{y + 15}" textLength="{width}" fill="{ink}"{weight}>'
+                          f'{html.escape(word)}</text>')
+        x += width
+    return ([box(start, y + 1, x - start, HEIGHT - 1, paper)] if paper else []) + shapes, x
 
 
 def to_svg(capture, columns, theme=DARK):

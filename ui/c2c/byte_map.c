@@ -6,7 +6,7 @@
 #include "util/base/scoped.h"
 
 enum {
-	CROWD = 16, /* above this many threads, those that do the same share a row */
+	CROWD = 8, /* above this many threads, those that do the same share a row */
 	MOST_ROWS = 64,
 };
 
@@ -119,29 +119,38 @@ static void add_parts(struct byte_map *map, const struct line_data *data, struct
 	}
 }
 
+/* The length of what both start with, up to a step of the path. */
+static size_t common_path(const char *a, const char *b)
+{
+	size_t common = 0;
+
+	for (size_t at = 0; a[at] && a[at] == b[at]; at++)
+		if (a[at] == '.' || a[at] == '[')
+			common = at;
+	return common;
+}
+
 /* Leaves "[0].hits" of "worker_stats[0].hits", and "head" of "queue.head". */
-static void shorten_names(struct byte_map *map)
+static void shorten_names(struct byte_map *map, struct arena *arena)
 {
 	const char *first = NULL;
-	size_t common = 0, named = 0;
+	size_t common = SIZE_MAX;
 
 	for (size_t i = 0; i < map->part_count; i++) {
 		const char *name = map->parts[i].name;
-		size_t same = 0;
 
-		if (!name)
-			continue;
+		if (first && name)
+			common = MIN(common, common_path(first, name));
 		first = first ? first : name;
-		while (name[same] && name[same] == first[same])
-			same++;
-		while (same &&
-		       (name[same] != first[same] || !name[same] || !strchr(".[", name[same])))
-			same--;
-		common = named++ > 1 ? MIN(common, same) : same;
 	}
-	for (size_t i = 0; named > 1 && common && i < map->part_count; i++)
+	map->common_start = "";
+	if (!first || !common || common == SIZE_MAX)
+		return;
+	common += first[common] == '.';
+	map->common_start = arena_strndup(arena, first, common);
+	for (size_t i = 0; i < map->part_count; i++)
 		if (map->parts[i].name)
-			map->parts[i].short_name += common + (first[common] == '.');
+			map->parts[i].short_name += common;
 }
 
 struct byte_map byte_map_of(const struct line_detail *detail, uint32_t line_size,
@@ -152,6 +161,7 @@ struct byte_map byte_map_of(const struct line_detail *detail, uint32_t line_size
 
 	for (size_t i = 0; i < detail->access_count; i++) {
 		mark_threads(&threads, &detail->accesses[i], line_size, arena);
+		map.has_assumptions |= detail->accesses[i].size_origin == SIZE_ASSUMED;
 		mark_shared(&map, &detail->accesses[i], arena);
 	}
 	if (threads.count)
@@ -159,7 +169,7 @@ struct byte_map byte_map_of(const struct line_detail *detail, uint32_t line_size
 	HASH_FOR_EACH(entry, &threads, struct thread_entry)
 		add_row(&map, &entry->row, threads.count > CROWD);
 	add_parts(&map, &detail->data, arena);
-	shorten_names(&map);
+	shorten_names(&map, arena);
 	return map;
 }
 

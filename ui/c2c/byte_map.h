@@ -31,6 +31,8 @@ struct byte_map {
 	size_t row_count, threads_left_out;
 	struct byte_map_part *parts; /* by offset */
 	size_t part_count;
+	const char *common_start; /* that short names leave out; may be "" */
+	bool has_assumptions;
 	bool *shared; /* the bytes of truly shared accesses; NULL if there are none */
 };
 

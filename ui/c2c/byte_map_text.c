@@ -180,8 +180,10 @@ static void draw_legend(const struct band *band)
 	sheet_add(band->sheet, STYLE_FAINT, " written   ");
 	sheet_add(band->sheet, STYLE_READ, "r");
 	sheet_add(band->sheet, STYLE_FAINT, " only read   · not seen");
+	if (band->map->has_assumptions)
+		sheet_add(band->sheet, STYLE_FAINT, "   ? size assumed");
 	if (band->map->threads_left_out)
-		sheet_printf(band->sheet, STYLE_FAINT, "   %zu more threads",
+		sheet_printf(band->sheet, STYLE_FAINT, "   +%zu threads",
 			     band->map->threads_left_out);
 	sheet_end_row(band->sheet);
 }

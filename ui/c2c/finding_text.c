@@ -22,6 +22,7 @@ struct drawing {
 	unsigned indent;
 	struct line_detail detail;
 	struct arena *arena;
+	const char *common_start; /* of the names in the picture */
 };
 
 /* Goes on in the open row if there is room, else in the next. */
@@ -97,11 +98,12 @@ static void draw_objects(const struct drawing *drawing)
 			draw_object(drawing, &data->objects[i]);
 }
 
-static void draw_picture(const struct drawing *drawing)
+static void draw_picture(struct drawing *drawing)
 {
 	struct byte_map map =
 		byte_map_of(&drawing->detail, drawing->findings->line_size, drawing->arena);
 
+	drawing->common_start = map.common_start;
 	byte_map_draw(drawing->sheet, drawing->indent, &map);
 	sheet_end_row(drawing->sheet);
 }
@@ -120,9 +122,10 @@ static void draw_uses(const struct drawing *drawing)
 	struct finding_extras extras = drawing->extras;
 	struct line_uses uses = line_uses_of(&drawing->detail,
 					     extras.picture ? SIZE_MAX : MOST_USES, drawing->arena);
-	struct uses_layout layout = { drawing->indent, .full_names = extras.full_names };
+	struct uses_layout layout = { drawing->indent, extras.full_names, extras.picture,
+				      drawing->common_start };
 
-	uses_layout_fit(&layout, &uses, drawing->sheet->width, extras.picture);
+	uses_layout_fit(&layout, &uses, drawing->sheet->width);
 	for (size_t i = 0; i < uses.count; i++) {
 		if (extras.interactive)
 			sheet_offer(drawing->sheet, uses.rows[i].position);
@@ -155,11 +158,17 @@ static void draw_ids(const struct drawing *drawing, const char *label, struct id
 		    ids.count ? words_ids(drawing->arena, ids) : "not recorded");
 }
 
+static void draw_fix(const struct drawing *drawing)
+{
+	draw_remark(drawing, STYLE_GOOD, "Fix: ", drawing->detail.advice);
+}
+
 static void draw_conclusion(const struct drawing *drawing)
 {
 	const struct line_detail *detail = &drawing->detail;
 
-	draw_remark(drawing, STYLE_GOOD, "Fix: ", detail->advice);
+	if (!drawing->extras.interactive)
+		draw_fix(drawing);
 	draw_remark(drawing, STYLE_STRONG, "Also: ", detail->neighbour);
 	if (drawing->extras.latency)
 		draw_latency(drawing);
@@ -188,6 +197,11 @@ void finding_draw(struct sheet *sheet, const struct findings *findings, size_t l
 	sheet_end_row(sheet);
 	if (extras.picture)
 		draw_picture(&drawing);
+	/* On a screen, the fix must not hide below a long list. */
+	if (extras.interactive && drawing.detail.advice) {
+		draw_fix(&drawing);
+		sheet_end_row(sheet);
+	}
 	draw_uses(&drawing);
 	draw_conclusion(&drawing);
 }

@@ -14,6 +14,9 @@ enum {
 	CHART_ROWS = 6,
 };
 
+/* Leaves a gap between strips. */
+static const double strip_height = 0.75;
+
 struct chart {
 	struct sheet *sheet;
 	unsigned label, columns; /* widths */
@@ -39,6 +42,7 @@ static void draw_level(struct sheet *sheet, enum style style, double level)
 static void draw_label(const struct chart *chart, const char *text)
 {
 	sheet_left(chart->sheet, STYLE_PLAIN, text, chart->label - 1);
+	chart->sheet->open.label_width = chart->sheet->column;
 	sheet_add(chart->sheet, STYLE_FAINT, "│");
 }
 
@@ -51,8 +55,18 @@ static void draw_strip(const struct chart *chart, const char *label, enum style 
 		peak = MAX(peak, column_sum(chart, slots, i));
 	draw_label(chart, label);
 	for (unsigned i = 0; i < chart->columns; i++)
-		draw_level(chart->sheet, style, (double)column_sum(chart, slots, i) / peak);
+		draw_level(chart->sheet, style, strip_height * column_sum(chart, slots, i) / peak);
 	sheet_end_row(chart->sheet);
+}
+
+static double round_scale(double share)
+{
+	static const double scales[] = { 0.001, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5 };
+
+	for (size_t i = 0; i < COUNT_OF(scales); i++)
+		if (share <= scales[i])
+			return scales[i];
+	return 1;
 }
 
 static void draw_shares(const struct chart *chart, const struct contention_history *history,
@@ -66,6 +80,7 @@ static void draw_shares(const struct chart *chart, const struct contention_histo
 		shares[i] = all ? (double)column_sum(chart, history->contended, i) / all : 0;
 		peak = MAX(peak, shares[i]);
 	}
+	peak = round_scale(peak);
 	for (unsigned row = CHART_ROWS; row--;) {
 		const char *scale = row == CHART_ROWS - 1 ? words_share(arena, peak) :
 				    row			  ? "" :
@@ -73,8 +88,8 @@ static void draw_shares(const struct chart *chart, const struct contention_histo
 
 		sheet_right(chart->sheet, STYLE_PLAIN, scale, chart->label - 2);
 		sheet_add(chart->sheet, STYLE_FAINT, " │");
-		for (unsigned i = 0; peak > 0 && i < chart->columns; i++)
-			draw_level(chart->sheet, STYLE_BAD, shares[i] / peak * CHART_ROWS - row);
+		for (unsigned i = 0; i < chart->columns; i++)
+			draw_level(chart->sheet, STYLE_DATA, shares[i] / peak * CHART_ROWS - row);
 		sheet_end_row(chart->sheet);
 	}
 }

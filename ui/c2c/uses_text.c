@@ -1,27 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/c2c/uses_text.h"
 
-#include <inttypes.h>
-
-#include "ui/c2c/words.h"
+#include "ui/phrases.h"
 #include "ui/text/glyph.h"
 #include "util/base/scoped.h"
 
 enum {
-	GAP = 3,
-	LONG_NAME = 32,
+	LONG_NAME = 32
 };
 
 static const char lead_in[] = "bytes ";
 
-static unsigned with_gap(unsigned width)
+static unsigned with_gap(const struct uses_layout *layout, unsigned width)
 {
-	return width ? width + GAP : 0;
+	return width ? width + (layout->terse ? 2 : 3) : 0;
 }
 
 static unsigned first_column(const struct uses_layout *layout)
 {
-	return layout->indent + strlen(lead_in) + layout->start + layout->end + GAP;
+	return layout->indent + strlen(lead_in) +
+	       with_gap(layout, layout->widths.start + layout->widths.end);
+}
+
+static unsigned start_digits(const struct line_use_row *use)
+{
+	return strspn(use->bytes, "0123456789");
+}
+
+static const char *data_of(const struct uses_layout *layout, const struct line_use_row *use)
+{
+	const char *name = use->access->data ? use->access->data : "";
+	size_t common = layout->terse && layout->common_start ? strlen(layout->common_start) : 0;
+
+	return common && !strncmp(name, layout->common_start, common) ? name + common : name;
 }
 
 static const char *function_of(const struct uses_layout *layout, const struct line_use_row *use,
@@ -29,99 +40,118 @@ static const char *function_of(const struct uses_layout *layout, const struct li
 {
 	if (layout->full_names)
 		return use->function;
-	return words_short_name(arena, use->function, LONG_NAME);
+	return words_short_name(arena, use->function, layout->terse ? 0 : LONG_NAME);
 }
 
-static const char *samples_of(const struct line_use_row *use, struct arena *arena)
+static const char *srcline_of(const struct line_use_row *use)
 {
-	return words_count(arena, use->loads + use->stores, "sample");
+	return use->access->srcline ? use->access->srcline : "";
+}
+
+static const char *samples_of(const struct uses_layout *layout, const struct line_use_row *use,
+			      struct arena *arena)
+{
+	return layout->with_samples ? words_count(arena, use->loads + use->stores, "sample") : "";
 }
 
 static void widen(unsigned *width, const char *text)
 {
-	*width = MAX(*width, text ? text_width(text) : 0);
+	*width = MAX(*width, text_width(text));
 }
 
-static void measure(struct uses_layout *layout, const struct line_use_row *use, bool samples)
+static void measure(struct uses_layout *layout, const struct line_use_row *use)
 {
+	struct use_widths *widths = &layout->widths;
 	SCOPED(arena) arena = { 0 };
-	unsigned digits = strspn(use->bytes, "0123456789");
 
-	layout->start = MAX(layout->start, digits);
-	widen(&layout->end, use->bytes + digits);
-	widen(&layout->data, use->access->data);
-	widen(&layout->who, use->who);
-	widen(&layout->function, function_of(layout, use, &arena));
-	widen(&layout->srcline, use->access->srcline);
-	widen(&layout->samples, samples ? samples_of(use, &arena) : NULL);
+	widths->start = MAX(widths->start, start_digits(use));
+	widen(&widths->end, use->bytes + start_digits(use));
+	widen(&widths->data, data_of(layout, use));
+	widen(&widths->who, use->who);
+	widen(&widths->function, function_of(layout, use, &arena));
+	widen(&widths->srcline, srcline_of(use));
+	widen(&widths->samples, samples_of(layout, use, &arena));
 }
 
-void uses_layout_fit(struct uses_layout *layout, const struct line_uses *uses, unsigned width,
-		     bool samples)
+static bool fits_one_row(struct uses_layout *layout, const struct line_uses *uses, unsigned width)
 {
+	const struct use_widths *widths = &layout->widths;
+
+	layout->widths = (struct use_widths){ 0 };
 	for (size_t i = 0; i < uses->count; i++)
-		measure(layout, &uses->rows[i], samples);
-	unsigned room = width - MIN(first_column(layout), width);
-	unsigned rest = with_gap(layout->who) + with_gap(layout->samples);
-
-	layout->two_rows = with_gap(layout->data) + rest + with_gap(layout->function) +
-				   with_gap(layout->srcline) >
-			   room + GAP;
-	if (!layout->two_rows || layout->full_names)
-		return;
-	layout->data = MIN(layout->data, room - MIN(rest, room));
-	layout->srcline = MIN(layout->srcline, room / 2);
-	layout->function = MIN(layout->function, room - MIN(with_gap(layout->srcline), room));
+		measure(layout, &uses->rows[i]);
+	return first_column(layout) + with_gap(layout, widths->data) +
+		       with_gap(layout, widths->who) + widths->function +
+		       with_gap(layout, widths->srcline) + with_gap(layout, widths->samples) <=
+	       width;
 }
 
-static void draw_field(struct sheet *sheet, enum style style, const char *text, unsigned width)
+static void narrow_two_rows(struct uses_layout *layout, unsigned width)
 {
-	unsigned end = sheet->column + with_gap(width);
+	struct use_widths *widths = &layout->widths;
+	unsigned room = width - MIN(first_column(layout), width);
+	unsigned rest = with_gap(layout, widths->who) + with_gap(layout, widths->samples);
 
-	sheet_clip(sheet, style, text ? text : "", width);
-	sheet_pad(sheet, end);
+	widths->data = MIN(widths->data, room - MIN(rest, room));
+	widths->srcline = MIN(widths->srcline, room / 2);
+	widths->function =
+		MIN(widths->function, room - MIN(with_gap(layout, widths->srcline), room));
 }
 
-/* The end of a member's path tells it from its neighbours, so a cut takes the start. */
+void uses_layout_fit(struct uses_layout *layout, const struct line_uses *uses, unsigned width)
+{
+	struct uses_layout terse = *layout;
+
+	if (fits_one_row(layout, uses, width))
+		return;
+	terse.terse = true;
+	if (!fits_one_row(&terse, uses, width))
+		terse.with_samples = false;
+	if (!layout->full_names && fits_one_row(&terse, uses, width)) {
+		*layout = terse;
+		return;
+	}
+	layout->two_rows = true;
+	if (!layout->full_names)
+		narrow_two_rows(layout, width);
+}
+
+/* The end of a path tells it from its neighbours, so a cut takes the start. */
 static const char *tail_of(const char *name, unsigned width, struct arena *arena)
 {
-	if (!name || text_width(name) <= width)
+	if (text_width(name) <= width)
 		return name;
 	while (*name && text_width(name) + 2 > width)
 		name += glyph_at(name).size;
 	return arena_printf(arena, "..%s", name);
 }
 
-static void draw_samples(struct sheet *sheet, const struct uses_layout *layout,
-			 const struct line_use_row *use, struct arena *arena)
-{
-	sheet_right(sheet, STYLE_FAINT, samples_of(use, arena), layout->samples);
-}
-
 void use_draw(struct sheet *sheet, const struct uses_layout *layout, const struct line_use_row *use)
 {
+	const struct use_widths *widths = &layout->widths;
 	SCOPED(arena) arena = { 0 };
+	size_t item = sheet->open.item;
 
 	sheet_pad(sheet, layout->indent);
-	sheet_add(sheet, STYLE_PLAIN, lead_in);
-	sheet_pad(sheet, sheet->column + layout->start - strspn(use->bytes, "0123456789"));
-	sheet_add(sheet, STYLE_PLAIN, use->bytes);
+	sheet_printf(sheet, STYLE_PLAIN, "%s%*s%s", lead_in, widths->start - start_digits(use), "",
+		     use->bytes);
 	sheet_pad(sheet, first_column(layout));
-	draw_field(sheet, STYLE_DATA, tail_of(use->access->data, layout->data, &arena),
-		   layout->data);
-	draw_field(sheet, use->writes ? STYLE_STRONG : STYLE_PLAIN, use->who, layout->who);
+	sheet_left(sheet, STYLE_DATA, tail_of(data_of(layout, use), widths->data, &arena),
+		   with_gap(layout, widths->data));
+	sheet_left(sheet, use->writes ? STYLE_STRONG : STYLE_PLAIN, use->who,
+		   with_gap(layout, widths->who));
 	if (layout->two_rows) {
-		size_t item = sheet->open.item;
-
-		draw_samples(sheet, layout, use, &arena);
+		sheet_right(sheet, STYLE_FAINT, samples_of(layout, use, &arena), widths->samples);
 		sheet_end_row(sheet);
 		sheet->open.item = item;
 		sheet_pad(sheet, first_column(layout));
 	}
-	draw_field(sheet, STYLE_PLAIN, function_of(layout, use, &arena), layout->function);
-	draw_field(sheet, STYLE_PLAIN, tail_of(use->access->srcline, layout->srcline, &arena),
-		   layout->srcline);
+	sheet_left(sheet, STYLE_PLAIN, function_of(layout, use, &arena), widths->function);
+	sheet_pad(sheet, sheet->column + with_gap(layout, widths->srcline) - widths->srcline);
+	sheet_left(sheet, STYLE_PLAIN, tail_of(srcline_of(use), widths->srcline, &arena),
+		   widths->srcline);
 	if (!layout->two_rows)
-		draw_samples(sheet, layout, use, &arena);
+		sheet_right(sheet, STYLE_FAINT, samples_of(layout, use, &arena),
+			    with_gap(layout, widths->samples));
 	sheet_end_row(sheet);
 }

@@ -1,20 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A line's uses in aligned columns. A use that does not fit in one row takes two. */
+/* A line's uses in aligned columns. Where even a terse row does not fit, each use takes two. */
 #pragma once
 
 #include "ui/c2c/uses.h"
 #include "ui/text/sheet.h"
 
-struct uses_layout {
-	unsigned indent;
-	unsigned start, end, data, who, function, srcline, samples; /* widths */
-	bool two_rows;
-	bool full_names; /* cut nothing, though rows grow wider than the sheet */
+struct use_widths {
+	unsigned start, end, data, who, function, srcline, samples;
 };
 
-/* Set indent and full_names first. @samples adds a column with each use's samples. */
-void uses_layout_fit(struct uses_layout *layout, const struct line_uses *uses, unsigned width,
-		     bool samples);
+struct uses_layout {
+	unsigned indent;
+	bool full_names; /* cut nothing, though rows grow wider than the sheet */
+	bool with_samples;
+	const char
+		*common_start; /* of the data's names, which a terse row leaves out; may be NULL */
+
+	/* Set by uses_layout_fit(). */
+	struct use_widths widths;
+	bool terse, two_rows;
+};
+
+void uses_layout_fit(struct uses_layout *layout, const struct line_uses *uses, unsigned width);
 
 void use_draw(struct sheet *sheet, const struct uses_layout *layout,
 	      const struct line_use_row *use);

@@ -50,15 +50,13 @@ const struct verdict_words *verdict_words(enum verdict verdict)
 		[VERDICT_NONE] = { "NOT CONTENDED", "No threads were seen to fight over this line.",
 				   STYLE_FAINT },
 		[VERDICT_FALSE_SHARING] = { "FALSE SHARING",
-					    "Threads use separate bytes, yet each write takes the "
-					    "whole line from the others.",
+					    "Threads use separate bytes, but each write takes the whole line from the rest.",
 					    STYLE_BAD },
 		[VERDICT_TRUE_SHARING] = { "TRUE SHARING",
 					   "Threads use the very same bytes, so padding cannot help.",
 					   STYLE_SHARED },
 		[VERDICT_MIXED] = { "MIXED SHARING",
-				    "Threads share some bytes, and others only suffer from lying "
-				    "beside them.",
+				    "Threads share some bytes, and other data suffers from lying beside them.",
 				    STYLE_CAUTION },
 		[VERDICT_UNCLEAR] = { "UNCLEAR",
 				      "The line is contended, but the samples do not show with whom.",

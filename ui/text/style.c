@@ -13,7 +13,7 @@ struct appearance style_appearance(enum style style)
 		[STYLE_SHARED] = { COLOUR_MAGENTA, 134, .bold = true },
 		[STYLE_GOOD] = { COLOUR_GREEN, 28, .bold = true },
 		[STYLE_DATA] = { COLOUR_CYAN, 31 },
-		[STYLE_WRITE] = { COLOUR_RED, 203, .bold = true, .reverse = true },
+		[STYLE_WRITE] = { COLOUR_RED, 167, .bold = true, .reverse = true },
 		[STYLE_READ] = { COLOUR_CYAN, 32, .reverse = true },
 		[STYLE_CHOSEN] = { .bold = true, .reverse = true },
 	};

@@ -6,6 +6,9 @@
 #include "ui/text/glyph.h"
 #include "util/base/scoped.h"
 
+/* Bars are relative to the largest, but a trifle must not look like much. */
+static const double smallest_full_bar = 0.05;
+
 static void draw_text(const struct table_layout *layout, struct sheet *sheet, size_t column,
 		      enum style style, const char *text)
 {
@@ -31,7 +34,8 @@ static void draw_cell(const struct table_layout *layout, struct sheet *sheet, si
 	if (!layout->table->columns[column].bar || !layout->bar_width || cell.type != CELL_SHARE)
 		return;
 	sheet_pad(sheet, sheet->column + 1);
-	sheet_bar(sheet, style, cell.share, layout->bar_width - 1);
+	sheet_bar(sheet, style, cell.share / MAX(layout->largest_share, smallest_full_bar),
+		  layout->bar_width - 1);
 }
 
 static void draw_groups(const struct table_layout *layout, struct sheet *sheet)
@@ -79,10 +83,12 @@ void table_layout_measure(struct table_layout *layout, size_t row)
 	SCOPED(arena) arena = { 0 };
 
 	for (size_t i = 0; i < table->column_count; i++) {
-		unsigned width =
-			text_width(cell_format(table->cell(table, row, i, &arena), &arena));
+		struct cell cell = table->cell(table, row, i, &arena);
+		unsigned width = text_width(cell_format(cell, &arena));
 
 		layout->widths[i] = MAX(layout->widths[i], width);
+		if (table->columns[i].bar && cell.type == CELL_SHARE)
+			layout->largest_share = MAX(layout->largest_share, cell.share);
 	}
 }
 

@@ -15,6 +15,7 @@ struct table_layout {
 
 	/* The browser's additions. */
 	unsigned bar_width; /* the part of a bar column's width that its bar takes */
+	double largest_share; /* of those measured in bar columns */
 	size_t sort_column;
 	const char *sort_mark; /* after that column's title; NULL for none */
 	enum style (*style)(void *context, size_t row, size_t column);

@@ -84,7 +84,7 @@ static void draw_title(const struct frame *frame, const char *status)
 	struct sheet *sheet = frame->sheet;
 	unsigned status_width = MIN(text_width(status), sheet->width * 2 / 3);
 
-	sheet_left(sheet, STYLE_FAINT, browser_page(frame->browser)->title,
+	sheet_left(sheet, STYLE_PLAIN, browser_page(frame->browser)->title,
 		   sheet->width - status_width - 1);
 	sheet_right(sheet, STYLE_STRONG, status, status_width + 1);
 	sheet_end_row(sheet);

@@ -47,6 +47,7 @@ void columns_fit(struct table_layout *fitted, const struct table_layout *measure
 	struct attempt attempt = { fitted, measured, fit, count };
 	unsigned limit = fit.room;
 
+	fitted->largest_share = measured->largest_share;
 	fitted->bar_width = fit.room / BAR_PART + 1;
 	while (!fit.full_names && attempt.optional_count && !try_limit(&attempt, COMFORTABLE_TEXT))
 		attempt.optional_count--;

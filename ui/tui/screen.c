@@ -51,6 +51,36 @@ static void prepare_styles(void)
 	}
 }
 
+/* Terminals disagree with their own descriptions about these, above all under tmux and PuTTY. */
+static void define_common_keys(void)
+{
+	static const char *const homes[] = { "\033[1~", "\033[7~", "\033[H", "\033OH" };
+	static const char *const ends[] = { "\033[4~", "\033[8~", "\033[F", "\033OF" };
+
+	for (size_t i = 0; i < COUNT_OF(homes); i++) {
+		if (!key_defined(homes[i]))
+			define_key(homes[i], KEY_HOME);
+		if (!key_defined(ends[i]))
+			define_key(ends[i], KEY_END);
+	}
+}
+
+/* After an Esc: swallows the rest of an unknown key's sequence, which would act as keys. */
+static bool skip_sequence(void)
+{
+	timeout(0);
+	int next = getch();
+
+	if (next != '[') {
+		if (next != ERR)
+			ungetch(next);
+		return false;
+	}
+	while ((next = getch()) != ERR && next < '@')
+		;
+	return true;
+}
+
 static void put_glyph(const char *text, struct glyph glyph)
 {
 	char stand_in = glyph_stand_in(glyph.code);
@@ -127,6 +157,7 @@ bool screen_open(struct error *err)
 	curs_set(0);
 	typeahead(-1);
 	keypad(stdscr, TRUE);
+	define_common_keys();
 	set_escdelay(ESCAPE_DELAY_MS);
 	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
 	mouseinterval(0);
@@ -157,18 +188,21 @@ void screen_put(const struct sheet *sheet, size_t row, struct placement place)
 {
 	const char *text = sheet_row_text(sheet, row);
 	long column = (long)place.column - place.skipped;
+	unsigned label = sheet->rows.items[row].label_width;
+	long lit_end = !place.highlighted ? column : label ? column + label : COLS;
 	bool drawn = false;
+	char style = STYLE_PLAIN;
 
-	attrset(place.highlighted ? A_REVERSE : A_NORMAL);
+	attrset(A_NORMAL);
 	if (place.highlighted || place.clears)
-		mvhline(place.row, place.column, ' ' | (place.highlighted ? A_REVERSE : 0), COLS);
+		mvhline(place.row, place.column, ' ' | (lit_end == COLS ? A_REVERSE : 0), COLS);
 	for (struct glyph glyph; *text; text += glyph.size) {
 		glyph = glyph_at(text);
 		if (sheet_is_style(*text)) {
-			if (!place.highlighted)
-				attrset(screen.attributes[(int)*text]);
+			style = *text;
 			continue;
 		}
+		attrset(column < lit_end ? A_REVERSE : screen.attributes[(int)style]);
 		if (column + glyph.width > COLS)
 			break;
 		/* A combining character goes with the one before it. */
@@ -212,5 +246,7 @@ struct input screen_read(bool wait)
 									 INPUT_CLOSED };
 	if (kind == KEY_CODE_YES)
 		return code == KEY_MOUSE ? read_mouse() : (struct input){ function_key(code) };
+	if (code == INPUT_ESCAPE && skip_sequence())
+		return (struct input){ INPUT_NONE };
 	return (struct input){ code == 0x7f || code == '\b' ? INPUT_BACKSPACE : (int)code };
 }
