@@ -1,92 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/overlap.h"
 
-#include "util/analysis/touches.h"
+#include "util/analysis/bursts.h"
+#include "util/analysis/lift.h"
 #include "util/base/scoped.h"
 
 /*
- * A pair is two touches from different CPUs within one window, one of them a write. Threads that
- * take turns give pairs too, at each hand-over, so what counts is the lift: the pairs seen over
- * those expected if each CPU used the line at its own times.
+ * Timer samples measure time, and a line that costs none is no finding. A line moves only as often
+ * as it is written, and as a second thread wants it, so both must show in the time too.
  */
-enum {
-	FEWEST_PAIRS = 5
-};
-
-static const double least_lift = 0.5, least_time_share = 0.01;
+static const double least_time_share = OVERLAP_LEAST_PERCENT / 100.0, least_cause_share = 0.0025;
 
 struct overlap_run {
 	const struct overlap_setting *setting;
 	const struct tally *tally;
 	const struct tally_line *const *tested;
+	double timer_samples; /* 0 for other sources */
 	struct overlap *results;
 };
 
-struct touch_count {
-	uint64_t all, reads;
+struct thread_touches {
+	uint64_t key, count;
 };
 
-struct lane {
-	uint64_t key;
-	struct touch_count in_window, so_far;
-};
-
-static struct lane *lane_of(struct hash_table *lanes, const struct touch *touch)
+static bool has_frequent_cause(const struct touch *touches, size_t count, double fewest)
 {
-	uint64_t key = touch->cpu >= 0 ? (uint64_t)touch->cpu : 1ULL << 32 | (uint32_t)touch->tid;
+	SCOPED(hash_table) threads = { 0 };
+	uint64_t all = 0, writes = 0, busiest = 0;
 
-	return HASH_INSERT(lanes, struct lane, &key);
+	for (const struct touch *touch = touches; touch < touches + count; touch++) {
+		uint64_t key = (uint32_t)touch->tid;
+
+		if (touch->role == ROLE_WATCHPOINT)
+			continue;
+		uint64_t own = ++HASH_INSERT(&threads, struct thread_touches, &key)->count;
+
+		busiest = MAX(busiest, own);
+		writes += touch->writes;
+		all++;
+	}
+	return writes >= fewest && all - busiest >= fewest;
 }
 
-static void count_touch(struct touch_count *count, const struct touch *touch, int step)
+static struct overlap judge_times(const struct overlap_run *run, const struct touch *touches,
+				  size_t count)
 {
-	count->all += step;
-	count->reads += touch->writes ? 0 : step;
-}
+	uint64_t paired = lift_paired_samples(touches, count, run->setting->window_ns);
 
-/* How many of @everyone's touches, less those of its own lane, pair with @touch. */
-static uint64_t partners(const struct touch *touch, struct touch_count everyone,
-			 struct touch_count own)
-{
-	return everyone.all - own.all - (touch->writes ? 0 : everyone.reads - own.reads);
+	if (paired && (!run->timer_samples ||
+		       has_frequent_cause(touches, count, least_cause_share * run->timer_samples)))
+		return (struct overlap){ EVIDENCE_INFERRED, paired };
+	uint64_t hits = bursts_proving_hits(touches, count);
+
+	return (struct overlap){ hits ? EVIDENCE_WATCHPOINT : EVIDENCE_NONE, hits };
 }
 
 static void test_line(void *context, size_t line, const struct touch *touches, size_t count)
 {
 	const struct overlap_run *run = context;
-	const uint64_t window_ns = run->setting->window_ns;
-	SCOPED(hash_table) lanes = { 0 };
-	struct lane everyone = { 0 };
-	uint64_t pairs = 0, paired = 0;
-	double possible = 0;
 
 	while (count && touches[count - 1].time_ns == TIME_UNKNOWN)
 		count--;
-	for (const struct touch *touch = touches, *oldest = touches; touch < touches + count;
-	     touch++) {
-		for (; touch->time_ns - oldest->time_ns > window_ns; oldest++) {
-			count_touch(&lane_of(&lanes, oldest)->in_window, oldest, -1);
-			count_touch(&everyone.in_window, oldest, -1);
-		}
-		struct lane *lane = lane_of(&lanes, touch);
-		uint64_t near = partners(touch, everyone.in_window, lane->in_window);
-
-		pairs += near;
-		paired += near > 0;
-		possible += partners(touch, everyone.so_far, lane->so_far);
-		count_touch(&lane->in_window, touch, 1);
-		count_touch(&lane->so_far, touch, 1);
-		count_touch(&everyone.in_window, touch, 1);
-		count_touch(&everyone.so_far, touch, 1);
-	}
-	if (paired < FEWEST_PAIRS)
-		return;
-	double near_share =
-		(double)window_ns / MAX(touches[count - 1].time_ns - touches[0].time_ns, window_ns);
-
-	if (pairs >= least_lift * possible * near_share * (2 - near_share))
-		run->results[run->tested[line] - run->tally->lines.items] =
-			(struct overlap){ EVIDENCE_INFERRED, paired };
+	run->results[run->tested[line] - run->tally->lines.items] =
+		judge_times(run, touches, count);
 }
 
 static bool is_worth_testing(const struct tally_line *line, double fewest_samples)
@@ -108,16 +84,16 @@ bool overlap_test(struct recording *recording, const struct tally *tally,
 		  const struct overlap_setting *setting, struct overlap *results, struct error *err)
 {
 	SCOPED_ARRAY ARRAY(const struct tally_line *) tested = { 0 };
-	double samples = counts_get(&setting->totals->counts, COUNTER_SAMPLES);
-	/* Timer samples measure time, and a line that costs none is no finding. */
-	double fewest_samples = recording->source == SOURCE_SOFT ? least_time_share * samples : 0;
+	double timer_samples = recording->source == SOURCE_SOFT ?
+				       counts_get(&setting->totals->counts, COUNTER_SAMPLES) :
+				       0;
 
 	if (!setting->window_ns)
 		return true;
 	ARRAY_FOR_EACH(line, &tally->lines)
-		if (is_worth_testing(line, fewest_samples))
+		if (is_worth_testing(line, least_time_share * timer_samples))
 			ARRAY_PUSH(&tested, line);
-	struct overlap_run run = { setting, tally, tested.items, results };
+	struct overlap_run run = { setting, tally, tested.items, timer_samples, results };
 
 	return touches_visit(recording, setting->line_size, tested.items, tested.count, test_line,
 			     &run, err);

@@ -6,6 +6,10 @@
 #include "util/analysis/totals.h"
 #include "util/view/findings.h"
 
+enum {
+	OVERLAP_LEAST_PERCENT = 1, /* of the timer's samples, for a line to be a finding */
+};
+
 struct overlap {
 	enum evidence evidence; /* EVIDENCE_NONE if the line is not contended */
 	uint64_t support;

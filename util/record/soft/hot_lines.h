@@ -32,6 +32,7 @@ struct line_history {
 	unsigned bursts;
 	uint64_t rests_until_ns;
 	int32_t partner_tid; /* of the last hit, or 0 */
+	unsigned partner_turn; /* which brought that hit */
 	uint8_t slot_bytes; /* 0 until a hit needs narrower watchpoints than words */
 };
 

@@ -11,6 +11,7 @@ struct watch_hit {
 	size_t offset, size; /* of its record */
 	struct line_key line;
 	unsigned slot_bytes;
+	unsigned turn; /* chooses the part of the line that each thread watches */
 	int32_t known_tid; /* the thread that the timer saw on the line */
 };
 

@@ -12,6 +12,7 @@ enum {
 	SHORTEST_PAUSE_NS = 20000000,
 	PAUSE_PER_NS_SPENT = 100, /* bursts take at most 1% of one CPU */
 	SLOTS_PER_THREAD = 4,
+	BURSTS_PER_SEARCH = 3, /* the others return to where a partner was found */
 	MOST_THREADS = 8,
 	MOST_REFUSALS = 8,
 	WORD_BYTES = 8,
@@ -53,9 +54,10 @@ static uint64_t line_address(struct watcher *watcher, const struct busy_thread *
 				processes_get(&watcher->resolver->processes, thread->pid));
 }
 
-/* A thread's slots cover only part of the line. Each burst moves on to the next part. */
-static void watch_partners(struct watcher *watcher, const struct line_heat *heat, unsigned turn)
+/* A thread's slots cover only part of the line. Each turn moves on to the next part. */
+static void watch_partners(struct watcher *watcher, const struct line_heat *heat)
 {
+	unsigned turn = watcher->watched.turn;
 	struct watch watch = { .slots = SLOTS_PER_THREAD,
 			       .slot_bytes = watcher->watched.slot_bytes,
 			       .writes_only = !heat->written };
@@ -99,10 +101,13 @@ static bool start_burst(struct watcher *watcher, uint64_t now_ns)
 
 	watcher->burst.set = watcher->resolver->set;
 	watcher->watched.line = heat.key;
+	watcher->watched.turn = history->partner_tid && history->bursts % BURSTS_PER_SEARCH ?
+					history->partner_turn :
+					history->bursts;
 	watcher->watched.known_tid = heat.tid;
 	watcher->watched.slot_bytes = history->slot_bytes ? history->slot_bytes : WORD_BYTES;
 	busy_threads_shuffle(&watcher->threads, history->partner_tid);
-	watch_partners(watcher, &heat, history->bursts);
+	watch_partners(watcher, &heat);
 	if (watcher->burst.slots.count)
 		watch_known_user(watcher, &heat);
 	burst_start(&watcher->burst);
@@ -154,8 +159,10 @@ bool watcher_next_hit(struct watcher *watcher, uint64_t time_ns, struct sample_r
 			continue;
 		struct line_history *history = hot_lines_history(&watcher->lines, &hit.line);
 
-		if (sample->tid != hit.known_tid)
+		if (sample->tid != hit.known_tid) {
 			history->partner_tid = sample->tid;
+			history->partner_turn = hit.turn;
+		}
 		if (access->addr)
 			return true;
 		/* Narrower slots will tell which bytes it is. */
