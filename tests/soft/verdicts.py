@@ -31,7 +31,7 @@ CASES = [
     ("tls_neighbour", FALSE, None),
     ("late_phase", FALSE, None),
     ("loaded_later", FALSE, None),
-    ("worker_objects", FALSE, None),
+    ("worker_objects -t4", FALSE, None),
     ("true_beside_false", MIXED, TRUE),
     ("one_counter", TRUE, TRUE),
     ("one_counter -t64 -u", TRUE, TRUE),

@@ -34,7 +34,7 @@ enum verdict contention_judge(struct contention *contention, const struct tally_
 			   line->rows[i].key.kind.class == CLASS_LOAD_REMOTE_HITM;
 	ARRAY_RESERVE(&contention->sizes, line->row_count);
 	row_sites_sizes(&contention->sites, line, contention->line_size, contention->sizes.items);
-	return verdict_judge(&contention->judge, line, contention->sizes.items,
+	return verdict_judge(&contention->judge, &contention->sites, line, contention->sizes.items,
 			     contention->line_size,
 			     certain ? UNSEEN_WRITES_CERTAIN : UNSEEN_WRITES_DOUBTFUL);
 }

@@ -7,7 +7,6 @@
  * sets them up, does not turn per-thread counters into true sharing.
  */
 enum {
-	MOST_USES = 1024, /* the heaviest; judging is quadratic */
 	CREDIBLE_WEIGHT = 3,
 	NEGLIGIBLE_RATIO = 10,
 };
@@ -25,89 +24,17 @@ struct line_facts {
 	bool any_time; /* take all uses as simultaneous */
 };
 
-static int compare_places(const void *left, const void *right)
-{
-	const struct byte_use *a = left, *b = right;
-
-	if (a->tid != b->tid)
-		return COMPARE(a->tid, b->tid);
-	return a->offset != b->offset ? COMPARE(a->offset, b->offset) : COMPARE(a->size, b->size);
-}
-
-static int compare_weights(const void *left, const void *right)
-{
-	const struct byte_use *a = left, *b = right;
-
-	return a->weight != b->weight ? COMPARE(b->weight, a->weight) : compare_places(a, b);
-}
-
-static void merge_uses(struct judge *judge)
-{
-	size_t kept = 0;
-
-	ARRAY_SORT(&judge->uses, compare_places);
-	ARRAY_FOR_EACH(use, &judge->uses) {
-		struct byte_use *sum = kept ? &judge->uses.items[kept - 1] : NULL;
-
-		if (!sum || compare_places(sum, use)) {
-			judge->uses.items[kept++] = *use;
-			continue;
-		}
-		sum->weight += use->weight;
-		sum->writes |= use->writes;
-		sum->from_ns = MIN(sum->from_ns, use->from_ns);
-		sum->until_ns = MAX(sum->until_ns, use->until_ns);
-	}
-	judge->uses.count = kept;
-	if (kept <= MOST_USES)
-		return;
-	ARRAY_SORT(&judge->uses, compare_weights);
-	judge->uses.count = MOST_USES;
-	ARRAY_SORT(&judge->uses, compare_places);
-}
-
-/* A use began before its first sample and went on after its last, by about their spacing. */
-static void widen_in_time(struct byte_use *use)
-{
-	uint64_t margin = use->weight > 1 ? (use->until_ns - use->from_ns) / (use->weight - 1) * 2 :
-					    UINT64_MAX;
-
-	use->from_ns -= MIN(margin, use->from_ns);
-	use->until_ns += MIN(margin, UINT64_MAX - use->until_ns);
-}
-
-static void gather_uses(struct judge *judge, const struct tally_line *line,
-			const struct row_size *sizes)
-{
-	judge->uses.count = 0;
-	for (size_t i = 0; i < line->row_count; i++) {
-		const struct tally_row *row = &line->rows[i];
-
-		ARRAY_PUSH(&judge->uses, (struct byte_use){ .offset = tally_row_offset(line, row),
-							    .size = sizes[i].bytes,
-							    .tid = row->key.tid,
-							    .weight = row->count,
-							    .from_ns = row->first_ns,
-							    .until_ns = row->last_ns,
-							    .writes = row->key.kind.writes });
-	}
-	merge_uses(judge);
-	for (size_t i = 0; i < judge->uses.count; i++) {
-		struct byte_use *use = &judge->uses.items[i];
-
-		use->thread = i ? use[-1].thread + (use[-1].tid != use->tid) : 0;
-		widen_in_time(use);
-	}
-}
-
 static void map_bytes(struct line_facts *facts)
 {
 	struct judge *judge = facts->judge;
-	size_t cells = (ARRAY_LAST(&judge->uses)->thread + 1) * (size_t)facts->line_size;
+	size_t threads = ARRAY_LAST(&judge->uses.list)->thread + 1;
 
-	ARRAY_RESERVE(&judge->thread_bytes, cells);
-	memset(judge->thread_bytes.items, 0, cells * sizeof(uint64_t));
-	ARRAY_FOR_EACH(use, &judge->uses) {
+	ARRAY_RESERVE(&judge->thread_bytes, threads * facts->line_size);
+	ARRAY_RESERVE(&judge->thread_weights, threads);
+	memset(judge->thread_bytes.items, 0, threads * facts->line_size * sizeof(uint64_t));
+	memset(judge->thread_weights.items, 0, threads * sizeof(uint64_t));
+	ARRAY_FOR_EACH(use, &judge->uses.list) {
+		judge->thread_weights.items[use->thread] += use->weight;
 		for (uint32_t byte = use->offset; byte < use->offset + use->size; byte++) {
 			judge->thread_bytes.items[use->thread * facts->line_size + byte] +=
 				use->weight;
@@ -121,34 +48,49 @@ static bool overlaps(const struct byte_use *use, uint32_t offset, uint32_t size)
 	return use->offset < offset + size && offset < use->offset + use->size;
 }
 
-static bool conflicts(const struct line_facts *facts, const struct byte_use *a,
-		      const struct byte_use *b)
+/* How many of @other's samples conflict with @use: those that fall in its time. */
+static double conflicting_weight(const struct line_facts *facts, const struct byte_use *use,
+				 const struct byte_use *other)
 {
-	return a->tid != b->tid && (a->writes || b->writes) &&
-	       (facts->any_time || (a->from_ns <= b->until_ns && b->from_ns <= a->until_ns));
+	uint64_t from_ns = MAX(use->from_ns, other->from_ns);
+	uint64_t until_ns = MIN(use->until_ns, other->until_ns);
+
+	if (use->tid == other->tid || (!use->writes && !other->writes))
+		return 0;
+	if (facts->any_time)
+		return other->weight;
+	if (from_ns > until_ns)
+		return 0;
+	return other->weight * (until_ns - from_ns + 1.0) /
+	       (other->until_ns - other->from_ns + 1.0);
 }
 
+/* By each thread's own proportions, since one may use the line far less than the other. */
 static bool also_contends_for(const struct line_facts *facts, uint32_t thread,
 			      const struct byte_use *use)
 {
-	uint64_t weight = facts->judge->thread_bytes.items[thread * facts->line_size + use->offset];
+	const uint64_t *totals = facts->judge->thread_weights.items;
+	double weight = facts->judge->thread_bytes.items[thread * facts->line_size + use->offset];
 
-	return facts->written[use->offset] && weight * NEGLIGIBLE_RATIO >= use->weight;
+	return facts->written[use->offset] && weight / totals[thread] * NEGLIGIBLE_RATIO >=
+						      (double)use->weight / totals[use->thread];
 }
 
 static struct balance weigh_use(const struct line_facts *facts, struct byte_use *use)
 {
 	double truly = 0, falsely = 0, weight = use->weight;
 
-	ARRAY_FOR_EACH(other, &facts->judge->uses) {
-		if (!conflicts(facts, use, other))
+	ARRAY_FOR_EACH(other, &facts->judge->uses.list) {
+		double conflicting = conflicting_weight(facts, use, other);
+
+		if (!conflicting)
 			continue;
 		/* A lock and the data that it guards gain nothing from moving apart. */
 		if (overlaps(use, other->offset, other->size))
-			truly += other->weight;
+			truly += conflicting;
 		else if (!also_contends_for(facts, other->thread, use) ||
 			 !also_contends_for(facts, use->thread, other))
-			falsely += other->weight;
+			falsely += conflicting;
 	}
 	use->truly_shared = truly > 0 && truly >= real_share * (truly + falsely);
 	if (truly + falsely == 0)
@@ -163,7 +105,7 @@ static struct balance weigh_line(const struct line_facts *facts)
 	struct balance sum = { 0 };
 	bool repeated = false;
 
-	ARRAY_FOR_EACH(use, &facts->judge->uses) {
+	ARRAY_FOR_EACH(use, &facts->judge->uses.list) {
 		struct balance part = weigh_use(facts, use);
 
 		sum.truly += part.truly;
@@ -177,21 +119,51 @@ static struct balance weigh_line(const struct line_facts *facts)
 
 static void assume_writes_if_unseen(struct judge *judge)
 {
-	ARRAY_FOR_EACH(use, &judge->uses)
+	ARRAY_FOR_EACH(use, &judge->uses.list)
 		if (use->writes)
 			return;
-	ARRAY_FOR_EACH(use, &judge->uses)
+	ARRAY_FOR_EACH(use, &judge->uses.list)
 		use->writes = true;
 }
 
-enum verdict verdict_judge(struct judge *judge, const struct tally_line *line,
-			   const struct row_size *sizes, uint32_t line_size,
-			   enum unseen_writes unseen)
+/* The C library's inner functions have no names unless its debug information is installed. */
+static bool is_lock_code(struct row_sites *sites, const struct tally_row *row)
+{
+	const struct mapping *code = row_sites_sample(sites, row).code;
+	struct symbol symbol;
+
+	if (symbols_find(sites->symbols, code, row->key.ip, &symbol))
+		return strstr(symbol.name, "pthread_") || strstr(symbol.name, "_sem_") ||
+		       !strncmp(symbol.name, "sem_", strlen("sem_"));
+	return code && strstr(code->backing->path, "/libc.so");
+}
+
+/*
+ * A lock's constant fields, such as the kind of a mutex, are read first and so take the miss. They
+ * cannot be moved away from the lock, and count as written with it. Returns whether there are any.
+ */
+static bool join_lock_fields(struct line_facts *facts, struct row_sites *sites,
+			     const struct tally_line *line)
+{
+	bool found = false;
+
+	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
+		bool *written = &facts->written[tally_row_offset(line, row)];
+
+		if (!*written && is_lock_code(sites, row))
+			found = *written = true;
+	}
+	return found;
+}
+
+enum verdict verdict_judge(struct judge *judge, struct row_sites *sites,
+			   const struct tally_line *line, const struct row_size *sizes,
+			   uint32_t line_size, enum unseen_writes unseen)
 {
 	struct line_facts facts = { judge, line_size };
 
-	gather_uses(judge, line, sizes);
-	if (!judge->uses.count)
+	byte_uses_gather(&judge->uses, line, sizes);
+	if (!judge->uses.list.count)
 		return VERDICT_UNCLEAR;
 	if (unseen == UNSEEN_WRITES_CERTAIN)
 		assume_writes_if_unseen(judge);
@@ -204,6 +176,8 @@ enum verdict verdict_judge(struct judge *judge, const struct tally_line *line,
 		facts.any_time = true;
 		balance = weigh_line(&facts);
 	}
+	if (balance.truly > 0 && balance.falsely > 0 && join_lock_fields(&facts, sites, line))
+		balance = weigh_line(&facts);
 	double known = balance.truly + balance.falsely;
 
 	if (known <= balance.unknown)
@@ -217,7 +191,7 @@ bool verdict_truly_shared(const struct judge *judge, uint32_t offset, uint32_t s
 {
 	uint64_t shared = 0, all = 0;
 
-	ARRAY_FOR_EACH(use, &judge->uses) {
+	ARRAY_FOR_EACH(use, &judge->uses.list) {
 		if (!overlaps(use, offset, size))
 			continue;
 		all += use->weight;
@@ -228,6 +202,7 @@ bool verdict_truly_shared(const struct judge *judge, uint32_t offset, uint32_t s
 
 void judge_fini(struct judge *judge)
 {
-	ARRAY_FREE(&judge->uses);
+	ARRAY_FREE(&judge->uses.list);
 	ARRAY_FREE(&judge->thread_bytes);
+	ARRAY_FREE(&judge->thread_weights);
 }

@@ -63,6 +63,10 @@ static bool check_request(struct plan *plan, struct error *err)
 
 	if (request->scope == SCOPE_KERNEL)
 		return error_usage(err, "the software sampler cannot see kernel code");
+	if (request->types && request->types != WANT_BOTH)
+		notes_warn(
+			&plan->notes,
+			"Finding contention with the software sampler takes both loads and stores.");
 	if (request->ldlat.given)
 		notes_warn(&plan->notes,
 			   "The software sampler measures no latency: --ldlat is ignored.");
