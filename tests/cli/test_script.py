@@ -81,6 +81,11 @@ def test_json_has_the_promised_keys_in_time_order(spe, pebs):
     assert [len(first["callchain"]), first["callchain"][0]["ip"]] == [3, first["ip"]]
 
 
+def test_the_lines_are_the_same_on_one_thread(tmp_path):
+    path = simulate(tmp_path, "pebs", samples=10000)
+    assert script(path, "--jobs", 1) == script(path, "--jobs", 2) != []
+
+
 def test_what_is_unknown_is_null(tmp_path):
     first = script_json(simulate(tmp_path, "spe", "--per-thread"), "--itrace=M")[0]
     assert [first["time_ns"], first["cpu"], first["symbol"]] == [None] * 3

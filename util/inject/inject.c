@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/inject/inject.h"
 
+#include "util/base/relay.h"
 #include "util/base/scoped.h"
 #include "util/inject/output_events.h"
-#include "util/inject/relay.h"
 #include "util/perfdata/encode_side_band.h"
 #include "util/perfdata/record_walk.h"
 #include "util/sample/injected.h"
@@ -161,12 +161,18 @@ static bool consume(void *context, unsigned worker UNUSED, const struct mem_samp
 	return true;
 }
 
+static bool write_records(void *writer, const struct buffer *records, struct error *err)
+{
+	return writer_add_records(writer, records->bytes, records->size, err);
+}
+
 static bool decode_trace(struct injection *injection, struct error *err)
 {
 	struct recording *recording = injection->recording;
 	struct scan scan = { .stage = "Injecting", .consume = consume, .context = injection };
 
-	injection->relay.writer = injection->writer;
+	/* The kernel takes as long to accept the samples as decoding and encoding them does. */
+	injection->relay = (struct relay){ write_records, injection->writer };
 	if (recording->workers.count > 1)
 		relay_start(&injection->relay);
 	return record_queue_load(&injection->side_band, recording, is_side_band, recording, err) &&

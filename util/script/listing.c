@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/script/listing.h"
 
+#include "util/base/relay.h"
 #include "util/base/scoped.h"
 #include "util/sample/record_queue.h"
 #include "util/sample/scan.h"
 #include "util/script/record_text.h"
+
+enum {
+	BATCH_BYTES = 512 * 1024
+};
 
 struct listing {
 	const struct recording *recording;
@@ -14,10 +19,14 @@ struct listing {
 	struct record_queue records;
 	struct buffer text;
 	bool begun;
+	struct relay relay;
+	struct buffer batch; /* of rows, for the relay */
 };
 
 static void listing_fini(struct listing *listing)
 {
+	relay_fini(&listing->relay);
+	buffer_fini(&listing->batch);
 	rows_fini(&listing->rows);
 	record_queue_fini(&listing->records);
 	buffer_fini(&listing->text);
@@ -43,12 +52,27 @@ static bool shows_record(const void *context, const struct record *record, uint6
 	}
 }
 
+static bool deliver_batch(void *context, const struct buffer *batch, struct error *err)
+{
+	const struct row_sink *sink = context;
+	const struct sample_row *rows = (const void *)batch->bytes;
+
+	for (size_t i = 0; i < batch->size / sizeof(*rows); i++)
+		if (!sink->take(sink->context, &rows[i], err))
+			return false;
+	return true;
+}
+
 static bool deliver(struct listing *listing, const struct sample_row *row, struct error *err)
 {
 	if (!listing->begun)
 		listing->sink->begin(listing->sink->context);
 	listing->begun = true;
-	return listing->sink->take(listing->sink->context, row, err);
+	if (!listing->relay.threaded)
+		return listing->sink->take(listing->sink->context, row, err);
+	buffer_add(&listing->batch, row, sizeof(*row));
+	return listing->batch.size < BATCH_BYTES ||
+	       relay_give(&listing->relay, &listing->batch, err);
 }
 
 /* What perf makes up for a task that already runs has an empty trailer, but names it in the body.
@@ -112,21 +136,36 @@ static bool consume(void *context, unsigned worker UNUSED, const struct mem_samp
 	return true;
 }
 
+static bool prepare(struct listing *listing, struct error *err)
+{
+	if (listing_shows_records(listing->options))
+		return record_queue_load(&listing->records, listing->recording, shows_record,
+					 listing->options, err);
+	/* Laying out the rows takes as long as all that comes before it. */
+	if (listing->recording->workers.count > 1 && rows_can_be_kept(&listing->rows))
+		relay_start(&listing->relay);
+	return true;
+}
+
+static bool conclude(struct listing *listing, struct error *err)
+{
+	if (!deliver_records(listing, TIME_UNKNOWN, err))
+		return false;
+	if (!listing->begun)
+		notes_warn(listing->recording->notes, "There is no sample to show.");
+	return relay_give(&listing->relay, &listing->batch, err) &&
+	       relay_wait(&listing->relay, err);
+}
+
 bool listing_run(struct recording *recording, struct symbols *symbols,
 		 const struct listing_options *options, const struct row_sink *sink,
 		 struct error *err)
 {
-	SCOPED(listing) listing = { recording, options, sink };
+	SCOPED(listing) listing = { recording, options, sink,
+				    .relay = { deliver_batch, (void *)sink } };
 	struct scan scan = { .stage = "Listing", .consume = consume, .context = &listing };
 
-	if (!rows_init(&listing.rows, recording, symbols, &options->rows, err))
-		return false;
-	if (listing_shows_records(options) &&
-	    !record_queue_load(&listing.records, recording, shows_record, options, err))
-		return false;
-	if (!scan_ordered(recording, &scan, err) || !deliver_records(&listing, TIME_UNKNOWN, err))
-		return false;
-	if (!listing.begun)
-		notes_warn(recording->notes, "There is no sample to show.");
-	return true;
+	return rows_init(&listing.rows, recording, symbols, &options->rows, err) &&
+	       prepare(&listing, err) && scan_ordered(recording, &scan, err) &&
+	       conclude(&listing, err);
 }

@@ -10,7 +10,6 @@ enum {
 		ROW_TRACE | ROW_INTR_REGS | ROW_USER_REGS | ROW_ANY_BRANCHES | ROW_CODE_PAGE_SIZE,
 	FIELDS_OUTSIDE_JSON =
 		ROW_SRCLINE | ROW_INTR_REGS | ROW_USER_REGS | ROW_ANY_BRANCHES | ROW_CODE_PAGE_SIZE,
-	DATA_SRC_TEXTS_MAX = 1 << 16,
 };
 
 struct event_rows {
@@ -22,7 +21,7 @@ struct event_rows {
 
 struct known_data_src {
 	uint64_t key;
-	char text[248];
+	const char *text;
 };
 
 static const char *const evidence_names[] = {
@@ -93,16 +92,14 @@ bool rows_init(struct rows *rows, const struct recording *recording, struct symb
 
 static const char *data_src_words(struct rows *rows, uint64_t data_src)
 {
-	if (rows->data_src_texts.count == DATA_SRC_TEXTS_MAX)
-		hash_table_clear(&rows->data_src_texts);
 	struct known_data_src *known =
 		HASH_INSERT(&rows->data_src_texts, struct known_data_src, &data_src);
 
-	if (!*known->text) {
+	if (!known->text) {
 		SCOPED(buffer) text = { 0 };
 
 		data_src_text(&text, data_src);
-		memcpy(known->text, text.bytes, MIN(text.size, sizeof(known->text) - 1));
+		known->text = intern_text(&rows->places.texts, buffer_text(&text));
 	}
 	return known->text;
 }
@@ -223,6 +220,14 @@ const struct sample_row *rows_make(struct rows *rows, const struct mem_sample *s
 	if (row->has_chain)
 		add_chain(rows, sample);
 	return row;
+}
+
+bool rows_can_be_kept(const struct rows *rows)
+{
+	for (size_t i = 0; i < rows->recording->events.list.count; i++)
+		if (rows->events[i].has_chain || rows->events[i].fields & RECORD_FIELDS)
+			return false;
+	return true;
 }
 
 void rows_fini(struct rows *rows)

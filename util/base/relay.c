@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/inject/relay.h"
+#include "util/base/relay.h"
 
 static void await(sem_t *semaphore)
 {
@@ -7,11 +7,10 @@ static void await(sem_t *semaphore)
 		continue;
 }
 
-static void write_records(struct relay *relay)
+static void consume(struct relay *relay)
 {
-	relay->failed = !writer_add_records(relay->writer, relay->records.bytes,
-					    relay->records.size, &relay->err);
-	relay->records.size = 0;
+	relay->failed = !relay->consume(relay->context, &relay->batch, &relay->err);
+	relay->batch.size = 0;
 }
 
 static void *serve(void *context)
@@ -19,8 +18,8 @@ static void *serve(void *context)
 	struct relay *relay = context;
 
 	for (await(&relay->given); !relay->stopping; await(&relay->given)) {
-		write_records(relay);
-		sem_post(&relay->written);
+		consume(relay);
+		sem_post(&relay->consumed);
 	}
 	return NULL;
 }
@@ -28,33 +27,33 @@ static void *serve(void *context)
 void relay_start(struct relay *relay)
 {
 	sem_init(&relay->given, 0, 0);
-	sem_init(&relay->written, 0, 0);
+	sem_init(&relay->consumed, 0, 0);
 	relay->threaded = !pthread_create(&relay->thread, NULL, serve, relay);
 }
 
 bool relay_wait(struct relay *relay, struct error *err)
 {
 	if (relay->busy)
-		await(&relay->written);
+		await(&relay->consumed);
 	relay->busy = false;
 	if (relay->failed)
 		*err = relay->err;
 	return !relay->failed;
 }
 
-bool relay_give(struct relay *relay, struct buffer *records, struct error *err)
+bool relay_give(struct relay *relay, struct buffer *batch, struct error *err)
 {
 	if (!relay_wait(relay, err))
 		return false;
-	struct buffer empty = relay->records;
+	struct buffer empty = relay->batch;
 
-	relay->records = *records;
-	*records = empty;
+	relay->batch = *batch;
+	*batch = empty;
 	relay->busy = relay->threaded;
 	if (relay->threaded)
 		sem_post(&relay->given);
 	else
-		write_records(relay);
+		consume(relay);
 	return true;
 }
 
@@ -68,5 +67,5 @@ void relay_fini(struct relay *relay)
 		sem_post(&relay->given);
 		pthread_join(relay->thread, NULL);
 	}
-	buffer_fini(&relay->records);
+	buffer_fini(&relay->batch);
 }
