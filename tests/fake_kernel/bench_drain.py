@@ -1,0 +1,31 @@
+"""Has the fake kernel write a trace at 200 MB/s, and checks that the recorder keeps up cheaply."""
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from fake_machine import graviton
+
+RATE, SECONDS, MOST_CORES = 200e6, 3, 0.5
+
+
+def measure(cpus):
+    with tempfile.TemporaryDirectory() as directory:
+        machine = graviton(Path(directory))
+        machine.step("flood", bytes=int(RATE * SECONDS), bytes_per_second=int(RATE), cpus=cpus)
+        before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
+        machine.record("-U")
+        elapsed, after = time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+        overhead = machine.overhead()
+    cores = (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) / elapsed
+    drained = sum(cpu["bytes"] for cpu in overhead["aux"])
+    gaps = sum(cpu["truncations"] for cpu in overhead["aux"])
+    rate = drained / overhead["elapsed_ns"] * 1e9
+    print(f"from {cpus} CPUs: {drained / 1e6:.0f} MB at {rate / 1e6:.0f} MB/s, {gaps} truncations, "
+          f"{cores:.2f} of a core, the fake kernel's share included")
+    return not gaps and cores < MOST_CORES and rate > 0.97 * RATE
+
+
+if __name__ == "__main__":
+    sys.exit(not all([measure(1), measure(4)]))
