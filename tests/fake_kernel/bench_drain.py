@@ -17,11 +17,11 @@ def measure(cpus):
         before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
         machine.record("-U")
         elapsed, after = time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-        overhead = machine.overhead()
+        info = machine.info()
     cores = (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) / elapsed
-    drained = sum(cpu["bytes"] for cpu in overhead["aux"])
-    gaps = sum(cpu["truncations"] for cpu in overhead["aux"])
-    rate = drained / overhead["elapsed_ns"] * 1e9
+    drained = sum(cpu["bytes"] for cpu in info["aux_buffers"])
+    gaps = sum(cpu["truncations"] for cpu in info["aux_buffers"])
+    rate = drained / info["overhead"]["elapsed_ns"] * 1e9
     print(f"from {cpus} CPUs: {drained / 1e6:.0f} MB at {rate / 1e6:.0f} MB/s, {gaps} truncations, "
           f"{cores:.2f} of a core, the fake kernel's share included")
     return not gaps and cores < MOST_CORES and rate > 0.97 * RATE

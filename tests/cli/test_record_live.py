@@ -1,0 +1,245 @@
+"""`record` on this machine's kernel. Page faults and timers stand in for a PMU."""
+import contextlib
+import functools
+import json
+import os
+import re
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import MEMPROF, memprof, need, run
+
+pytestmark = pytest.mark.live
+
+FAULTS = ("-U", "-e", "software/config=2,period=1/")
+SPIN = ("sh", "-c", "echo; while :; do :; done")
+NOBODY = 65534
+# A second thread touches 300 new pages when it reads a line. Both threads' ids are printed first.
+TOUCHER = (sys.executable, "-S", "-c", """
+import _thread, mmap, os
+def touch():
+    print(os.getpid(), _thread.get_native_id(), flush=True)
+    os.read(0, 1)
+    memory[::mmap.PAGESIZE] = bytes(300)
+    os._exit(0)
+memory = mmap.mmap(-1, 300 * mmap.PAGESIZE)
+_thread.start_new_thread(touch, ())
+os.read(os.pipe()[0], 1)
+""")
+
+
+@functools.cache
+def doctor():
+    return json.loads(memprof("doctor", "--format", "json").stdout)
+
+
+@pytest.fixture
+def data(tmp_path):
+    if not doctor()["source"]:
+        pytest.skip("this machine permits no sampling")
+    return tmp_path / "perf.data"
+
+
+def need_root():
+    if os.geteuid():
+        pytest.skip("it takes root")
+
+
+@contextlib.contextmanager
+def started(*command, **options):
+    """Whatever is left of its process group is killed afterwards."""
+    with subprocess.Popen([str(word) for word in command], start_new_session=True, text=True,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                          **options) as process:
+        try:
+            yield process
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def info(data):
+    return json.loads(memprof("info", "-i", data, "--format", "json").stdout)
+
+
+def samples(data):
+    text = memprof("script", "-i", data, "--format", "json").stdout
+    return [json.loads(row) for row in text.splitlines()]
+
+
+def samples_by_perf(data):
+    return run(need("perf"), "script", "-i", data, "-F", "tid,addr").stdout.splitlines()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_children_are_followed_and_the_status_is_passed_on(data):
+    done = memprof("record", *FAULTS, "-o", data, "sh", "-c", "cat /dev/null; exit 7", status=7)
+    assert done.stderr.count("recording with") == 1
+    taken = samples(data)
+    assert {sample["comm"] for sample in taken} == {"sh", "cat"}
+    assert len(taken) == len(samples_by_perf(data)) == info(data)["overhead"]["samples"]
+    assert os.path.realpath(need("cat")) in run(need("perf"), "buildid-list", "-i", data).stdout
+
+
+def test_the_file_before_is_kept_and_a_command_that_cannot_start_touches_neither(data):
+    data.write_text("precious")
+    for name, reason in ("no-such-command", "PATH"), (data, "Permission denied"), ("812", "--pid"):
+        assert reason in memprof("record", "-o", data, name, status=1).stderr
+    assert [path.read_text() for path in data.parent.iterdir()] == ["precious"]
+    memprof("record", "-o", data, "true")
+    assert data.with_suffix(".data.old").read_text() == "precious"
+
+
+def test_a_missing_interpreter(data):
+    script = data.with_name("script")
+    script.write_text("#!/no/such/interpreter\n")
+    script.chmod(0o755)
+    assert "its interpreter" in memprof("record", *FAULTS, "-o", data, script, status=1).stderr
+    assert info(data)["overhead"]
+
+
+def test_a_command_that_is_killed(data):
+    done = memprof("record", *FAULTS, "-o", data, "sh", "-c", "kill -9 $$", status=137)
+    assert "killed by signal 9" in done.stderr and samples(data)
+
+
+def test_a_second_build_under_one_path_carries_its_own_build_id(data):
+    """The command waits for the first build's mapping to reach the file before it replaces it."""
+    path = shutil.copy(need("true"), data.with_name("replaced"))
+    command = (f"P={path.parent}/repla; ${{P}}ced; until grep -q ${{P}}ced {data}; do sleep 0.02; done;"
+               f"cp {need('echo')} $P; mv $P ${{P}}ced; ${{P}}ced")
+    memprof("record", *FAULTS, "-o", data, "sh", "-c", command)
+    [first] = [row["build_id"] for row in info(data)["build_ids"] if row["path"] == str(path)]
+    dump = run(need("perf"), "script", "-i", data, "--show-mmap-events").stdout
+    [second] = set(re.findall(r"<(\w{40})>", dump))
+    assert first != second
+
+
+@pytest.mark.parametrize("compress", [(), ("-z",)])
+def test_a_pipe_keeps_the_commands_output_out(data, compress):
+    done = memprof("record", *FAULTS, *compress, "-o", "-", "echo", "hello", text=False)
+    assert b"hello\n" in done.stderr
+    data.write_bytes(done.stdout)
+    by_perf = run(need("perf"), "script", "-i", "-", input=done.stdout, text=False).stdout
+    assert len(by_perf.splitlines()) == len(samples(data)) == info(data)["overhead"]["samples"] > 0
+
+
+def test_compression(data):
+    memprof("record", *FAULTS, "-z", "-o", data, "ls")
+    assert info(data)["file"]["compression"]
+    assert len(samples_by_perf(data)) == len(samples(data)) > 0
+
+
+@pytest.mark.parametrize("how", ["--pid", "--tid", "-a"])
+def test_what_already_runs_has_its_names_and_mappings(data, how):
+    if how == "-a":
+        need_root()
+    with started(*TOUCHER) as target:
+        pid, tid = map(int, target.stdout.readline().split())
+        chosen = {"--pid": [pid], "--tid": [tid], "-a": []}[how]
+        with started(MEMPROF, "record", *FAULTS, "-m", "4M", "-o", data, how, *chosen,
+                     "sh", "-c", "echo; exec sleep 60") as recorder:
+            recorder.stdout.readline()
+            target.communicate("\n")
+            if how == "-a":
+                recorder.terminate()
+            assert recorder.wait(60) == 0
+    mine = [sample for sample in samples(data) if sample["tid"] == tid]
+    assert len(mine) >= 300
+    assert all(sample["comm"].startswith("python") and sample["dso"] for sample in mine)
+
+
+def test_a_cgroup(data):
+    need_root()
+    if not Path("/sys/fs/cgroup/cgroup.procs").exists():
+        pytest.skip("no unified cgroup hierarchy is mounted")
+    done = memprof("record", *FAULTS, "-o", data, "--cgroup", "/", "ls", status=None)
+    if "refuses" in done.stderr:
+        pytest.skip("this kernel has no perf events for cgroups")
+    assert "ls" in {sample["comm"] for sample in samples(data)}
+    assert "cannot open the cgroup" in memprof("record", "-G", "no/such", "ls", status=1).stderr
+
+
+def test_targets_that_do_not_exist(data):
+    assert "no process 4194304" in memprof("record", "--pid", 1 << 22, status=1).stderr
+    assert "nothing to record" in memprof("record", status=2).stderr
+
+
+def test_delay_and_duration(data):
+    done = memprof("record", *FAULTS, "-o", data, "--delay", "1h", "true")
+    assert "before --delay" in done.stderr
+    assert "SAMPLE" not in info(data)["records"] and info(data)["records"]["MMAP2"]
+    memprof("record", "-o", data, "--delay", "20", "--duration", "0.1", *SPIN)
+    assert info(data)["overhead"]["elapsed_ns"] >= 1e8
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_the_command_and_leaves_a_whole_file(data, number):
+    with started(MEMPROF, "record", *FAULTS, "-o", data, *SPIN) as recorder:
+        recorder.stdout.readline()
+        recorder.send_signal(number)
+        assert "wrote" in recorder.communicate(timeout=60)[1] and recorder.returncode == 0
+    assert len(samples_by_perf(data)) == info(data)["overhead"]["samples"] > 0
+
+
+def test_after_sigkill_the_file_opens_with_a_warning(data):
+    with started(MEMPROF, "record", *FAULTS, "-o", data, *SPIN) as recorder:
+        recorder.stdout.readline()
+        wait_until(lambda: "SAMPLE" in info(data)["records"])
+        recorder.kill()
+    assert info(data)["warnings"] and samples(data)[0]["comm"] == "sh"
+
+
+def test_a_full_disk_leaves_what_fitted(data):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    memprof("record", *FAULTS, "-o", data, "true")
+    room = data.stat().st_size + 20000
+    done = memprof("record", *FAULTS, "-o", data, "sh", "-c", "while :; do cat /dev/null; done",
+                   preexec_fn=limit, status=1)
+    assert "File too large" in done.stderr and "can be read" in done.stderr
+    assert len(samples(data)) > 100
+    assert "No space left" in memprof("record", "-o", "/dev/full", "true", status=1).stderr
+
+
+def test_loss_while_the_recorder_is_stopped(data):
+    command = "kill -STOP $PPID; cat /dev/null; ls; cat /dev/null; kill -CONT $PPID"
+    done = memprof("record", *FAULTS, "-m", "1", "-o", data, "sh", "-c", f"{command}; sleep 0.1")
+    assert "enlarge them with -m" in done.stderr and info(data)["overhead"]["lost"] > 0
+    assert len(samples_by_perf(data)) == len(samples(data))
+
+
+def test_an_ordinary_user(data):
+    need_root()
+    if doctor()["perf_event_paranoid"] != 2:
+        pytest.skip("kernel.perf_event_paranoid is not 2")
+
+    def no_mlock():
+        resource.setrlimit(resource.RLIMIT_MEMLOCK, (0, 0))
+
+    with tempfile.TemporaryDirectory() as home:
+        os.chown(home, NOBODY, NOBODY)
+        as_user = functools.partial(run, shutil.copy(MEMPROF, home), "record", cwd=home,
+                                    user=NOBODY, group=NOBODY, extra_groups=[])
+        said = as_user("-e", FAULTS[2], "-p", "-m", "64M", "true", preexec_fn=no_mlock).stderr
+        for warning in "Only user code", "Physical addresses", "mlock limit":
+            assert warning in said
+        assert "SAMPLE" in memprof("info", "-f", cwd=home).stdout
+        assert "wrote" in as_user("--source", "soft", "true").stderr
+        assert "perf_event_paranoid=0" in as_user("-a", "true", status=1).stderr
+        assert "another user" in as_user("--pid", os.getpid(), status=1).stderr
