@@ -67,7 +67,7 @@ void pt_recorder_adopt(struct plan *plan, size_t first)
 	}
 }
 
-/* The ratios of the other clocks stay 0: only TSC packets are asked for. */
+/* The ratio of the crystal clock stays 0: only TSC packets are asked for. */
 void pt_recorder_describe_trace(const struct plan *plan, const struct perf_event_mmap_page *page,
 				struct buffer *out)
 {
@@ -86,6 +86,7 @@ void pt_recorder_describe_trace(const struct plan *plan, const struct perf_event
 		pmu_field_mask(&pmu, "mtc"),
 		pmu_field_mask(&pmu, "mtc_period"),
 		[14] = pmu_field_mask(&pmu, "cyc"),
+		MAX(pmu_number(&pmu, "max_nonturbo_ratio", 1), 1), /* perf divides by it */
 	};
 
 	encode_auxtrace_info(out, AUXTRACE_KIND_PT, words, COUNT_OF(words));

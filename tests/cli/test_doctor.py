@@ -14,9 +14,10 @@ def diagnosis(machine, source):
 
 @pytest.mark.parametrize("make, source", [
     (fake.graviton, "spe"), (fake.alder_lake, "pebs"), (fake.epyc, "ibs"), (fake.power10, "power")])
-def test_each_machine_has_its_own_source_and_the_software_sampler(tmp_path, make, source):
+def test_each_machine_has_its_own_source(tmp_path, make, source):
     machine = make(tmp_path)
-    assert [name for name, found in machine.doctor().items() if found["usable"]] == [source, "soft"]
+    usable = [name for name, found in machine.doctor().items() if found["usable"]]
+    assert usable == ([source] if source == "power" else [source, "soft"])
     assert f"\n{source:7}usable" in machine.run("doctor").stdout
 
 

@@ -31,7 +31,7 @@ def perf_c2c(path, display):
     table = text.split("Shared Data Cache Line Table")[1].split("Pareto")[0]
 
     def total(label):
-        return int(re.search(label + r" *: *(\d+)", text)[1])
+        return int(re.search(f"  {label} *: *(\\d+)", text)[1])
 
     return ({int(address, 16) for address in re.findall(r"^ +\d+ +(0x\w+)", table, re.M)},
             {"loads": total("Load Operations"), "stores": total("Store Operations"),
@@ -78,8 +78,8 @@ def test_a_trace_goes_through_a_pipe(tmp_path):
     machine = graviton(tmp_path)
     planted = plant(machine, 10)
     piped = machine.run("record", "-o", "-", "true", text=False).stdout
-    for reader in [fake.MEMPROF, "script"], [need("perf"), "script", "--itrace=M"]:
-        rows = run(*reader, "-i", "-", input=piped, text=False).stdout.splitlines()
+    for reader in fake.MEMPROF, need("perf"):
+        rows = run(reader, "script", "--itrace=M", "-i", "-", input=piped, text=False).stdout.splitlines()
         assert len(rows) == planted["loads"] + planted["stores"]
 
 
@@ -127,7 +127,7 @@ def test_losses_that_no_record_reports_are_counted_too(tmp_path):
     machine.access(LOAD, HEAP, count=2000)
     machine.record("-m", "64K")
     info = machine.info()
-    assert "LOST" not in info["records"]
+    assert not info["records"].get("LOST")
     assert info["overhead"]["samples"] + info["overhead"]["lost"] == 2000
 
 
@@ -179,8 +179,8 @@ def test_pebs_through_pt(tmp_path):
     machine.access(STORE, HEAP + 16, count=2)
     machine.record("--aux-output")
     expected = [HEAP + 8] * 3 + [HEAP + 16] * 2
-    assert [int(sample["addr"], 16) for sample in machine.samples()] == expected
-    assert "SAMPLE" not in machine.info()["records"]
+    assert [int(sample["addr"], 16) for sample in machine.samples("o")] == expected
+    assert not machine.info()["records"].get("SAMPLE")
     by_perf = run(need("perf"), "script", "-i", machine.data, "--itrace=o", "-F", "addr").stdout
     assert [int(word, 16) for word in by_perf.split()] == expected
 

@@ -182,7 +182,7 @@ def test_targets_that_do_not_exist(data):
 def test_delay_and_duration(data):
     done = memprof("record", *FAULTS, "-o", data, "--delay", "1h", "true")
     assert "before --delay" in done.stderr
-    assert "SAMPLE" not in info(data)["records"] and info(data)["records"]["MMAP2"]
+    assert not samples(data) and info(data)["records"]["MMAP2"]
     memprof("record", "-o", data, "--delay", "20", "--duration", "0.1", *SPIN)
     assert info(data)["overhead"]["elapsed_ns"] >= 1e8
 
@@ -199,7 +199,7 @@ def test_a_signal_ends_the_command_and_leaves_a_whole_file(data, number):
 def test_after_sigkill_the_file_opens_with_a_warning(data):
     with started(MEMPROF, "record", *FAULTS, "-o", data, *SPIN) as recorder:
         recorder.stdout.readline()
-        wait_until(lambda: "SAMPLE" in info(data)["records"])
+        wait_until(lambda: info(data)["records"]["SAMPLE"])
         recorder.kill()
     assert info(data)["warnings"] and samples(data)[0]["comm"] == "sh"
 
@@ -239,7 +239,7 @@ def test_an_ordinary_user(data):
         said = as_user("-e", FAULTS[2], "-p", "-m", "64M", "true", preexec_fn=no_mlock).stderr
         for warning in "Only user code", "Physical addresses", "mlock limit":
             assert warning in said
-        assert "SAMPLE" in memprof("info", "-f", cwd=home).stdout
+        assert "true" in memprof("script", "-f", cwd=home).stdout
         assert "wrote" in as_user("--source", "soft", "true").stderr
         assert "perf_event_paranoid=0" in as_user("-a", "true", status=1).stderr
         assert "another user" in as_user("--pid", os.getpid(), status=1).stderr

@@ -97,8 +97,8 @@ class Machine:
     def overhead(self):
         return self.info()["overhead"]
 
-    def samples(self, *flags):
-        text = memprof("script", "-i", self.data, "--format", "json", *flags).stdout
+    def samples(self, itrace="M"):
+        text = memprof("script", "-i", self.data, "--format", "json", f"--itrace={itrace}").stdout
         return [json.loads(row) for row in text.splitlines()]
 
 
