@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/record_options.h"
 
-#include <ctype.h>
-#include <limits.h>
-
 #include "arch/arch.h"
+#include "cmd/amount_setters.h"
 #include "util/base/scoped.h"
 #include "util/base/word_list.h"
 #include "util/record/recorder.h"
@@ -14,8 +12,6 @@ enum {
 	HIGHEST_ZSTD_LEVEL = 22,
 	MOST_SOURCES = 8,
 };
-
-static const uint64_t largest_buffer = 1 << 30;
 
 static bool set_types(void *field, const char *value, struct error *err)
 {
@@ -129,76 +125,6 @@ static bool set_call_graph(void *field, const char *value, struct error *err)
 	return error_remedy(err, "build the program with -fno-omit-frame-pointer, and use -g");
 }
 
-struct unit {
-	const char *suffix; /* NULL ends a list */
-	double factor;
-};
-
-static bool parse_amount(const char *text, const struct unit *units, double *amount)
-{
-	char *suffix;
-
-	*amount = strtod(text, &suffix);
-	while (units->suffix && strcasecmp(units->suffix, suffix) != 0)
-		units++;
-	*amount *= units->factor;
-	return (isdigit((unsigned char)*text) || *text == '.') && suffix != text && units->suffix;
-}
-
-static bool set_time(uint64_t *field, const char *value, double bare_ns, struct error *err)
-{
-	const struct unit units[] = { { "", bare_ns }, { "ms", 1e6 },	{ "s", 1e9 },
-				      { "m", 60e9 },   { "h", 3600e9 }, { 0 } };
-	double ns;
-
-	if (!parse_amount(value, units, &ns) || ns > 1e18)
-		return error_set(err, "'%s' is not a time such as 500ms, 2.5s or 10m", value);
-	*field = (uint64_t)ns;
-	return true;
-}
-
-static bool set_delay(void *field, const char *value, struct error *err)
-{
-	return set_time(field, value, 1e6, err);
-}
-
-static bool set_duration(void *field, const char *value, struct error *err)
-{
-	return set_time(field, value, 1e9, err) &&
-	       (*(uint64_t *)field || error_set(err, "the duration must be more than 0"));
-}
-
-/* Rounded up to a power of two, as the kernel needs. Nothing leaves the default. */
-static bool parse_buffer_size(uint64_t *size, const char *text, struct error *err)
-{
-	const struct unit units[] = { { "", sysconf(_SC_PAGESIZE) },
-				      { "B", 1 },
-				      { "K", 1 << 10 },
-				      { "M", 1 << 20 },
-				      { "G", 1 << 30 },
-				      { 0 } };
-	double bytes;
-
-	if (!text || !*text)
-		return true;
-	if (!parse_amount(text, units, &bytes) || bytes < 1 || bytes > largest_buffer)
-		return error_set(err, "'%s' is not a count of pages or a size such as 4M, up to 1G",
-				 text);
-	for (*size = 1; *size < bytes;)
-		*size *= 2;
-	return true;
-}
-
-static bool set_buffers(void *field, const char *value, struct error *err)
-{
-	struct buffer_sizes *sizes = field;
-	SCOPED_FREE char *copy = xstrdup(value);
-	char *aux = copy;
-
-	return parse_buffer_size(&sizes->data_bytes, strsep(&aux, ","), err) &&
-	       parse_buffer_size(&sizes->aux_bytes, aux, err);
-}
-
 static bool set_compression(void *field, const char *value, struct error *err)
 {
 	unsigned level = 1;
@@ -235,8 +161,9 @@ const struct option_spec record_option_specs[] = {
 	  REQUEST(cpus) },
 	{ "cgroup", 'G', "NAME", "sample what runs in this cgroup", option_set_text,
 	  REQUEST(cgroup) },
-	{ "delay", 'D', "MS", "begin sampling after this time", set_delay, REQUEST(delay_ns) },
-	{ "duration", 0, "SECONDS", "stop after sampling for this time", set_duration,
+	{ "delay", 'D', "MS", "begin sampling after this time", option_set_milliseconds,
+	  REQUEST(delay_ns) },
+	{ "duration", 0, "SECONDS", "stop after sampling for this time", option_set_seconds,
 	  REQUEST(duration_ns) },
 	{ "freq", 'F', "HZ", "samples a second on each CPU, or 'max'", set_frequency,
 	  REQUEST(frequency) },
@@ -257,15 +184,16 @@ const struct option_spec record_option_specs[] = {
 	{ "no-watchpoints", 0, NULL, "have the software sampler use its timer alone",
 	  option_set_flag, REQUEST(no_watchpoints) },
 	{ "mmap-pages", 'm', "DATA[,AUX]", "each CPU's buffers, in pages or such as 4M",
-	  set_buffers, REQUEST(buffers) },
+	  option_set_buffer_sizes, REQUEST(buffers) },
 	{ "compression-level", 'z', "[LEVEL]", "compress with zstd, by default at level 1",
 	  set_compression, REQUEST(zstd_level) },
+	{ "no-buildid-cache", 'N', NULL, "keep no copies of the binaries in ~/.debug",
+	  option_set_flag, REQUEST(no_build_cache) },
 	{ "quiet", 'q', NULL, "print only warnings and errors", option_set_flag, OPTION(quiet) },
 	{ "data", 'd', NULL, NULL, already_so },
 	{ "weight", 'W', NULL, NULL, already_so },
 	{ "timestamp", 'T', NULL, NULL, already_so },
 	{ "sample-cpu", 0, NULL, NULL, already_so },
-	{ "no-buildid-cache", 'N', NULL, NULL, already_so },
 	{ "per-thread", 0, NULL, NULL, option_refuse },
 	{ "snapshot", 'S', NULL, NULL, option_refuse },
 	{ "branch-any", 'b', NULL, NULL, option_refuse },

@@ -4,6 +4,12 @@
 #include "ui/table_json.h"
 #include "util/base/scoped.h"
 
+static const char *const uses[] = {
+	[EVENT_RECORDED] = "recorded",
+	[EVENT_CONSUMED] = "consumed",
+	[EVENT_DERIVED] = "derived",
+};
+
 static void json_event(struct json *json, const struct planned_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
@@ -21,6 +27,7 @@ static void json_event(struct json *json, const struct planned_event *event)
 		json_i64(json, NULL, *cpu);
 	json_end_array(json);
 	json_u64(json, "leader", event->leader);
+	json_string(json, "use", uses[event->use]);
 	json_cell(json, "frequency", attr->freq ? cell_count(attr->sample_freq) : cell_text(NULL));
 	json_cell(json, "period", attr->freq ? cell_text(NULL) : cell_count(attr->sample_period));
 	json_u64(json, "precise", attr->precise_ip);
@@ -55,6 +62,7 @@ static const struct column event_columns[] = {
 	{ "config2", "config2" },
 	{ "cpus", "CPUs" },
 	{ "leader", "Group" },
+	{ "use", "Use", .left_aligned = true },
 };
 
 static struct cell event_cell(const struct table *table, size_t row, size_t column,
@@ -69,7 +77,7 @@ static struct cell event_cell(const struct table *table, size_t row, size_t colu
 		cell_text(event->name),	       cell_count(event->attr.type),
 		cell_hex(event->attr.config),  cell_hex(event->attr.config1),
 		cell_hex(event->attr.config2), cell_text(arena_strdup(arena, buffer_text(&cpus))),
-		cell_count(event->leader),
+		cell_count(event->leader),     cell_text(uses[event->use]),
 	};
 
 	return cells[column];
@@ -86,22 +94,6 @@ static void print_plan(const struct plan *plan, struct output *output, const str
 	output_tables(output, &(struct table_set){ title, &events, 1, notes });
 }
 
-/* A derived event is never opened, so it is not shown. */
-static void drop_derived_events(struct plan *plan)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < plan->events.count; i++) {
-		struct planned_event event = plan->events.items[i];
-
-		if (event.use == EVENT_DERIVED)
-			continue;
-		event.leader -= i - kept;
-		plan->events.items[kept++] = event;
-	}
-	plan->events.count = kept;
-}
-
 bool record_plan_show(const struct record_job *job, struct output *output, struct notes *notes,
 		      struct error *err)
 {
@@ -110,16 +102,10 @@ bool record_plan_show(const struct record_job *job, struct output *output, struc
 
 	if (!record_job_plan(job, &host, &plan, notes, err))
 		return false;
-	struct plan opened = plan;
-	SCOPED_FREE struct planned_event *copies = xcalloc(plan.events.count, sizeof(*copies));
-
-	opened.events.items =
-		memcpy(copies, plan.events.items, plan.events.count * sizeof(*copies));
-	drop_derived_events(&opened);
 	if (output->format == FORMAT_JSON)
-		json_plan(&opened, notes);
+		json_plan(&plan, notes);
 	else
-		print_plan(&opened, output, notes);
+		print_plan(&plan, output, notes);
 	notes_fini(notes);
 	return true;
 }

@@ -13,7 +13,7 @@ FALSELY_SHARED, TRULY_SHARED, PRIVATE = HEAP + 0x1000, HEAP + 0x2000, HEAP + 0x1
 
 
 def plant(machine, rounds=150):
-    """Two threads on CPUs of different nodes fight over two lines, and keep others to themselves."""
+    """Two threads in different nodes fight over two lines, and keep others to themselves."""
     machine.step("task", thread=1)
     for turn in range(rounds):
         for thread, cpu in (0, 0), (1, 3):
@@ -77,10 +77,10 @@ def test_both_reports_show_exactly_the_planted_lines(tmp_path, make, kernel, fla
 def test_a_trace_goes_through_a_pipe(tmp_path):
     machine = graviton(tmp_path)
     planted = plant(machine, 10)
-    piped = machine.run("record", "-o", "-", "true", text=False).stdout
+    piped = machine.run("record", "-N", "-o", "-", "true", text=False).stdout
     for reader in fake.MEMPROF, need("perf"):
-        rows = run(reader, "script", "--itrace=M", "-i", "-", input=piped, text=False).stdout.splitlines()
-        assert len(rows) == planted["loads"] + planted["stores"]
+        rows = run(reader, "script", "--itrace=M", "-i", "-", input=piped, text=False).stdout
+        assert len(rows.splitlines()) == planted["loads"] + planted["stores"]
 
 
 def test_without_context_packets_switch_records_tell_threads_apart(tmp_path):
@@ -219,7 +219,7 @@ def test_256_cpus_fit_the_usual_descriptor_limit_or_say_what_they_need(tmp_path)
         pytest.skip("the hard limit on descriptors is too low")
     machine = sapphire_rapids(tmp_path, cpus=256)
     machine.access(LOAD, HEAP, cpu=255)
-    done = machine.run("record", "-m", "1", "-o", machine.data, "sh", "-c", "ulimit -n",
+    done = machine.run("record", "-Nm1", "-o", machine.data, "sh", "-c", "ulimit -n",
                        preexec_fn=limit(1024, 2048))
     assert (done.stdout, machine.samples()[0]["cpu"]) == ("1024\n", 255)
     said = machine.record(preexec_fn=limit(1024, 1024), status=1).stderr

@@ -120,7 +120,8 @@ def test_a_command_that_is_killed(data):
 def test_a_second_build_under_one_path_carries_its_own_build_id(data):
     """The command waits for the first build's mapping to reach the file before it replaces it."""
     path = shutil.copy(need("true"), data.with_name("replaced"))
-    command = (f"P={path.parent}/repla; ${{P}}ced; until grep -q ${{P}}ced {data}; do sleep 0.02; done;"
+    command = (f"P={path.parent}/repla; ${{P}}ced;"
+               f"until grep -q ${{P}}ced {data}; do sleep 0.02; done;"
                f"cp {need('echo')} $P; mv $P ${{P}}ced; ${{P}}ced")
     memprof("record", *FAULTS, "-o", data, "sh", "-c", command)
     [first] = [row["build_id"] for row in info(data)["build_ids"] if row["path"] == str(path)]
@@ -136,6 +137,22 @@ def test_a_pipe_keeps_the_commands_output_out(data, compress):
     data.write_bytes(done.stdout)
     by_perf = run(need("perf"), "script", "-i", "-", input=done.stdout, text=False).stdout
     assert len(by_perf.splitlines()) == len(samples(data)) == info(data)["overhead"]["samples"] > 0
+
+
+def test_binaries_are_kept_for_after_a_rebuild(data):
+    program, cache = shutil.copy(need("true"), data.parent), data.with_name("cache")
+    for flags, copies in (["-N"], 0), ([], 1):
+        memprof("record", *FAULTS, *flags, "-o", data, program,
+                env={**os.environ, "PERF_BUILDID_DIR": str(cache)})
+        assert len(list(cache.glob(".build-id/*/*/elf"))) == copies
+
+
+def test_waiting_for_the_reader_of_a_fifo_can_be_interrupted(data):
+    os.mkfifo(data)
+    with started(MEMPROF, "record", *FAULTS, "-o", data, "true") as recorder:
+        recorder.stderr.readline()
+        recorder.terminate()
+        assert recorder.wait(60) == -signal.SIGTERM
 
 
 def test_compression(data):
@@ -165,10 +182,11 @@ def test_what_already_runs_has_its_names_and_mappings(data, how):
 
 def test_a_cgroup(data):
     need_root()
-    if not Path("/sys/fs/cgroup/cgroup.procs").exists():
+    if "cgroup2" not in Path("/proc/mounts").read_text():
         pytest.skip("no unified cgroup hierarchy is mounted")
     done = memprof("record", *FAULTS, "-o", data, "--cgroup", "/", "ls", status=None)
-    if "refuses" in done.stderr:
+    if done.returncode:
+        assert "refuses" in done.stderr
         pytest.skip("this kernel has no perf events for cgroups")
     assert "ls" in {sample["comm"] for sample in samples(data)}
     assert "cannot open the cgroup" in memprof("record", "-G", "no/such", "ls", status=1).stderr

@@ -41,6 +41,12 @@ def test_events(tmp_path, make, flags, source, events):
     assert (plan["source"], hardware(plan, "config", "config1", "config2")) == (source, events)
 
 
+def test_a_field_may_be_split_over_several_ranges_of_bits(tmp_path):
+    machine = skylake(tmp_path)
+    machine.write("sys/bus/event_source/devices/cpu", {"format/event": "config:0-7,32-35"})
+    assert hardware(machine.plan("-e", "cpu/event=0x1c2/"), "config") == [("0x1000000c2",)]
+
+
 def test_each_kind_of_core_has_its_own_events_and_group(tmp_path):
     assert hardware(alder_lake(tmp_path).plan(), "config", "cpus", "leader") == [
         ("0x5d0", [2, 3], 0), ("0x6d0", [2, 3], 1),
@@ -90,8 +96,8 @@ def test_an_ordinary_user_goes_without_the_kernel_and_physical_addresses(tmp_pat
 
 def test_c2c_record_has_its_own_letters_and_takes_options_after_the_dashes(tmp_path):
     machine = skylake(tmp_path)
-    plan = json.loads(machine.run("c2c", "record", "--dry-run", "--format", "json", "-u", "-l",
-                                       "50", "--", "-F", "99", "true").stdout)
+    words = "c2c record --dry-run --format json -u -l 50 -- -F 99 true".split()
+    plan = json.loads(machine.run(*words).stdout)
     assert hardware(plan, "config1", "kernel", "frequency")[0] == ("0x32", False, 99)
     assert int(plan["events"][0]["sample_type"], 16) & PHYS_ADDR
 

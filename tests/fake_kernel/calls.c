@@ -205,6 +205,7 @@ int __wrap_uname(struct utsname *system)
 	script_load();
 	snprintf(system->machine, sizeof(system->machine), "%s",
 		 step_text(kernel.settings, "arch"));
+	snprintf(system->release, sizeof(system->release), "fake");
 	snprintf(system->nodename, sizeof(system->nodename), "fake");
 	return result;
 }

@@ -82,7 +82,7 @@ class Machine:
         return run(FAKE_MEMPROF, *words, env=self.environment(), **options)
 
     def record(self, *flags, command=("record",), **options):
-        return self.run(*command, "-o", self.data, *flags, "--", "true", **options)
+        return self.run(*command, "-N", "-o", self.data, *flags, "--", "true", **options)
 
     def plan(self, *flags):
         return json.loads(self.record("--dry-run", "--format", "json", *flags).stdout)
@@ -189,7 +189,7 @@ def epyc(root, **kernel):
 
 
 def power10(root, **kernel):
-    machine = Machine(root, "ppc64le", "cpu\t\t: POWER10\nrevision\t: 2.0 (pvr 0080 0200)", **kernel)
+    machine = Machine(root, "ppc64le", "cpu\t: POWER10\nrevision: 2.0 (pvr 0080 0200)", **kernel)
     loads, stores = 0x35340401E0, 0x353C0401E0
     machine.add_pmu("cpu", POWER, 4, {
         "format/event": "config:0-59", "events/mem-loads": f"event={loads:#x}",

@@ -53,8 +53,7 @@ static void set_fields(struct plan *plan, struct perf_event_attr *attr)
 {
 	const struct record_request *request = plan->request;
 
-	attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_STRUCT |
-			     PERF_SAMPLE_PERIOD;
+	attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_STRUCT;
 	if (request->data_page_size)
 		attr->sample_type |= PERF_SAMPLE_DATA_PAGE_SIZE;
 	if (request->call_graph)
@@ -93,6 +92,8 @@ struct planned_event *pmu_event_add(struct plan *plan, const struct event_spec *
 	if (!set_scope(plan, wanted_scope(plan, spec->modifiers), &event->attr, err) ||
 	    !pmu_apply_terms(pmu, spec->terms, &event->attr, err))
 		return NULL;
+	if (event->attr.freq)
+		event->attr.sample_type |= PERF_SAMPLE_PERIOD;
 	return event;
 }
 

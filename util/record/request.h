@@ -47,6 +47,7 @@ struct record_request {
 	bool phys_addr_if_permitted; /* as phys_addr, but going without is no cause for a warning */
 	bool through_pt;
 	bool no_watchpoints;
+	bool no_build_cache;
 	const struct instruction_set *const *instruction_sets; /* ends with NULL */
 
 	struct buffer_sizes buffers;

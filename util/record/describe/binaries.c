@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include "util/machine/mapping.h"
 #include "util/perfdata/write_features.h"
 #include "util/symbol/build_cache.h"
 
@@ -96,6 +97,13 @@ void binaries_note_kernel(struct binaries *binaries)
 void binaries_describe(const struct binaries *binaries, struct writer *writer)
 {
 	writer_set_features(writer, &binaries->found);
+}
+
+void binaries_keep(const struct binaries *binaries)
+{
+	ARRAY_FOR_EACH(named, &binaries->found.build_ids)
+		if (!named->kernel && !strstr(named->path, HEAP_TRACKER_FILE_NAME))
+			build_cache_keep(named->path, &named->id);
 }
 
 void binaries_fini(struct binaries *binaries)

@@ -22,4 +22,9 @@ void binaries_note_mapping(struct binaries *binaries, uint8_t *record, size_t si
 void binaries_note_kernel(struct binaries *binaries);
 
 void binaries_describe(const struct binaries *binaries, struct writer *writer);
+
+/* Copies them to the build-id cache, so that rebuilding one does not cost the recording its names.
+ */
+void binaries_keep(const struct binaries *binaries);
+
 void binaries_fini(struct binaries *binaries);

@@ -35,6 +35,15 @@ size_t aux_area_peek(const struct aux_area *area, struct aux_piece *piece)
 	return waiting;
 }
 
+uint64_t aux_area_ticks(const struct aux_area *area, uint64_t time_ns)
+{
+	const struct perf_event_mmap_page *page = area->control;
+	__extension__ unsigned __int128 elapsed_ns = time_ns - page->time_zero;
+	uint32_t mult = page->time_mult;
+
+	return page->cap_user_time_zero && mult ? (elapsed_ns << page->time_shift) / mult : 0;
+}
+
 void aux_area_release(struct aux_area *area, const struct aux_piece *piece)
 {
 	__atomic_store_n(&area->control->aux_tail,

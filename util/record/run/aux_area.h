@@ -18,6 +18,9 @@ bool aux_area_map(struct aux_area *area, const struct kernel_event *owner, size_
 /* Sets the offset and the bytes of @piece to what is waiting, and returns how much that is. */
 size_t aux_area_peek(const struct aux_area *area, struct aux_piece *piece);
 
+/* The trace's own clock at @time_ns; 0 if the kernel does not say how the two relate. */
+uint64_t aux_area_ticks(const struct aux_area *area, uint64_t time_ns);
+
 /* Gives the room of such a piece back to the hardware. */
 void aux_area_release(struct aux_area *area, const struct aux_piece *piece);
 

@@ -52,7 +52,10 @@ bool preamble_create_file(struct run *run, struct error *err)
 	for (size_t i = 0; i < run->plan->events.count; i++)
 		if (run->plan->events.items[i].use != EVENT_CONSUMED)
 			add_file_event(&listed, run, i);
+	/* A FIFO does not open until it has a reader. */
+	signals_expose(&run->signals);
 	run->writer = writer_new(&options, &listed, err);
+	signals_shield(&run->signals);
 	if (run->writer)
 		intake_init(&run->intake, run, &run->events, run->writer);
 	return run->writer != NULL;

@@ -97,6 +97,13 @@ static bool finish_file(struct run *run, struct record_outcome *outcome, struct 
 	return finished;
 }
 
+/* A whole machine may run gigabytes of programs that are of no interest. */
+static void keep_binaries(const struct run *run)
+{
+	if (!run->plan->request->no_build_cache && !request_is_cpu_wide(run->plan->request))
+		binaries_keep(&run->intake.binaries);
+}
+
 static bool suggest_room(struct error *err)
 {
 	bool full = err->errnum == ENOSPC || err->errnum == EDQUOT || err->errnum == EFBIG;
@@ -121,6 +128,8 @@ bool run_record(struct run *run, struct record_outcome *outcome, struct notes *n
 	outcome->command_status = end_command(run, notes);
 	done &= started && finish_hooks(run, notes, done ? err : &later);
 	done &= finish_file(run, outcome, done ? err : &later);
+	if (done)
+		keep_binaries(run);
 	if (done && !run->sampling_since_ns)
 		notes_warn(notes,
 			   "The run ended before --delay had passed, so nothing was sampled.");

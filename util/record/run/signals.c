@@ -15,21 +15,20 @@ static bool is_ignored(int number)
 bool signals_catch(struct signals *signals, struct error *err)
 {
 	static const int numbers[] = { SIGINT, SIGTERM, SIGCHLD, SIGPIPE, SIGXFSZ };
-	sigset_t mask;
 
-	sigemptyset(&mask);
+	sigemptyset(&signals->mask);
 	for (size_t i = 0; i < COUNT_OF(numbers); i++)
-		sigaddset(&mask, numbers[i]);
+		sigaddset(&signals->mask, numbers[i]);
 	/* Under nohup, the recording outlives its terminal. */
 	if (!is_ignored(SIGHUP))
-		sigaddset(&mask, SIGHUP);
-	signals->fd = signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK);
+		sigaddset(&signals->mask, SIGHUP);
+	signals->fd = signalfd(-1, &signals->mask, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (signals->fd < 0)
 		return error_system(err, errno, "cannot watch for signals");
 	/* While SIGCHLD is ignored, the kernel keeps no exit status. */
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL },
 		  &signals->old_child_action);
-	sigprocmask(SIG_BLOCK, &mask, &signals->old_mask);
+	sigprocmask(SIG_BLOCK, &signals->mask, &signals->old_mask);
 	signals->caught = true;
 	return true;
 }
@@ -44,6 +43,21 @@ struct stop_signal signals_take(struct signals *signals)
 		    info.ssi_signo == SIGHUP)
 			stop = (struct stop_signal){ info.ssi_signo, info.ssi_code == SI_KERNEL };
 	return stop;
+}
+
+void signals_expose(const struct signals *signals)
+{
+	sigset_t stops = signals->mask;
+
+	sigdelset(&stops, SIGCHLD);
+	sigdelset(&stops, SIGPIPE);
+	sigdelset(&stops, SIGXFSZ);
+	sigprocmask(SIG_UNBLOCK, &stops, NULL);
+}
+
+void signals_shield(const struct signals *signals)
+{
+	sigprocmask(SIG_BLOCK, &signals->mask, NULL);
 }
 
 void signals_restore(const struct signals *signals)

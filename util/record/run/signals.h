@@ -9,7 +9,7 @@
 struct signals {
 	int fd;
 	bool caught; /* so there is something to restore */
-	sigset_t old_mask;
+	sigset_t mask, old_mask;
 	struct sigaction old_child_action;
 };
 
@@ -23,6 +23,10 @@ struct stop_signal {
 
 /* Takes all pending signals, and returns one that asks us to stop. Does not block. */
 struct stop_signal signals_take(struct signals *signals);
+
+/* Between these two, a signal to stop has its usual effect: for a call that may block for ever. */
+void signals_expose(const struct signals *signals);
+void signals_shield(const struct signals *signals);
 
 /* For a child, before it runs another program. */
 void signals_restore(const struct signals *signals);
