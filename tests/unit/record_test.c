@@ -71,11 +71,11 @@ static struct buffer_sizes traced_buffers_within(uint64_t lockable_bytes, size_t
 	return buffer_budget_apply(&plan, &err) ? plan.buffers : (struct buffer_sizes){ 0 };
 }
 
-TEST(an_ordinary_users_allowance_goes_mostly_to_the_trace)
+TEST(an_ordinary_users_allowance_is_used_in_full)
 {
 	struct buffer_sizes sizes = traced_buffers_within(516 << 10, 4096);
 
-	assert_int_equal(sizes.data_bytes, 128 << 10);
+	assert_int_equal(sizes.data_bytes, 256 << 10);
 	assert_int_equal(sizes.aux_bytes, 256 << 10);
 }
 
@@ -116,7 +116,7 @@ int main(void)
 		cmocka_unit_test(the_queue_sorts_keeps_ties_in_order_and_holds_back_the_newest),
 		cmocka_unit_test(a_trace_that_wraps_comes_in_two_parts_even_beyond_4_gib),
 		cmocka_unit_test(a_time_converts_back_to_ticks_when_the_clock_starts_below_zero),
-		cmocka_unit_test(an_ordinary_users_allowance_goes_mostly_to_the_trace),
+		cmocka_unit_test(an_ordinary_users_allowance_is_used_in_full),
 		cmocka_unit_test(a_trace_keeps_two_pages_however_large_they_are),
 		cmocka_unit_test(only_high_loss_and_cost_bring_advice),
 	};
