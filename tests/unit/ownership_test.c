@@ -23,9 +23,10 @@ struct opened {
 	struct ownership *ownership;
 };
 
-static void opened_init(struct opened *opened, struct scenario *s)
+static void open_path(struct opened *opened, const char *path)
 {
-	struct recording_options options = { .file.path = scenario_path(s),
+	struct recording_options options = { .file.path = path,
+					     .file.force = true,
 					     .decoders = arch_aux_decoders };
 	struct error err;
 
@@ -72,6 +73,20 @@ static void attach(struct scenario *s, struct ledger *ledger, uint32_t version)
 	writer_set_extension(scenario_writer(s), EXTENSION_HEAP, version, &body);
 }
 
+static void expect_family(struct opened *opened)
+{
+	assert_int_equal(caller_of(opened, CHILD, 0x1008, 300, 300), FIRST);
+	assert_int_equal(caller_of(opened, SCENARIO_PID, 0x1008, 300, 300), SECOND);
+	assert_int_equal(caller_of(opened, CHILD, 0x2008, 150, 150), FIRST);
+	assert_int_equal(caller_of(opened, CHILD, 0x2008, 300, 300), 0);
+	assert_int_equal(caller_of(opened, SCENARIO_PID, 0x2008, 300, 300), FIRST);
+	assert_int_equal(caller_of(opened, SCENARIO_PID, 0x1008, 30, 140), FIRST);
+	assert_int_equal(caller_of(opened, SCENARIO_PID, 0x1008, 110, 400), SECOND);
+	assert_int_equal(caller_of(opened, CHILD, 0x1008, 600, 600), 0);
+	assert_contains(ARRAY_LAST(&opened->notes.list)->text,
+			"Process 101 has no allocation sites");
+}
+
 TEST(a_child_inherits_until_it_frees_or_executes)
 {
 	SCOPED(scenario) s = { .source = SCENARIO_SPE };
@@ -92,18 +107,18 @@ TEST(a_child_inherits_until_it_frees_or_executes)
 	ledger_free(&ledger, child, 0x2000, 200);
 	scenario_exec(&s, .pid = CHILD, .time_ns = 500);
 	attach(&s, &ledger, HEAP_SECTION_VERSION);
-	opened_init(&opened, &s);
+	open_path(&opened, scenario_path(&s));
 
-	assert_int_equal(caller_of(&opened, CHILD, 0x1008, 300, 300), FIRST);
-	assert_int_equal(caller_of(&opened, SCENARIO_PID, 0x1008, 300, 300), SECOND);
-	assert_int_equal(caller_of(&opened, CHILD, 0x2008, 150, 150), FIRST);
-	assert_int_equal(caller_of(&opened, CHILD, 0x2008, 300, 300), 0);
-	assert_int_equal(caller_of(&opened, SCENARIO_PID, 0x2008, 300, 300), FIRST);
-	assert_int_equal(caller_of(&opened, SCENARIO_PID, 0x1008, 30, 140), FIRST);
-	assert_int_equal(caller_of(&opened, SCENARIO_PID, 0x1008, 110, 400), SECOND);
-	assert_int_equal(caller_of(&opened, CHILD, 0x1008, 600, 600), 0);
-	assert_contains(ARRAY_LAST(&opened.notes.list)->text,
-			"Process 101 has no allocation sites");
+	expect_family(&opened);
+}
+
+/* The tests run from the project's root. */
+TEST(version_1_opens_whole)
+{
+	SCOPED(opened) opened = { 0 };
+
+	open_path(&opened, "tests/formats/heap-1.data");
+	expect_family(&opened);
 }
 
 TEST(a_later_version_is_a_warning)
@@ -116,7 +131,7 @@ TEST(a_later_version_is_a_warning)
 	allocate(&ledger, ledger_begin_image(&ledger, (struct block_image){ SCENARIO_PID, 10 }),
 		 FIRST, 0x1000, 20);
 	attach(&s, &ledger, HEAP_SECTION_VERSION + 1);
-	opened_init(&opened, &s);
+	open_path(&opened, scenario_path(&s));
 	size_t notes = opened.notes.list.count;
 
 	assert_int_equal(caller_of(&opened, SCENARIO_PID, 0x1000, 30, 30), 0);
@@ -171,7 +186,7 @@ TEST(slab_objects_come_from_tracepoints_in_the_order_of_time)
 	trace(&s, kfree, 0, 200);
 	tracing_data_encode(&body, &data);
 	writer_set_feature(scenario_writer(&s), FEATURE_TRACING_DATA, &body);
-	opened_init(&opened, &s);
+	open_path(&opened, scenario_path(&s));
 
 	assert_int_equal(caller_of(&opened, 0, OBJECT + 39, 150, 150), FIRST);
 	assert_int_equal(caller_of(&opened, 0, OBJECT + 40, 150, 150), 0);
@@ -198,6 +213,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_child_inherits_until_it_frees_or_executes),
+		cmocka_unit_test(version_1_opens_whole),
 		cmocka_unit_test(a_later_version_is_a_warning),
 		cmocka_unit_test(slab_objects_come_from_tracepoints_in_the_order_of_time),
 		cmocka_unit_test(wrappers_are_told_from_the_users_code),

@@ -76,8 +76,8 @@ static const struct line_access *busiest_shared(const struct line_detail *detail
 static const char *remedy_for_sharing(const struct line_detail *detail,
 				      const struct line_access *word)
 {
-	static const char *const counts[] = { "refcount",    "refcnt",	   "ref_count", "use_count",
-					      "_Sp_counted", "sync::Arc<", NULL };
+	static const char *const counts[] = { "refcount",    "refcnt", "ref_count", "use_count",
+					      "_Sp_counted", "Arc<",   "strong",    NULL };
 	static const char *const locks[] = { "mutex", "lock", "spinlock", "rwlock", NULL };
 
 	if (looks_like(detail, word, counts))

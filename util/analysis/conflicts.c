@@ -40,7 +40,11 @@ const struct access_place *access_place(const struct line_detail *detail, size_t
 
 void access_describe(struct buffer *out, const struct line_access *access)
 {
-	if (access->data)
+	const char *template_end = access->data ? strrchr(access->data, '>') : NULL;
+
+	if (template_end && template_end[1] == '.')
+		buffer_add_text(out, template_end + 2);
+	else if (access->data)
 		buffer_add_text(out, access->data);
 	else if (access->size > 1)
 		buffer_printf(out, "bytes %u-%u", access->offset,
@@ -69,6 +73,15 @@ static struct boundary boundary_between(const struct line_detail *detail, size_t
 		break;
 	}
 	return boundary;
+}
+
+/* Such as two words of one mutex, which nobody can move apart. */
+static bool in_one_value(const struct line_detail *detail, size_t low, size_t high)
+{
+	const struct access_place *a = access_place(detail, low), *b = access_place(detail, high);
+	const char *a_name = detail->accesses[low].data, *b_name = detail->accesses[high].data;
+
+	return a->type && a->object == b->object && a_name && b_name && !strcmp(a_name, b_name);
 }
 
 static bool same_change(const struct boundary *a, const struct boundary *b)
@@ -110,7 +123,8 @@ size_t conflicts_find_boundaries(const struct line_detail *detail, struct bounda
 
 	for (size_t high = 0; high < detail->access_count; high++)
 		for (size_t low = 0; low < high; low++)
-			if (accesses_conflict(&accesses[low], &accesses[high]))
+			if (accesses_conflict(&accesses[low], &accesses[high]) &&
+			    !in_one_value(detail, low, high))
 				add_conflict(&all, boundary_between(detail, low, high),
 					     access_weight(&accesses[low]) *
 						     access_weight(&accesses[high]));

@@ -40,5 +40,5 @@ static inline double access_weight(const struct line_access *access)
 /* Never NULL, even where nothing was named. */
 const struct access_place *access_place(const struct line_detail *detail, size_t access);
 
-/* Appends its name, or else its bytes. */
+/* Appends its name, without a template type in front; or else its bytes. */
 void access_describe(struct buffer *out, const struct line_access *access);

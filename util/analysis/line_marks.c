@@ -42,10 +42,10 @@ static uint64_t mark_data(const struct line_access *access, const struct line_ob
 
 	if (object && object->name)
 		return mix_name(state, object->name, "");
-	if (object && object->alloc_site) {
-		state = mix_name(state, object->alloc_site, ":+");
+	if (object && object->alloc_function)
 		state = mix_function(state, object->alloc_function);
-	}
+	else if (object)
+		state = mix_name(state, object->alloc_site, ":+");
 	if (object)
 		state = mix_name(state, object->type, "");
 	return object && object->alloc_site && access->data ? state :

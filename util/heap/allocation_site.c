@@ -42,17 +42,26 @@ static bool is_wrapper(const struct allocation_frame *frame)
 				frame->code ? frame->code->backing->path : NULL);
 }
 
+static bool has_srcline(const struct allocation_frame *frame)
+{
+	return frame->source.path && frame->source.line;
+}
+
 static const char *position_of(const struct allocation_frame *frame, struct symbols *symbols,
 			       struct arena *arena)
 {
-	uint64_t offset = frame->code && frame->code->backing->kind != BACKING_KERNEL ?
-				  mapping_file_offset(frame->code, frame->return_address) :
-				  frame->return_address;
+	uint64_t address = frame->return_address;
+	struct symbol symbol;
 
-	if (frame->source.path && frame->source.line)
+	if (has_srcline(frame))
 		return arena_printf(arena, "%s:%u", basename(frame->source.path),
 				    frame->source.line);
-	return arena_printf(arena, "%s+%#" PRIx64, symbols_module(symbols, frame->code), offset);
+	if (symbols_find(symbols, frame->code, address - 1, &symbol))
+		return arena_printf(arena, "%s+%#" PRIx64, symbol.name, symbol.offset + 1);
+	if (!frame->code || frame->code->backing->kind == BACKING_KERNEL)
+		return arena_printf(arena, "%#" PRIx64, address);
+	return arena_printf(arena, "%s+%#" PRIx64, symbols_module(symbols, frame->code),
+			    mapping_file_offset(frame->code, address));
 }
 
 /* What calls main() is of no interest. */
@@ -69,12 +78,13 @@ static void list_callers(struct allocation_site *site, struct symbols *symbols, 
 	for (size_t i = site->user + 1; i < site->frame_count && site->caller_count < MOST_CALLERS;
 	     i++) {
 		const struct allocation_frame *frame = &site->frames[i];
-		const char *function = frame->source.function;
+		const char *function = has_srcline(frame) ? frame->source.function : NULL;
 
 		if (is_outermost(frame - 1))
 			break;
-		/* Rust's own main() has no source line. */
-		if (is_wrapper(frame) || (is_outermost(frame) && !frame->source.line))
+		/* Rust's runtime has a main() of its own, which calls only the library. */
+		if (is_wrapper(frame) ||
+		    (is_outermost(frame) && !has_srcline(frame) && is_wrapper(frame - 1)))
 			continue;
 		callers[site->caller_count++] =
 			arena_printf(arena, "%s%s%s", function ? function : "", function ? " " : "",

@@ -22,7 +22,7 @@ struct allocation_site {
 	size_t user; /* the user's frame; 0 if every frame is a wrapper */
 
 	/* For struct line_object. */
-	const char *srcline; /* "server.c:20"; without line numbers, "server+0x1234" */
+	const char *srcline; /* "server.c:20"; else "start+0x1c" or "server+0x1234" */
 	const char *function; /* or NULL */
 	const char *const *callers; /* "main server.c:99" */
 	size_t caller_count;

@@ -96,6 +96,14 @@ static inline void channel_ring_doorbell(struct channel *channel)
 	syscall(SYS_futex, &channel->doorbell, FUTEX_WAKE, 1, NULL, NULL, 0);
 }
 
+/* Unlocks the rings that a thread of @pid held when it was killed, or ended by an exec. */
+static inline void channel_release_rings(struct channel *channel, size_t count, int32_t pid)
+{
+	for (size_t i = 0; i < count; i++)
+		if (channel->rings[i].holder == pid)
+			channel->rings[i].holder = 0;
+}
+
 /* 0 if procfs does not say. */
 static inline uint64_t channel_own_pid_namespace(void)
 {

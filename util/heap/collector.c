@@ -86,7 +86,8 @@ static void drain_and_bury(struct collector *collector)
 			*HASH_INSERT(&alive, struct tracked_image, &image->key) = *image;
 			continue;
 		}
-		inbox_release_rings(&collector->inbox, image->pid);
+		channel_release_rings(collector->inbox.channel, collector->inbox.ring_count,
+				      image->pid);
 		ledger_end_image(&collector->ledger, image->number, channel_now_ns());
 	}
 	hash_table_fini(&collector->images);

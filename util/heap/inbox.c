@@ -148,13 +148,6 @@ void inbox_accept_caller(struct inbox *inbox, uint32_t image, uint64_t caller)
 	slots[0] = key;
 }
 
-void inbox_release_rings(struct inbox *inbox, int32_t pid)
-{
-	for (size_t i = 0; i < inbox->ring_count; i++)
-		if (inbox->channel->rings[i].holder == pid)
-			inbox->channel->rings[i].holder = 0;
-}
-
 void inbox_fini(struct inbox *inbox)
 {
 	if (inbox->channel) {

@@ -40,8 +40,5 @@ void inbox_wake(const struct inbox *inbox);
 /* Tells the trackers to stop unwinding at @caller. */
 void inbox_accept_caller(struct inbox *inbox, uint32_t image, uint64_t caller);
 
-/* Releases the rings that @pid had locked when it died. */
-void inbox_release_rings(struct inbox *inbox, int32_t pid);
-
 /* Trackers that outlive it go quiet. */
 void inbox_fini(struct inbox *inbox);

@@ -40,6 +40,8 @@ static uint32_t begin_image(enum heap_operation how)
 	int32_t pid = getpid();
 
 	if (shares_pids_with_recorder()) {
+		if (how == HEAP_EXECUTED)
+			channel_release_rings(tracker.channel, tracker.channel->ring_count, pid);
 		image = atomic_fetch_add(&tracker.channel->image_count, 1) + 1;
 		ring_write(tracker.channel, pid,
 			   &(struct heap_event){ .operation = how, .image = image, .address = pid },

@@ -1,0 +1,126 @@
+"""record --heap on live programs, each of which prints who should own its blocks."""
+import os
+import re
+import shutil
+import sys
+
+import pytest
+from harness import MEMPROF, ROOT, memprof, need, run, tool
+
+SOURCES = ROOT / "tests/heap"
+
+
+def build(folder, source, *flags):
+    program = folder / "program"
+    compiler = need("c++" if source.endswith(".cc") else "cc")
+    run(compiler, "-g", "-D_GNU_SOURCE", "-pthread", f"-I{ROOT}", SOURCES / source, "-o", program,
+        *flags)
+    return program
+
+
+@pytest.fixture(scope="module")
+def blocks(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("blocks"), "blocks.c", "-O0", "-fno-builtin")
+
+
+@pytest.fixture
+def data(tmp_path):
+    return tmp_path / "perf.data"
+
+
+def record(data, *command, **options):
+    return memprof("record", "--source", "soft", "--heap", "-o", data, "--", *command, **options)
+
+
+def check_owners(data, output, source):
+    """Returns the answers, split into words."""
+    expected = [line.split() for line in output.splitlines()]
+    questions = "".join(" ".join(row[:3]) + "\n" for row in expected)
+    answers = [line.split() for line in
+               tool("heap_owners", data, input=questions).stdout.splitlines()]
+    assert expected
+    assert [answer[:3] + answer[4:5] for answer in answers] == [
+        ["none"] if kind == "none" else [kind, address, size, f"{source}:{line}"]
+        for _, address, _, kind, size, line in expected]
+    return answers
+
+
+def test_every_function_gives_its_size_site_and_callers(blocks, data):
+    answers = check_owners(data, record(data, blocks, "every").stdout, "blocks.c")
+    assert answers[0][5:7] == ["|", "main"] and len(answers[0]) == 8
+
+
+@pytest.mark.parametrize("what", ["threads", "family"])
+def test_threads_fork_exec_and_kill(blocks, data, what):
+    check_owners(data, record(data, blocks, what).stdout, "blocks.c")
+
+
+def test_a_hot_caller_in_the_program_is_no_longer_unwound(blocks, data):
+    answers = check_owners(data, record(data, blocks, "hot").stdout, "blocks.c")
+    assert int(answers[0][3]) > 1 and int(answers[-1][3]) == 1
+
+
+def test_the_layout_of_the_heap_is_unchanged(blocks, data):
+    assert record(data, blocks, "layout").stdout == run(blocks, "layout").stdout
+
+
+@pytest.mark.parametrize("flags", [["-O0"], ["-O2"], ["-O2", "-static-libstdc++"]], ids=" ".join)
+def test_new_and_containers_lead_to_the_users_line(tmp_path, data, flags):
+    output = record(data, build(tmp_path, "containers.cc", "-std=c++17", *flags)).stdout
+    if "-static-libstdc++" in flags:
+        output = output.replace("new[]", "malloc").replace("new", "malloc")
+    check_owners(data, output, "containers.cc")
+
+
+def test_cxx_that_is_loaded_later(tmp_path, data):
+    library = build(tmp_path, "containers.cc", "-std=c++17", "-shared", "-fPIC")
+    script = f"import ctypes, sys; sys.exit(ctypes.CDLL('{library}').allocate_all())"
+    check_owners(data, record(data, sys.executable, "-Sc", script).stdout, "containers.cc")
+
+
+@pytest.mark.parametrize("level", "02")
+def test_rust_leads_to_the_users_line(tmp_path, data, level):
+    program = tmp_path / "program"
+    run(need("rustc"), "-g", f"-Copt-level={level}", SOURCES / "containers.rs", "-o", program)
+    check_owners(data, record(data, program).stdout, "containers.rs")
+
+
+def test_a_static_program_gets_a_note(tmp_path, data):
+    assert "statically linked" in record(data, build(tmp_path, "blocks.c", "-static")).stderr
+
+
+def test_a_copy_of_memprof_works_and_leaves_nothing_behind(blocks, tmp_path, data):
+    copy, temporary = shutil.copy(MEMPROF, tmp_path), tmp_path / "temporary"
+    temporary.mkdir()
+    done = run(copy, "record", "--source", "soft", "--heap", "-o", data, "--", blocks, "every",
+               env={**os.environ, "TMPDIR": str(temporary)})
+    check_owners(data, done.stdout, "blocks.c")
+    assert not list(temporary.iterdir())
+
+
+def test_perf_reads_the_file(blocks, data):
+    record(data, blocks, "every")
+    assert "MMAP2" in run(need("perf"), "report", "--stats", "-i", data).stdout
+
+
+def test_a_running_process_cannot_be_tracked(data):
+    done = memprof("record", "--heap", "-o", data, "--pid", os.getpid(), status=2)
+    assert "--heap needs a command" in done.stderr
+
+
+@pytest.mark.parametrize("recorder", ["memprof", "perf"])
+def test_slab_objects_have_the_owner_that_the_kernel_reported(data, recorder):
+    events = "kmem:kmalloc,kmem:kmem_cache_alloc,kmem:kfree,kmem:kmem_cache_free"
+    command = [MEMPROF, "record", "--kmem"] if recorder == "memprof" else [
+        need("perf"), "record", "--no-bpf-event", "-BN", "-e", events]
+    done = run(*command, "-o", data, "--", "true", status=None)
+    if done.returncode:
+        assert re.search("kmem|tracing|tracefs|permission", done.stderr, re.I)
+        pytest.skip("the kmem tracepoints are not permitted")
+    listing = run(need("perf"), "script", "-i", data, "--ns", "-F", "time,event,trace").stdout
+    objects = re.findall(r"(\d+)\.(\d{9}): +kmem:km\w*alloc:.* ptr=0x(f\w+).* bytes_req=(\d+)",
+                         listing)[:200]
+    questions = "".join(f"0 {start} {seconds}{ns}\n" for seconds, ns, start, _ in objects)
+    answers = tool("heap_owners", data, input=questions).stdout.splitlines()
+    assert objects and [answer.split()[:3] for answer in answers] == [
+        ["slab", start, size] for _, _, start, size in objects]

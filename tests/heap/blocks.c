@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Allocates in every way, as argv[1] says. For each block to check it prints
+ * "PID ADDRESS TIME_NS KIND SIZE LINE", where a KIND of "none" means that it has no owner now.
+ */
+#include <malloc.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "tests/heap/expect.h"
+
+/* Room for the blocks that are never freed. */
+static void *volatile kept;
+
+static void every_function(void)
+{
+	void *block = NULL;
+
+	EXPECT("malloc", 24, malloc(24));
+	EXPECT("malloc", 35, calloc(5, 7));
+	EXPECT("malloc", 5000, realloc(malloc(8), 5000));
+	EXPECT("malloc", 4 << 20, malloc(4 << 20));
+	EXPECT("malloc", 128, aligned_alloc(64, 128));
+	EXPECT("malloc", 40, memalign(32, 40));
+	EXPECT("malloc", 10, valloc(10));
+	EXPECT("malloc", 50, posix_memalign(&block, 64, 50) ? NULL : block);
+	EXPECT("malloc", 6, strdup(kept ? "" : "hello"));
+	EXPECT("mmap", 8192, block = mmap(NULL, 8192, 0, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+	EXPECT("mmap", 1 << 20, block = mremap(block, 8192, 1 << 20, MREMAP_MAYMOVE));
+	munmap(block, 1 << 20);
+	EXPECT("none", 0, block);
+}
+
+/* Blocks change hands between threads, and the rings wrap many times. */
+static void *swap_blocks(void *unused)
+{
+	for (unsigned i = 0; i < 60000; i++) {
+		void *block = malloc(16 + i % 7);
+
+		free(__atomic_exchange_n(&kept, block, __ATOMIC_ACQ_REL));
+		if (i % 5000 == 0) {
+			EXPECT("malloc", 15, block = malloc(15));
+			free(block);
+		}
+	}
+	return unused;
+}
+
+static void threads(void)
+{
+	pthread_t all[4];
+
+	for (size_t i = 0; i < 4; i++)
+		pthread_create(&all[i], NULL, swap_blocks, NULL);
+	for (size_t i = 0; i < 4; i++)
+		pthread_join(all[i], NULL);
+}
+
+static void family(char **argv)
+{
+	const int line = __LINE__ + 1;
+	void *inherited = malloc(33);
+
+	if (!fork()) {
+		expect("malloc", 33, inherited, line);
+		kept = inherited;
+		free(inherited);
+		EXPECT("none", 0, kept);
+		EXPECT("malloc", 34, malloc(34));
+		execl(argv[0], argv[0], "killed", NULL);
+	}
+	wait(NULL);
+	expect("malloc", 33, inherited, line);
+	_exit(0);
+}
+
+/* Prints where blocks lie within their pages, also after a thread has started. */
+static void layout(void)
+{
+	for (int round = 0; round < 3; round++) {
+		printf("%lu\n", (unsigned long)(kept = malloc(24)) % 4096);
+		pthread_t thread;
+
+		pthread_create(&thread, NULL, (void *(*)(void *))strdup, "");
+		pthread_join(thread, NULL);
+	}
+}
+
+/* Allocates until the recorder has had time to judge this caller. */
+static void hot(void)
+{
+	for (int round = 0; round < 400; round++) {
+		free(kept);
+		EXPECT("malloc", 48 + round, kept = malloc(48 + round));
+		usleep(500);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	const char *what = argv[argc - 1];
+
+	if (!strcmp(what, "every"))
+		every_function();
+	if (!strcmp(what, "threads"))
+		threads();
+	if (!strcmp(what, "family"))
+		family(argv);
+	if (!strcmp(what, "layout"))
+		layout();
+	if (!strcmp(what, "hot"))
+		hot();
+	if (!strcmp(what, "killed")) {
+		EXPECT("malloc", 77, malloc(77));
+		raise(SIGKILL);
+	}
+	return 0;
+}
