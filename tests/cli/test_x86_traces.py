@@ -93,3 +93,7 @@ def assert_dump_is_that_of_perf(path):
 def test_pt_dump(tmp_path):
     assert_dump_is_that_of_perf(simulate(tmp_path, "packets", input=every_kind_of_packet(),
                                          text=False))
+
+
+def test_bts_dump(tmp_path):
+    assert_dump_is_that_of_perf(simulate(tmp_path, "bts"))

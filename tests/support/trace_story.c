@@ -134,20 +134,12 @@ static void add_process(struct trace_story *story)
 		encode_task_change(&story->pending, attr, &who, &fork);
 }
 
-static char *temporary_file(void)
-{
-	char *path = xstrdup("/tmp/story-XXXXXX");
-
-	close(mkstemp(path));
-	return path;
-}
-
 static void open_writer(struct trace_story *story)
 {
 	struct error err;
 
 	if (!story->path) {
-		story->temporary_path = temporary_file();
+		story->temporary_path = scenario_temporary_file();
 		story->path = story->temporary_path;
 	}
 	story->writer = writer_new(&(struct writer_options){ story->path }, &story->events, &err);

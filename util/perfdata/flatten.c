@@ -15,8 +15,6 @@ struct flattener {
 	struct record_walk walk;
 	struct unpacker unpacker;
 	struct buffer unpacked; /* starts with a record that is not yet whole */
-	uint64_t packed_bytes, unpacked_bytes;
-	double outer_shrinkage; /* of compression as a whole, which counts toward the limit too */
 	const char *damage;
 };
 
@@ -44,6 +42,17 @@ static size_t whole_records_size(struct flattener *flattener)
 	return flattener->unpacked.size - in.left;
 }
 
+/* Of all files so far. Where the file was compressed as a whole too, that is a share of its size.
+ */
+static uint64_t stored_bytes_read(const struct flattener *flattener)
+{
+	const struct record_walk *walk = &flattener->walk;
+	uint64_t stored = flattener->opening->file->form.stored_bytes;
+	double unread = 1 - (double)walk->rest.offset / walk->input->size;
+
+	return stored - (uint64_t)(unread * MIN(stored, walk->input->size));
+}
+
 static bool store_whole_records(struct flattener *flattener, struct error *err)
 {
 	struct buffer *unpacked = &flattener->unpacked;
@@ -53,10 +62,8 @@ static bool store_whole_records(struct flattener *flattener, struct error *err)
 		return false;
 	unpacked->size -= size;
 	memmove(unpacked->bytes, unpacked->bytes + size, unpacked->size);
-	flattener->unpacked_bytes += size;
-	return opening_check_expansion(flattener->opening,
-				       flattener->packed_bytes * flattener->outer_shrinkage,
-				       flattener->unpacked_bytes, err);
+	return opening_check_expansion(flattener->opening, stored_bytes_read(flattener),
+				       spool_size(flattener->spool), err);
 }
 
 static bool unpack_record(struct flattener *flattener, struct record *record, struct error *err)
@@ -70,7 +77,6 @@ static bool unpack_record(struct flattener *flattener, struct record *record, st
 	if (!flattener->unpacker.zstd)
 		unpacker_init(&flattener->unpacker, PACKING_ZSTD);
 	flattener->opening->file->form.compressed_records++;
-	flattener->packed_bytes += record->size;
 	while (!flattener->damage && unpacker_step(&flattener->unpacker, &in, &flattener->unpacked))
 		if (!store_whole_records(flattener, err))
 			return false;
@@ -105,12 +111,10 @@ static void warn_of_loss(const struct flattener *flattener)
 static bool flatten_span(const struct opening *opening, struct spool *spool,
 			 const struct input *input, struct span span, struct error *err)
 {
-	const struct perfdata *file = opening->file;
 	SCOPED(flattener) flattener = {
 		.opening = opening,
 		.spool = spool,
-		.walk = record_walk_of(input, span, file->swapped),
-		.outer_shrinkage = MIN(1.0, (double)file->form.stored_bytes / file->records.size),
+		.walk = record_walk_of(input, span, opening->file->swapped),
 	};
 	struct record record;
 

@@ -14,7 +14,7 @@ struct opening {
 static inline bool opening_progress(const struct opening *opening, uint64_t done, uint64_t total,
 				    struct error *err)
 {
-	return progress_update(opening->options->progress, "Unpacking", done, total) ||
+	return progress_update(opening->options->progress, "Reading", done, total) ||
 	       error_set(err, "interrupted");
 }
 
