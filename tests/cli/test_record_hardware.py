@@ -1,4 +1,5 @@
 """The real recorder against the fake kernel: what is scripted comes out of the file."""
+import json
 import re
 import resource
 
@@ -7,7 +8,7 @@ import pytest
 import fake_machine as fake
 from fake_machine import (FROM_PEER, HEAP, KERNEL_CODE, LOAD, OP_NA, STORE, alder_lake, epyc,
                           gracemont, graviton, power10, sapphire_rapids, skylake)
-from harness import c2c_json, memprof, need, run
+from harness import ROOT, c2c_json, memprof, need, run
 
 FALSELY_SHARED, TRULY_SHARED, PRIVATE = HEAP + 0x1000, HEAP + 0x2000, HEAP + 0x10000
 
@@ -239,3 +240,12 @@ def test_the_file_describes_the_machine_to_perf(tmp_path):
         assert part in header
     assert machine.info()["machine"]["line_size"] == 128
     assert "[kernel.kallsyms]" in memprof("script", "-i", machine.data).stdout
+
+
+def test_version_1_of_the_overhead_and_of_the_midrs_still_opens():
+    """Two SPE units of different cores; the trace of CPU 3 was truncated once."""
+    path = ROOT / "tests/formats/overhead-1.data"
+    info = json.loads(memprof("info", "-f", "-i", path, "--format", "json").stdout)
+    assert (info["overhead"]["watched_ns"], info["overhead"]["method"]) == (4 * 10**7, "estimated")
+    assert info["aux_buffers"][3] == {"cpu": 3, "bytes": 8176, "truncations": 1, "collisions": 0}
+    assert c2c_json(path, "-f")["summary"]["lcl_peer"] == 146

@@ -15,13 +15,13 @@ from pathlib import Path
 
 import pytest
 
-from harness import MEMPROF, memprof, need, run
+from fake_machine import Machine
+from harness import MEMPROF, as_user, memprof, need, run
 
 pytestmark = pytest.mark.live
 
 FAULTS = ("-U", "-e", "software/config=2,period=1/")
 SPIN = ("sh", "-c", "echo; while :; do :; done")
-NOBODY = 65534
 # A second thread touches 300 new pages when it reads a line. Both threads' ids are printed first.
 TOUCHER = (sys.executable, "-S", "-c", """
 import _thread, mmap, os
@@ -192,6 +192,20 @@ def test_a_cgroup(data):
     assert "cannot open the cgroup" in memprof("record", "-G", "no/such", "ls", status=1).stderr
 
 
+def test_a_group_is_opened_and_inherited(data):
+    """A made-up core PMU, whose load event is the page-fault event and needs a leader."""
+    machine = Machine(data.parent)
+    machine.write("sys", {
+        "devices/system/cpu/online": Path("/sys/devices/system/cpu/online").read_text()})
+    machine.write("sys/bus/event_source/devices/cpu", {
+        "type": 1, "format/ldlat": "config1:0-15", "events/mem-loads": "config=2",
+        "events/mem-loads-aux": "config=9"})
+    memprof("record", "-U", "-t", "load", "-c", 1, "-o", data, "sh", "-c", "cat /dev/null; :",
+            env={**os.environ, "SYSFS_PATH": str(data.with_name("sys"))})
+    assert {(sample["event"], sample["comm"]) for sample in samples(data)} == {
+        ("cpu/mem-loads,ldlat=30/P", "sh"), ("cpu/mem-loads,ldlat=30/P", "cat")}
+
+
 def test_targets_that_do_not_exist(data):
     assert "no process 4194304" in memprof("record", "--pid", 1 << 22, status=1).stderr
     assert "nothing to record" in memprof("record", status=2).stderr
@@ -251,13 +265,11 @@ def test_an_ordinary_user(data):
         resource.setrlimit(resource.RLIMIT_MEMLOCK, (0, 0))
 
     with tempfile.TemporaryDirectory() as home:
-        os.chown(home, NOBODY, NOBODY)
-        as_user = functools.partial(run, shutil.copy(MEMPROF, home), "record", cwd=home,
-                                    user=NOBODY, group=NOBODY, extra_groups=[])
-        said = as_user("-e", FAULTS[2], "-p", "-m", "64M", "true", preexec_fn=no_mlock).stderr
+        record = functools.partial(run, shutil.copy(MEMPROF, home), "record", **as_user(Path(home)))
+        said = record("-e", FAULTS[2], "-p", "-m", "64M", "true", preexec_fn=no_mlock).stderr
         for warning in "Only user code", "Physical addresses", "mlock limit":
             assert warning in said
         assert "true" in memprof("script", "-f", cwd=home).stdout
-        assert "wrote" in as_user("--source", "soft", "true").stderr
-        assert "perf_event_paranoid=0" in as_user("-a", "true", status=1).stderr
-        assert "another user" in as_user("--pid", os.getpid(), status=1).stderr
+        assert "wrote" in record("--source", "soft", "true").stderr
+        assert "perf_event_paranoid=0" in record("-a", "true", status=1).stderr
+        assert "another user" in record("--pid", os.getpid(), status=1).stderr

@@ -35,7 +35,8 @@ static void describe_cost(const struct overhead *overhead, struct notes *notes)
 			      overhead->method == COST_MEASURED ? "measured" : "an estimate");
 	notes_remark(notes, "Taking %s.", buffer_text(&text));
 	if (share >= high_kernel_share)
-		notes_warn(notes, "Sampling slowed the run enough to change how it behaves: %s.",
+		notes_warn(notes,
+			   "Sampling took enough of the run that it may behave differently: %s.",
 			   sample_less);
 }
 
