@@ -1,0 +1,62 @@
+"""Includes point one way, and each library has one user. Documentation/architecture.md says why."""
+import re
+
+import pytest
+
+from harness import ROOT
+
+# What each layer may include, besides util/base and whatever those may include.
+MAY_USE = {
+    "util/base": [],
+    "util/view": [],
+    "util/perfdata": [],
+    "util/machine": ["util/perfdata"],
+    "util/sample": ["util/machine", "util/view"],
+    "util/symbol": ["util/machine"],
+    "util/record": ["util/symbol"],
+    "util/heap": ["util/record", "util/sample"],
+    "util/analysis": ["util/heap"],
+    "util/inject": ["util/sample"],
+    "util/script": ["util/sample", "util/symbol"],
+    "arch": ["util/sample", "util/record"],
+    "ui": ["util/view"],
+    "cmd": ["util/analysis", "util/inject", "util/script", "arch", "ui"],
+}
+LIBRARY_USERS = {
+    r"elfutils/|libelf|gelf|dwarf\.h": "util/symbol/",
+    r"perf/|internal/": "util/record/kernel_event.c",
+    r"traceevent/|event-parse": "util/machine/",
+    r"Zydis/": "arch/x86/",
+    r"n?curses": "ui/",
+    r"zstd": "util/perfdata/",
+}
+SOURCES = {str(path.relative_to(ROOT)): path.read_text() for top in ("cmd", "util", "arch", "ui")
+           for path in (ROOT / top).rglob("*.[ch]")}
+
+
+def layer(path):
+    return "/".join(path.split("/")[:2 if path.startswith("util/") else 1])
+
+
+def reach(name):
+    return {name, "util/base"}.union(*map(reach, MAY_USE[name]))
+
+
+def test_includes_point_one_way():
+    edges = [(path, included) for path, text in SOURCES.items()
+             for included in re.findall(r'^#include "(.*)"', text, re.M)]
+    assert len(edges) > len(SOURCES)
+    assert [edge for edge in edges if layer(edge[1]) not in reach(layer(edge[0]))] == []
+
+
+@pytest.mark.parametrize("header", LIBRARY_USERS)
+def test_a_library_has_one_user(header):
+    users = [path for path, text in SOURCES.items() if re.search(f"#include <({header})", text)]
+    assert users
+    assert [path for path in users if not path.startswith(LIBRARY_USERS[header])] == []
+
+
+def test_every_header_starts_with_its_contract():
+    opening = "// SPDX-License-Identifier: GPL-2.0-only\n/*"
+    assert [path for path, text in SOURCES.items()
+            if path.endswith(".h") and not text.startswith(opening)] == []
