@@ -76,6 +76,8 @@ WARNINGS = {
     "the command line": lambda file: with_feature(file, 11, pack("<II", 1 << 31, 1 << 31)),
     "the event names": lambda file: with_feature(file, 12, pack("<II", 1 << 31, 128)),
     "compressed data": lambda file: with_stream(file, b"not zstd"),
+    "does not announce": lambda file: replace(
+        file.compressed(), features=file.features).as_file(),
     "impossible size": lambda file: with_stream(file, ZSTD_FRAME + zstd_run(0, 4096)),
     "cannot be compressed": lambda file: with_stream(
         file, ZSTD_FRAME + zstd_block(Record(COMPRESSED, 0, bytes(8)).encode())),

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "util/base/scoped.h"
+#include "util/perfdata/limits.h"
 #include "util/perfdata/segment.h"
 
 /*
@@ -64,6 +65,18 @@ static void absorb(struct index *index, struct index *more)
 	index_fini(more);
 }
 
+/* These are the records that take up memory for as long as the recording is open. */
+static bool check_limits(const struct index *index, struct error *err)
+{
+	const uint64_t *counts = index->record_counts;
+
+	return limit_check(counts[PERF_RECORD_MMAP] + counts[PERF_RECORD_MMAP2], LIMIT_KEPT_RECORDS,
+			   "mappings", err) &&
+	       limit_check(counts[PERF_RECORD_FORK] + counts[PERF_RECORD_COMM], LIMIT_KEPT_RECORDS,
+			   "new or renamed threads", err) &&
+	       limit_check(counts[RECORD_AUXTRACE], LIMIT_KEPT_RECORDS, "AUXTRACE records", err);
+}
+
 static bool append_segment(struct index *index, struct walk *walk, struct segment *segment,
 			   struct error *err)
 {
@@ -74,7 +87,7 @@ static bool append_segment(struct index *index, struct walk *walk, struct segmen
 			return false;
 	}
 	absorb(index, &segment->found);
-	return true;
+	return check_limits(index, err);
 }
 
 static void warn_of_stop(const struct index *index, const struct perfdata *file,
@@ -122,6 +135,11 @@ bool index_build(struct index *index, const struct perfdata *file, const struct 
 			break;
 		}
 	}
+	if (index->record_counts[RECORD_COMPRESSED] || index->record_counts[RECORD_COMPRESSED2])
+		notes_warn(
+			notes,
+			"%s has compressed records that its header does not announce; they are left out.",
+			file->name);
 	return true;
 }
 

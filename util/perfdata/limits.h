@@ -12,6 +12,7 @@ enum {
 	LIMIT_EVENT_IDS = 1 << 24,
 	LIMIT_NODES = 1 << 12,
 	LIMIT_MEMORY_RANGES = 1 << 20,
+	LIMIT_KEPT_RECORDS = 1 << 26, /* each of mappings, threads and AUX chunks */
 	LIMIT_FEATURE_BYTES = 1 << 28, /* of a section that is read whole */
 	LIMIT_HEADER_RECORDS = 1 << 22, /* the features and build ids of a pipe */
 	LIMIT_EXPANSION = 1000, /* unpacked bytes for each compressed one... */
