@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>
 
@@ -59,6 +60,15 @@ static bool spares_input(const char *input, const char *output, struct error *er
 	return error_remedy(err, "give -o another name");
 }
 
+/* Where there is no build id, a recording's age is what shows that a binary was rebuilt since. */
+static void keep_age(const char *input, const char *output)
+{
+	struct stat old, new;
+
+	if (!stat(input, &old) && strcmp(output, "-") != 0 && !stat(output, &new) && S_ISREG(new.st_mode))
+		utimensat(AT_FDCWD, output, (struct timespec[]){ new.st_atim, old.st_mtim }, 0);
+}
+
 static bool run(struct invocation *call, struct error *err)
 {
 	struct inject_settings *settings = call->settings;
@@ -69,10 +79,12 @@ static bool run(struct invocation *call, struct error *err)
 	target->path = target->path ? target->path : "-";
 	signal(SIGXFSZ, SIG_IGN);
 	output_init(&output, &(struct output_options){ 0 });
-	return input_options_open(&settings->input, "M", output_progress(&output), &recording,
-				  call->notes, err) &&
-	       spares_input(recording.file.name, target->path, err) &&
-	       inject_run(&recording, &settings->inject, err);
+	if (!input_options_open(&settings->input, "M", output_progress(&output), &recording, call->notes, err) ||
+	    !spares_input(recording.file.name, target->path, err) ||
+	    !inject_run(&recording, &settings->inject, err))
+		return false;
+	keep_age(recording.file.name, target->path);
+	return true;
 }
 
 const struct command inject_command = {

@@ -118,7 +118,7 @@ static bool selects_samples(const struct selection *selection)
 	return selection->pids.ids.count || selection->tids.ids.count ||
 	       selection->cpus.ids.count || selection->comms.words.count ||
 	       selection->dsos.words.count || selection->symbols.words.count ||
-	       selection->times.list.count;
+	       selection->symbol_part || selection->times.list.count;
 }
 
 bool script_settings_check(const struct script_settings *settings, struct error *err)

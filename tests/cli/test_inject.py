@@ -3,7 +3,7 @@ import resource
 import stat
 
 import pytest
-from harness import ROOT, c2c_json, memprof, need, run
+from harness import ROOT, c2c_json, memprof, need, run, tool
 from listings import perf_script, script, script_json, simulate
 
 FIELDS = ["--ns", "-F", "comm,pid,tid,cpu,time,period,addr,data_src,weight,ip,dso"]
@@ -40,6 +40,17 @@ def test_perf_reads_the_samples_that_it_would_decode(tmp_path):
     assert perf_script(inject(path), *fields) == perf_script(path, "--itrace=M", *fields) != []
 
 
+@pytest.mark.parametrize("trace, itrace, fields", [
+    ("pt", "--itrace=M", "comm,tid,cpu,time,addr,weight,ip"),
+    ("bts", "--itrace=b", "comm,tid,ip,addr"),
+])
+def test_intel_traces_are_injected_too(tmp_path, trace, itrace, fields):
+    tool("simulate_trace", trace, path := tmp_path / "trace.data")
+    injected = inject(path, itrace, "--strip")
+    assert script_json(injected) == script_json(path, itrace) != []
+    assert perf_script(injected, "-F", fields) == script(path, itrace, "-F", fields)
+
+
 def test_perf_names_the_threads_of_samples_without_times(tmp_path):
     path = simulate(tmp_path, "spe", "--per-thread")
     fields = ["-F", "comm,tid,addr,ip,dso"]
@@ -69,7 +80,8 @@ def test_nothing_is_lost(tmp_path):
     assert "would be lost" in refusal.stderr and not (tmp_path / "x").exists()
     assert "--jit" in memprof("inject", "-i", path, "-j", status=2).stderr
     first = inject(path).read_bytes()
-    assert stat.S_IMODE(inject(path).stat().st_mode) == 0o600
+    second = inject(path).stat()
+    assert (stat.S_IMODE(second.st_mode), second.st_mtime) == (0o600, path.stat().st_mtime)
     assert (tmp_path / "spe.injected.old").read_bytes() == first and path.read_bytes() == original
 
 
