@@ -65,7 +65,8 @@ static void keep_age(const char *input, const char *output)
 {
 	struct stat old, new;
 
-	if (!stat(input, &old) && strcmp(output, "-") != 0 && !stat(output, &new) && S_ISREG(new.st_mode))
+	if (!stat(input, &old) && strcmp(output, "-") != 0 && !stat(output, &new) &&
+	    S_ISREG(new.st_mode))
 		utimensat(AT_FDCWD, output, (struct timespec[]){ new.st_atim, old.st_mtim }, 0);
 }
 
@@ -79,7 +80,8 @@ static bool run(struct invocation *call, struct error *err)
 	target->path = target->path ? target->path : "-";
 	signal(SIGXFSZ, SIG_IGN);
 	output_init(&output, &(struct output_options){ 0 });
-	if (!input_options_open(&settings->input, "M", output_progress(&output), &recording, call->notes, err) ||
+	if (!input_options_open(&settings->input, "M", output_progress(&output), &recording,
+				call->notes, err) ||
 	    !spares_input(recording.file.name, target->path, err) ||
 	    !inject_run(&recording, &settings->inject, err))
 		return false;

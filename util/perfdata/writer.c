@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/perfdata/writer.h"
 
-#include <errno.h>
-
-#include "util/base/file.h"
 #include "util/base/scoped.h"
 #include "util/perfdata/encode.h"
 #include "util/perfdata/write_header.h"
-#include "util/perfdata/write_target.h"
+#include "util/perfdata/write_stream.h"
 #include "util/perfdata/write_zstd.h"
 
 enum {
@@ -16,56 +13,15 @@ enum {
 };
 
 struct writer {
-	struct write_target target;
+	struct write_stream stream;
 	struct file_layout layout;
-	uint64_t written;
 	bool has_records;
 	struct buffer ready; /* to write as it is */
 	struct buffer unpacked; /* records that follow @ready, once compressed */
 	struct compressor *compressor; /* or NULL */
 	struct buffer *features[FEATURE_LIMIT];
 	ARRAY(struct span) aux_index;
-	bool failed;
-	struct error failure; /* the first */
 };
-
-static bool fail(struct writer *writer)
-{
-	if (!writer->failed)
-		error_system(&writer->failure, errno, "cannot write to %s", writer->target.name);
-	writer->failed = true;
-	return false;
-}
-
-static bool report(const struct writer *writer, struct error *err)
-{
-	if (writer->failed)
-		*err = writer->failure;
-	return !writer->failed;
-}
-
-static bool put(struct writer *writer, const void *bytes, size_t size)
-{
-	return file_write_all(writer->target.fd, bytes, size) || fail(writer);
-}
-
-static bool seek(struct writer *writer, uint64_t offset)
-{
-	return lseek(writer->target.fd, offset, SEEK_SET) >= 0 || fail(writer);
-}
-
-/* How much of @bytes, after a write that failed part way, reached the file as whole records. */
-static uint64_t whole_records_written(const struct writer *writer, const void *bytes, size_t given)
-{
-	off_t end = writer->target.is_file ? lseek(writer->target.fd, 0, SEEK_CUR) : -1;
-	size_t size = end < 0 ? 0 : MIN(end - writer->written, given), whole = 0;
-	struct cursor in = cursor_of(bytes, size, false);
-	struct record record;
-
-	while (record_next(&in, &record) && cursor_bytes(&in, record_payload_size(&record)))
-		whole = size - in.left;
-	return whole;
-}
 
 static void pack(struct writer *writer)
 {
@@ -74,18 +30,10 @@ static void pack(struct writer *writer)
 	writer->unpacked.size = 0;
 }
 
-static void put_records(struct writer *writer, const void *bytes, size_t size)
-{
-	if (!writer->failed)
-		writer->written += put(writer, bytes, size) ?
-					   size :
-					   whole_records_written(writer, bytes, size);
-}
-
 static void flush(struct writer *writer)
 {
 	pack(writer);
-	put_records(writer, writer->ready.bytes, writer->ready.size);
+	write_stream_put_records(&writer->stream, writer->ready.bytes, writer->ready.size);
 	writer->ready.size = 0;
 }
 
@@ -94,8 +42,9 @@ static void rewrite_header(struct writer *writer)
 	SCOPED(buffer) header = { 0 };
 
 	write_file_header(&header, &writer->layout);
-	if (seek(writer, 0) && put(writer, header.bytes, header.size))
-		seek(writer, writer->written);
+	if (write_stream_seek(&writer->stream, 0) &&
+	    write_stream_put(&writer->stream, header.bytes, header.size))
+		write_stream_seek(&writer->stream, writer->stream.written);
 }
 
 /* Whatever was written so far is description, and the data follows it. */
@@ -104,11 +53,11 @@ static void place_data(struct writer *writer)
 	struct file_layout *layout = &writer->layout;
 
 	flush(writer);
-	if (!writer->target.is_file)
+	if (!writer->stream.target.is_file)
 		return;
 	layout->early_features.offset = layout->attrs.offset + layout->attrs.size;
-	layout->early_features.size = writer->written - layout->early_features.offset;
-	layout->data.offset = writer->written;
+	layout->early_features.size = writer->stream.written - layout->early_features.offset;
+	layout->data.offset = writer->stream.written;
 	rewrite_header(writer);
 }
 
@@ -121,9 +70,9 @@ static struct buffer *stored_feature(struct writer *writer, enum feature feature
 
 static void append_feature(struct writer *writer, enum feature feature, const struct buffer *body)
 {
-	if (writer->target.is_file)
+	if (writer->stream.target.is_file)
 		buffer_add(stored_feature(writer, feature), body->bytes, body->size);
-	if (writer->target.is_file && writer->has_records)
+	if (writer->stream.target.is_file && writer->has_records)
 		return;
 	pack(writer);
 	write_pipe_feature(&writer->ready, feature, body);
@@ -165,19 +114,19 @@ static bool write_opening(struct writer *writer, const struct events *events, st
 	SCOPED(buffer) opening = { 0 };
 	SCOPED(buffer) descriptions = { 0 };
 
-	if (writer->target.is_file) {
+	if (writer->stream.target.is_file) {
 		buffer_add_zeros(&opening, FILE_HEADER_BYTES);
 		writer->layout.attrs = write_file_attrs(&opening, events);
 	} else if (!write_pipe_header(&opening, events, err)) {
 		return false;
 	}
-	if (!put(writer, opening.bytes, opening.size))
-		return report(writer, err);
-	writer->written = opening.size;
+	if (!write_stream_put(&writer->stream, opening.bytes, opening.size))
+		return write_stream_check(&writer->stream, err);
+	writer->stream.written = opening.size;
 	write_event_descriptions(&descriptions, events);
 	writer_set_feature(writer, FEATURE_EVENT_DESC, &descriptions);
 	describe_compression(writer);
-	return report(writer, err);
+	return write_stream_check(&writer->stream, err);
 }
 
 struct writer *writer_new(const struct writer_options *options, const struct events *events,
@@ -187,7 +136,7 @@ struct writer *writer_new(const struct writer_options *options, const struct eve
 
 	if (options->zstd_level)
 		writer->compressor = compressor_new(options->zstd_level);
-	if (write_target_open(&writer->target, options->path, err) &&
+	if (write_target_open(&writer->stream.target, options->path, err) &&
 	    write_opening(writer, events, err))
 		return writer;
 	writer_free(writer);
@@ -199,13 +148,13 @@ bool writer_add_records(struct writer *writer, const void *bytes, size_t size, s
 	writer->has_records = true;
 	if (size >= FLUSH_BYTES && !writer->compressor) {
 		flush(writer);
-		put_records(writer, bytes, size);
-		return report(writer, err);
+		write_stream_put_records(&writer->stream, bytes, size);
+		return write_stream_check(&writer->stream, err);
 	}
 	buffer_add(writer->compressor ? &writer->unpacked : &writer->ready, bytes, size);
 	if (writer->ready.size + writer->unpacked.size >= FLUSH_BYTES)
 		flush(writer);
-	return report(writer, err);
+	return write_stream_check(&writer->stream, err);
 }
 
 static struct span add_aux_record(struct writer *writer, const struct aux_piece *piece,
@@ -221,7 +170,7 @@ static struct span add_aux_record(struct writer *writer, const struct aux_piece 
 	buffer_add_u32(out, piece->tid);
 	buffer_add_u32(out, piece->cpu);
 	encode_end(out, begin, NULL, NULL);
-	return (struct span){ writer->written + begin, out->size - begin };
+	return (struct span){ writer->stream.written + begin, out->size - begin };
 }
 
 static void add_payload(struct writer *writer, const struct aux_piece *piece, size_t padding)
@@ -238,13 +187,15 @@ static void put_payload(struct writer *writer, const struct aux_piece *piece, si
 			struct span record)
 {
 	static const uint8_t zeros[8];
+	struct write_stream *stream = &writer->stream;
 
 	flush(writer);
-	if (!writer->failed && put(writer, piece->bytes[0], piece->sizes[0]) &&
-	    put(writer, piece->bytes[1], piece->sizes[1]) && put(writer, zeros, padding))
-		writer->written += piece->sizes[0] + piece->sizes[1] + padding;
+	if (!stream->failed && write_stream_put(stream, piece->bytes[0], piece->sizes[0]) &&
+	    write_stream_put(stream, piece->bytes[1], piece->sizes[1]) &&
+	    write_stream_put(stream, zeros, padding))
+		stream->written += piece->sizes[0] + piece->sizes[1] + padding;
 	else
-		writer->written = MIN(writer->written, record.offset);
+		stream->written = MIN(stream->written, record.offset);
 }
 
 bool writer_add_aux(struct writer *writer, const struct aux_piece *piece, struct error *err)
@@ -255,31 +206,31 @@ bool writer_add_aux(struct writer *writer, const struct aux_piece *piece, struct
 	pack(writer);
 	struct span record = add_aux_record(writer, piece, size + padding);
 
-	if (writer->target.is_file)
+	if (writer->stream.target.is_file)
 		ARRAY_PUSH(&writer->aux_index, record);
 	if (size < COPIED_AUX_BYTES)
 		add_payload(writer, piece, padding);
 	else
 		put_payload(writer, piece, padding, record);
-	return report(writer, err);
+	return write_stream_check(&writer->stream, err);
 }
 
 bool writer_flush(struct writer *writer, struct error *err)
 {
 	flush(writer);
-	return report(writer, err);
+	return write_stream_check(&writer->stream, err);
 }
 
 uint64_t writer_bytes_written(const struct writer *writer)
 {
-	return writer->written + writer->ready.size;
+	return writer->stream.written + writer->ready.size;
 }
 
 static void describe_aux_index(struct writer *writer)
 {
 	size_t count = writer->aux_index.count;
 
-	while (count && writer->aux_index.items[count - 1].offset >= writer->written)
+	while (count && writer->aux_index.items[count - 1].offset >= writer->stream.written)
 		count--;
 	if (!count)
 		return;
@@ -292,18 +243,20 @@ static void describe_aux_index(struct writer *writer)
 static void finish_file(struct writer *writer)
 {
 	struct file_layout *layout = &writer->layout;
+	struct write_stream *stream = &writer->stream;
 	SCOPED(buffer) features = { 0 };
 
-	layout->data.size = writer->written - layout->data.offset;
+	layout->data.size = stream->written - layout->data.offset;
 	describe_aux_index(writer);
 	describe_compression(writer);
 	write_file_features(&features, layout, writer->features);
-	if (seek(writer, writer->written) && put(writer, features.bytes, features.size))
-		writer->written += features.size;
+	if (write_stream_seek(stream, stream->written) &&
+	    write_stream_put(stream, features.bytes, features.size))
+		stream->written += features.size;
 	else
 		memset(layout->feature_bits, 0, sizeof(layout->feature_bits));
-	if (ftruncate(writer->target.fd, writer->written))
-		fail(writer);
+	if (ftruncate(stream->target.fd, stream->written))
+		write_stream_fail(stream);
 	rewrite_header(writer);
 }
 
@@ -313,13 +266,13 @@ bool writer_finish(struct writer *writer, struct error *err)
 	static const struct perf_event_header round = { RECORD_FINISHED_ROUND, 0, sizeof(round) };
 
 	flush(writer);
-	if (writer->written == writer->layout.data.offset)
+	if (writer->stream.written == writer->layout.data.offset)
 		buffer_add(&writer->ready, &round, sizeof(round));
 	writer->has_records = true;
 	flush(writer);
-	if (writer->target.is_file)
+	if (writer->stream.target.is_file)
 		finish_file(writer);
-	return report(writer, err);
+	return write_stream_check(&writer->stream, err);
 }
 
 void writer_free(struct writer *writer)
@@ -335,6 +288,6 @@ void writer_free(struct writer *writer)
 	buffer_fini(&writer->ready);
 	buffer_fini(&writer->unpacked);
 	compressor_free(writer->compressor);
-	write_target_fini(&writer->target);
+	write_target_fini(&writer->stream.target);
 	free(writer);
 }
