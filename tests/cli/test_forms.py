@@ -9,8 +9,9 @@ from dataclasses import replace
 
 import pytest
 
+from byte_order import big_endian
 from harness import MEMPROF, SANITIZED, memprof, need, run, tool
-from perf_file import COMPRESSED, COMPRESSED2, ZSTD_FRAME, PerfFile, Record, big_endian, zstd_block
+from perf_file import COMPRESSED, COMPRESSED2, ZSTD_FRAME, PerfFile, Record, zstd_block
 
 
 def results(path, *flags, **options):

@@ -27,7 +27,7 @@ fuzz-programs: $(BUILD)/tests/tools/simulate $(BUILD)/tests/tools/simulate_trace
 		$(PYTHON) -B tests/fuzz/seed.py $(FUZZ_BUILD)
 
 $(FUZZERS:%=fuzz-%): fuzz-%: fuzz-programs
-	SYSFS_PATH=$(FUZZ_BUILD)/sysfs \
+	SYSFS_PATH=$(FUZZ_BUILD)/sys PROCFS_PATH=$(FUZZ_BUILD)/proc \
 	$(FUZZ_BUILD)/tests/fuzz/$*_fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=25 \
 		-close_fd_mask=3 -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/$*- \
 		$(FUZZ_BUILD)/corpus/$*
