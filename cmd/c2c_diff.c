@@ -5,6 +5,7 @@
 #include "ui/diff/diff_json.h"
 #include "ui/diff/diff_table.h"
 #include "ui/diff/diff_text.h"
+#include "util/analysis/blindness.h"
 #include "util/analysis/diff.h"
 #include "util/base/scoped.h"
 
@@ -80,8 +81,9 @@ static bool run(struct invocation *call, struct error *err)
 	if (!side_init(&before, settings, call->operands[0], &output, err) ||
 	    !side_init(&after, settings, call->operands[1], &output, err))
 		return false;
-	struct diff diff = diff_findings(&before.analysis.source.findings,
-					 &after.analysis.source.findings, call->notes, &arena);
+	struct diff diff =
+		diff_findings(&before.analysis.source.findings, &after.analysis.source.findings,
+			      blindness_of(&after.analysis.contention), call->notes, &arena);
 
 	pass_on_warnings(&before, call->notes);
 	pass_on_warnings(&after, call->notes);

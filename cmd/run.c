@@ -62,8 +62,6 @@ static bool run(struct invocation *call, struct error *err)
 
 	if (!strcmp(request_output(&settings->record.request), "-"))
 		return error_usage(err, "run prints the report, so -o cannot be standard output");
-	if (settings->output.stdio)
-		return error_usage(err, "perf's tables come from 'memprof c2c report --stdio'");
 	if (!settings->output.format && !settings->output.tui)
 		settings->output.format = FORMAT_TEXT;
 	bool for_people = settings->output.format <= FORMAT_TEXT;
@@ -88,12 +86,20 @@ static void settings_fini(void *context)
 	gate_options_fini(&settings->gate);
 }
 
+static const struct option_spec browser_specs[] = {
+	{ "tui", 0, NULL, "open the browser", option_set_flag,
+	  offsetof(struct output_options, tui) },
+	{ "stdio", 0, NULL, NULL, option_set_flag, offsetof(struct output_options, stdio) },
+	{ 0 },
+};
+
 static const struct option_group groups[] = {
 	{ "Recording", record_option_specs, offsetof(struct settings, record) },
 	{ "Allocations", heap_option_specs, offsetof(struct settings, heap) },
 	{ "Findings", contention_option_specs, offsetof(struct settings, analysis.contention) },
 	{ "Findings", findings_option_specs, offsetof(struct settings, findings) },
-	{ "Output", output_option_specs, offsetof(struct settings, output) },
+	{ "Output", table_output_option_specs, offsetof(struct settings, output) },
+	{ "Output", browser_specs, offsetof(struct settings, output) },
 	{ "Gate", gate_option_specs, offsetof(struct settings, gate) },
 	{ "Symbols", symbol_option_specs, offsetof(struct settings, analysis.symbols) },
 	{ 0 },

@@ -69,6 +69,6 @@ def test_run_reports_on_a_failed_command_and_keeps_its_output_out_of_json(tmp_pa
     assert "chatter" in done.stderr and (tmp_path / "perf.data").exists()
 
 
-@pytest.mark.parametrize("flags", [["-o", "-", "true"], ["--stdio", "true"], []])
+@pytest.mark.parametrize("flags", [["-o", "-", "true"], []])
 def test_run_refuses(tmp_path, flags):
     memprof("run", *flags, cwd=tmp_path, status=2)

@@ -124,3 +124,10 @@ def test_slab_objects_have_the_owner_that_the_kernel_reported(data, recorder):
     answers = tool("heap_owners", data, input=questions).stdout.splitlines()
     assert objects and [answer.split()[:3] for answer in answers] == [
         ["slab", start, size] for _, _, start, size in objects]
+
+
+def test_the_program_outlives_a_killed_recorder(blocks, tmp_path, data):
+    done = run("sh", "-c", '"$@" | cat', "sh", MEMPROF, "record", "--heap", "-o", data, "--",
+               "sh", "-c", f"kill -KILL $PPID; {blocks} threads && echo finished",
+               env={**os.environ, "TMPDIR": str(tmp_path)})
+    assert done.stdout.endswith("finished\n")

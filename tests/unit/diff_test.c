@@ -77,11 +77,11 @@ static void expect(const char *changes, uint64_t old_samples, const struct told_
 	SCOPED(buffer) text = { 0 };
 	struct findings before = findings_of(old_samples, old, &arena);
 	struct findings after = findings_of(new_samples, new, &arena);
-	struct diff diff = diff_findings(&before, &after, &notes, &arena);
+	struct diff diff = diff_findings(&before, &after, NULL, &notes, &arena);
 
 	for (size_t i = 0; i < diff.entry_count; i++)
 		buffer_printf(&text, "%s%s%s", i ? " " : "", change_name(diff.entries[i].change),
-			      diff.entries[i].too_few_samples ? "?" : "");
+			      diff.entries[i].unproven ? "?" : "");
 	buffer_add_text(&text, diff.inconclusive ? " inconclusive" : "");
 	assert_string_equal(buffer_text(&text), changes);
 }

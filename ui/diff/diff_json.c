@@ -36,7 +36,7 @@ static void write_entry(struct json *json, const struct diff *diff, const struct
 	json_break(json);
 	json_begin_object(json, NULL);
 	json_string(json, "change", change_name(entry->change));
-	json_bool(json, "too_few_samples", entry->too_few_samples);
+	json_bool(json, "unproven", entry->unproven);
 	write_total(json, "before_total", &entry->before);
 	write_total(json, "after_total", &entry->after);
 	write_line(json, "before", &entry->before, diff->before);

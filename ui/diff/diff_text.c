@@ -42,8 +42,8 @@ static void draw_headline(struct sheet *sheet, const struct diff *diff,
 			     verdict_words(after->verdict)->label);
 	sheet_printf(sheet, STYLE_STRONG, "   %s -> %s", describe_share(&entry->before, arena),
 		     describe_share(&entry->after, arena));
-	if (entry->too_few_samples)
-		sheet_add(sheet, STYLE_CAUTION, "   too few samples to call it a change");
+	if (entry->unproven)
+		sheet_add(sheet, STYLE_CAUTION, "   too little evidence of a change");
 	sheet_end_row(sheet);
 }
 
@@ -65,7 +65,7 @@ static void draw_entry(struct sheet *sheet, struct diff_names *names, size_t pos
 				     words_short_name(&arena, words.function, sheet->width / 2),
 				     words.srcline ? ", " : "",
 				     words.srcline ? words.srcline : ""));
-	if (words.advice && !entry->too_few_samples)
+	if (words.advice && !entry->unproven)
 		sheet_paragraph(sheet, INDENT, STYLE_PLAIN,
 				arena_printf(&arena, "Fix: %s", words.advice));
 }

@@ -31,11 +31,15 @@ static struct totals totals_of(const struct findings *findings)
 	return totals;
 }
 
+static bool has_hardware_evidence(const struct diff_side *side, const struct findings *findings)
+{
+	return findings->lines[side->lines[0]].evidence == EVIDENCE_HARDWARE;
+}
+
 static bool is_firm(const struct diff_side *side, const struct findings *findings)
 {
 	return side->support >= firm_support &&
-	       (findings->lines[side->lines[0]].evidence == EVIDENCE_HARDWARE ||
-		side->share >= firm_inferred_share);
+	       (has_hardware_evidence(side, findings) || side->share >= firm_inferred_share);
 }
 
 /*
@@ -65,6 +69,7 @@ static bool same_source(const struct diff *diff)
 struct comparison {
 	struct diff *diff;
 	struct totals before, after;
+	const char *blindness;
 	struct arena *arena;
 };
 
@@ -77,19 +82,34 @@ static bool would_show(const struct comparison *comparison, const struct diff_si
 	       side->share * comparison->after.samples >= least_deviations * least_deviations;
 }
 
+static const char *describe_shortness(const struct comparison *comparison)
+{
+	return arena_printf(
+		comparison->arena,
+		"has %.0f samples against %.0f, too few to show whether a finding is gone",
+		comparison->after.samples, comparison->before.samples);
+}
+
 static enum change judge_missing(const struct comparison *comparison, const struct diff_side *side)
 {
 	struct diff *diff = comparison->diff;
+	const char *why = NULL;
 
 	if (!is_firm(side, diff->before))
 		return CHANGE_SAME;
-	if (would_show(comparison, side))
+	if (!would_show(comparison, side)) {
+		if (comparison->after.samples < comparison->before.samples / 2)
+			why = describe_shortness(comparison);
+	} else if (comparison->blindness && !has_hardware_evidence(side, diff->before)) {
+		why = arena_printf(comparison->arena,
+				   "%s, so it cannot show whether a finding is gone",
+				   comparison->blindness);
+	} else {
 		return CHANGE_FIXED;
-	if (comparison->after.samples < comparison->before.samples / 2)
-		diff->inconclusive = arena_printf(
-			comparison->arena,
-			"%s has %.0f samples against %.0f, too few to show whether a finding is gone",
-			diff->after->file, comparison->after.samples, comparison->before.samples);
+	}
+	if (why)
+		diff->inconclusive =
+			arena_printf(comparison->arena, "%s %s", diff->after->file, why);
 	return CHANGE_SAME;
 }
 
@@ -133,7 +153,8 @@ static void add_notes(const struct comparison *comparison, struct notes *notes)
 	const struct diff *diff = comparison->diff;
 
 	if (diff->inconclusive)
-		notes_warn(notes, "%s. Record for longer.", diff->inconclusive);
+		notes_warn(notes, "%s. Record it again, as the first was recorded.",
+			   diff->inconclusive);
 	if (!same_source(diff))
 		notes_warn(notes, "The recordings have different sources of samples, whose shares "
 				  "cannot be compared: nothing is called better or worse.");
@@ -143,16 +164,17 @@ static void add_notes(const struct comparison *comparison, struct notes *notes)
 }
 
 struct diff diff_findings(const struct findings *before, const struct findings *after,
-			  struct notes *notes, struct arena *arena)
+			  const char *blindness, struct notes *notes, struct arena *arena)
 {
 	struct diff diff = { before, after, .notes = notes };
 	struct diff_entry *entries = diff_match(before, after, &diff.entry_count, notes, arena);
-	struct comparison comparison = { &diff, totals_of(before), totals_of(after), arena };
+	struct comparison comparison = { &diff, totals_of(before), totals_of(after), blindness,
+					 arena };
 
 	for (struct diff_entry *entry = entries; entry < entries + diff.entry_count; entry++) {
 		entry->change = judge(&comparison, entry);
-		entry->too_few_samples = entry->change == CHANGE_SAME &&
-					 !(entry->before.line_count && entry->after.line_count);
+		entry->unproven = entry->change == CHANGE_SAME &&
+				  !(entry->before.line_count && entry->after.line_count);
 	}
 	qsort(entries, diff.entry_count, sizeof(*entries), compare_entries);
 	diff.entries = entries;

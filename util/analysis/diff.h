@@ -4,6 +4,6 @@
 
 #include "util/view/diff.h"
 
-/* The findings, @notes and @arena must outlive the result. */
+/* @blindness is blindness_of() the later one. All arguments must outlive the result. */
 struct diff diff_findings(const struct findings *before, const struct findings *after,
-			  struct notes *notes, struct arena *arena);
+			  const char *blindness, struct notes *notes, struct arena *arena);

@@ -70,6 +70,7 @@ static inline uint64_t *channel_ring_at(struct channel_ring *ring, uint64_t posi
 struct channel {
 	uint64_t token;
 	uint64_t pid_namespace;
+	int32_t recorder_pid;
 	uint32_t ring_count; /* the second half are the spares */
 	_Atomic uint64_t closed_ns; /* when tracking ended, or 0 */
 

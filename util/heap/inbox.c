@@ -36,6 +36,7 @@ bool inbox_open(struct inbox *inbox, struct error *err)
 	if (!channel || (intptr_t)channel == -1)
 		return error_system(err, errnum, "cannot make System V shared memory for --heap");
 	channel->token = channel_now_ns();
+	channel->recorder_pid = getpid();
 	channel->pid_namespace = channel_own_pid_namespace();
 	channel->ring_count = inbox->ring_count = rings;
 	inbox->channel = channel;

@@ -25,7 +25,7 @@ struct diff_side {
 
 struct diff_entry {
 	enum change change;
-	bool too_few_samples; /* it is on one side only, and that proves nothing: CHANGE_SAME */
+	bool unproven; /* it is on one side only, and that proves nothing: CHANGE_SAME */
 	struct diff_side before, after;
 };
 

@@ -95,7 +95,7 @@ void log_attach(void)
 		begin_image(HEAP_EXECUTED);
 }
 
-static inline void report(struct heap_event *event, const uint64_t *returns)
+static inline void report(const struct heap_event *event, const uint64_t *returns)
 {
 	ring_write(tracker.channel,
 		   atomic_load_explicit(&tracker.identity->pid, memory_order_relaxed), event,

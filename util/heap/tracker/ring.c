@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <signal.h>
 #include <string.h>
 
 #include "util/base/macros.h"
@@ -60,7 +61,7 @@ static void wake_recorder(struct channel *channel)
 	errno = saved_errno;
 }
 
-static inline bool try_write(struct channel *channel, int32_t pid, struct heap_event *event,
+static inline bool try_write(struct channel *channel, int32_t pid, const struct heap_event *event,
 			     const uint64_t *returns)
 {
 	struct channel_ring *ring = lock_ring(channel, pid);
@@ -73,8 +74,11 @@ static inline bool try_write(struct channel *channel, int32_t pid, struct heap_e
 	bool fits = has_room(ring, new_head);
 
 	if (LIKELY(fits)) {
-		event->time_ns = channel_now_ns();
+		uint64_t now_ns = channel_now_ns();
+
+		/* Stamping @event first would make the copy wait for that store: 6 ns. */
 		memcpy(at, event, sizeof(*event));
+		at[offsetof(struct heap_event, time_ns) / sizeof(*at)] = now_ns;
 		for (size_t i = 0; i < event->depth; i++)
 			at[HEAP_EVENT_WORDS + i] = returns[i];
 		atomic_store_explicit(&ring->head, new_head, memory_order_release);
@@ -99,11 +103,20 @@ static void pause_briefly(struct channel *channel)
 	errno = saved_errno;
 }
 
-void ring_write(struct channel *channel, int32_t pid, struct heap_event *event,
+static bool recorder_is_gone(const struct channel *channel)
+{
+	int saved_errno = errno;
+	bool gone = kill(channel->recorder_pid, 0) && errno == ESRCH;
+
+	errno = saved_errno;
+	return gone;
+}
+
+void ring_write(struct channel *channel, int32_t pid, const struct heap_event *event,
 		const uint64_t *returns)
 {
 	for (unsigned pauses = 0; UNLIKELY(!try_write(channel, pid, event, returns)); pauses++) {
-		if (pauses == MOST_PAUSES)
+		if (pauses == MOST_PAUSES || recorder_is_gone(channel))
 			atomic_compare_exchange_strong(&channel->closed_ns, &(uint64_t){ 0 },
 						       channel_now_ns());
 		if (channel->closed_ns)

@@ -5,8 +5,8 @@
 #include "util/heap/channel.h"
 
 /*
- * Stamps @event and publishes it with its return addresses. Waits while there is no room; if the
- * recorder makes none for some seconds, closes the channel. Keeps errno.
+ * Publishes @event with the time and its return addresses. Waits while there is no room; if the
+ * recorder is gone or makes none for some seconds, closes the channel. Keeps errno.
  */
-void ring_write(struct channel *channel, int32_t pid, struct heap_event *event,
+void ring_write(struct channel *channel, int32_t pid, const struct heap_event *event,
 		const uint64_t *returns);

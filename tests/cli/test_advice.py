@@ -1,0 +1,67 @@
+"""From a slow program to its fix: the printed advice is applied, and c2c diff judges the result."""
+import json
+import os
+import re
+import shutil
+
+import pytest
+from harness import MEMPROF, ROOT, c2c_json, memprof, need, run
+from sharing import need_two_cpus
+
+
+def build(source, program):
+    run(need("cc"), "-g", "-O2", "-D_GNU_SOURCE", "-pthread", f"-I{ROOT}", source, "-o", program)
+    return program
+
+
+def on_idle_cpus(*command, **options):
+    need_two_cpus()
+    for _ in range(4):
+        done = run(*command, **options)
+        if "the CPUs were busy" not in done.stderr:
+            return done
+    return pytest.skip("needs two idle CPUs")
+
+
+def record(program, data):
+    on_idle_cpus(MEMPROF, "record", "--source", "soft", "--heap", "-o", data, "--", program)
+    return data
+
+
+def follow(advice, source):
+    """Does what the advice says, and knows nothing else about the program."""
+    if told := re.search(r"put (alignas\(\d+\)) on (\w+)", advice):
+        return re.sub(rf"^\t(\w+ {told[2]};)", rf"\t{told[1]} \1", source, flags=re.M)
+    told = re.search(r"with (aligned_alloc\(\d+, \d+\)) at \w+\.c:(\d+)", advice)
+    rows = source.split("\n")
+    rows[int(told[2]) - 1] = re.sub(r"malloc\(.*\)", told[1], rows[int(told[2]) - 1])
+    return "\n".join(rows)
+
+
+@pytest.mark.parametrize("name, sizes, grown", [
+    ("slow_array.c", "16 -> 64", "sizeof(struct stats) == 64"),
+    ("slow_members.c", "24 -> 128", "sizeof(struct queue) == 128"),
+    ("slow_neighbours.c", "16 -> 64", "sizeof(struct counter) == 16"),
+])
+def test_the_advice_fixes_it(tmp_path, name, sizes, grown):
+    source, program = tmp_path / name, tmp_path / "program"
+    before, after = tmp_path / "before.data", tmp_path / "after.data"
+    shutil.copy(ROOT / "tests/heap" / name, source)
+    line = c2c_json(record(build(source, program), before))["lines"][0]
+    assert line["verdict"] == "false-sharing" and sizes in line["advice"]
+
+    source.write_text(follow(line["advice"], source.read_text())
+                      + f'_Static_assert({grown}, "the advice gave the size");\n')
+    record(build(source, program), after)
+    findings = json.loads(memprof("c2c", "diff", "--format", "json", before, after).stdout)
+    assert [(finding["change"], finding["before"]["advice"], finding["after"])
+            for finding in findings["findings"]] == [("fixed", line["advice"], None)]
+
+
+def test_a_run_on_one_cpu_is_no_fix(tmp_path):
+    program = build(ROOT / "tests/heap/slow_array.c", tmp_path / "program")
+    before, after = record(program, tmp_path / "before.data"), tmp_path / "after.data"
+    memprof("record", "--source", "soft", "-o", after, "--", need("taskset"), "-c",
+            min(os.sched_getaffinity(0)), program)
+    done = memprof("c2c", "diff", "--fail-on", "false-sharing", before, after, status=1)
+    assert "1 same" in done.stdout and "two threads running at once" in done.stderr
