@@ -12,7 +12,7 @@ MAY_USE = {
     "util/perfdata": [],
     "util/machine": ["util/perfdata"],
     "util/sample": ["util/machine", "util/view"],
-    "util/symbol": ["util/machine"],
+    "util/symbol": ["util/machine", "util/view"],
     "util/record": ["util/symbol"],
     "util/heap": ["util/record", "util/sample"],
     "util/analysis": ["util/heap"],
