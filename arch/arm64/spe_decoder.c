@@ -26,6 +26,7 @@ struct spe_state {
 struct spe_run {
 	const struct spe_trace *trace;
 	struct spe_state *state;
+	struct trace_clock clock;
 	int32_t cpu, tid;
 };
 
@@ -90,7 +91,7 @@ static inline __attribute__((always_inline)) void fill_sample(const struct spe_r
 {
 	bool timed = run->trace->timed && spe_layout_has(layout, SPE_FIELD_TIMESTAMP);
 	uint64_t time_ns =
-		timed ? trace_clock_ns(&run->trace->machine->clock,
+		timed ? trace_clock_ns(&run->clock,
 				       spe_layout_get(layout, record, SPE_FIELD_TIMESTAMP)) :
 			TIME_UNKNOWN;
 	uint64_t ip = instruction_address(spe_layout_get(layout, record, SPE_FIELD_INSTRUCTION));
@@ -153,26 +154,53 @@ static size_t fill_each_output(const struct spe_run *run, const struct spe_layou
 	return count;
 }
 
-static size_t decode(const void *trace, void *state, struct aux_reader *reader,
+/*
+ * The usual case, only memory samples: takes records for as long as they have the first one's
+ * layout. On private copies the compiler need not reload offsets and clock after each store.
+ */
+static size_t fill_while_alike(const struct spe_run *shared_run, const struct spe_layout *layout,
+			       struct aux_reader *reader, struct mem_sample *restrict samples,
+			       size_t room)
+{
+	const struct spe_run run = *shared_run;
+	const uint8_t *record = reader->next, *end = reader->end;
+	const struct address_sieve *sieve = reader->sieve;
+	size_t count = 0;
+
+	do {
+		if (!sieve || address_sieve_passes(sieve, data_address(spe_layout_get(
+								  layout, record, SPE_FIELD_DATA))))
+			fill_sample(&run, layout, record, &samples[count++]);
+		record += layout->size;
+	} while (count < room && spe_layout_matches(layout, record, end - record));
+	reader->next = record;
+	return count;
+}
+
+static size_t decode(const void *opened, void *state, struct aux_reader *reader,
 		     struct mem_sample *samples, size_t room, struct aux_counts *counts)
 {
-	const struct spe_run run = { trace, state, reader->run.chunks->cpu,
+	const struct spe_trace *trace = opened;
+	const struct spe_run run = { trace, state, trace->machine->clock, reader->run.chunks->cpu,
 				     reader->run.chunks->tid };
 	const struct spe_layout *layout;
-	size_t count = 0, records = 0;
+	size_t count = 0;
 
-	while (count + run.trace->output_count <= room &&
+	while (count + trace->output_count <= room &&
 	       (layout = spe_stream_next(&run.state->stream, reader, counts))) {
-		const uint8_t *record = reader->next;
+		if (trace->only_memory && layout->operation_class == SPE_CLASS_MEMORY) {
+			const uint8_t *first = reader->next;
 
+			count += fill_while_alike(&run, layout, reader, samples + count,
+						  room - count);
+			counts->records += (reader->next - first) / layout->size;
+			continue;
+		}
+		if (!trace->only_memory)
+			count += fill_each_output(&run, layout, reader->next, samples + count);
 		reader->next += layout->size;
-		records++;
-		if (!run.trace->only_memory)
-			count += fill_each_output(&run, layout, record, samples + count);
-		else if (layout->operation_class == SPE_CLASS_MEMORY)
-			fill_sample(&run, layout, record, &samples[count++]);
+		counts->records++;
 	}
-	counts->records += records;
 	return count;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/access_scan.h"
 
-#include "util/analysis/address_sieve.h"
 #include "util/base/scoped.h"
 
 struct running_scan {
@@ -13,13 +12,10 @@ struct running_scan {
 static size_t preselect(void *context, struct mem_sample *samples, size_t count)
 {
 	const struct running_scan *running = context;
-	const struct address_sieve *sieve = running->scan->sieve;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		if (sieve && !address_sieve_passes(sieve, samples[i].addr))
-			continue;
-		if (running->counted && !running->counted[samples[i].event])
+		if (!running->counted[samples[i].event])
 			continue;
 		if (kept++ != i)
 			samples[kept - 1] = samples[i];
@@ -51,11 +47,9 @@ bool access_scan_run(struct recording *recording, const struct access_scan *scan
 		if (has_samples && !counted[event])
 			running.counted = counted;
 	}
-	bool selective = scan->sieve || running.counted;
-	bool done = scan_parallel(
-		recording,
-		&(struct scan){ scan->stage, selective ? preselect : NULL, consume, &running },
-		err);
+	struct scan samples = { scan->stage, running.counted ? preselect : NULL, consume, &running,
+				scan->sieve };
+	bool done = scan_parallel(recording, &samples, err);
 
 	for (int worker = 0; worker < WORKERS_MAX; worker++) {
 		if (running.states[worker] && scan->collect)

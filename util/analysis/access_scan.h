@@ -35,8 +35,7 @@ static inline struct access_kind kind_cache_get(struct kind_cache *cache,
 
 struct access_scan {
 	const char *stage;
-	/* If not NULL, samples whose address it rules out are dropped before the timeline is asked.
-	 */
+	/* If not NULL, samples whose address it rules out may be left out. */
 	const struct address_sieve *sieve;
 	/* Each worker gets this many zeroed bytes. */
 	size_t state_size;

@@ -2,7 +2,8 @@
 /* A set of lines, numbered in the order in which they were added. Zeroed is empty. */
 #pragma once
 
-#include "util/analysis/address_sieve.h"
+#include "util/analysis/line_key.h"
+#include "util/sample/address_sieve.h"
 
 struct line_set {
 	struct hash_table lines;
@@ -32,8 +33,12 @@ static inline void line_set_make_sieve(const struct line_set *set, uint32_t line
 				       struct address_sieve *sieve)
 {
 	address_sieve_init(sieve, set->lines.count, line_size);
-	HASH_FOR_EACH(entry, &set->lines, struct line_set_entry)
-		address_sieve_add(sieve, &entry->key);
+	HASH_FOR_EACH(entry, &set->lines, struct line_set_entry) {
+		if (line_key_is_shared(&entry->key))
+			address_sieve_add_shared(sieve, entry->key.position);
+		else
+			address_sieve_add(sieve, entry->key.position);
+	}
 }
 
 static inline void line_set_fini(struct line_set *set)

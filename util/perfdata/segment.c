@@ -54,6 +54,21 @@ static void step_over_payload(struct segment *segment, const struct perfdata *fi
 	index->end += size;
 }
 
+/*
+ * Steps over the records that have the same header as the one just read, and start within @reach.
+ * With the stride known, no load waits for the one before it.
+ */
+static inline size_t skip_alike(struct cursor *in, size_t size, uint64_t reach)
+{
+	const uint64_t header = load_u64(in->next - size);
+	size_t count = 0, at = 0;
+
+	for (; at < reach && at + size <= in->left && load_u64(in->next + at) == header; at += size)
+		count++;
+	cursor_bytes(in, at);
+	return count;
+}
+
 /* Indexes the window's whole records, up to and including the first that has a payload. */
 static bool walk_window(struct segment *segment, const struct perfdata *file, struct cursor in)
 {
@@ -68,7 +83,10 @@ static bool walk_window(struct segment *segment, const struct perfdata *file, st
 		if (LIKELY(record.type == PERF_RECORD_SAMPLE)) {
 			if (!samples++)
 				first_sample = at - record.size;
-			samples_end = at;
+			size_t alike = skip_alike(&in, record.size, limit - MIN(at, limit));
+
+			samples += alike;
+			samples_end = at += alike * record.size;
 			continue;
 		}
 		index->record_counts[record.type < RECORD_TYPE_LIMIT ? record.type : 0]++;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "util/perfdata/index.h"
+#include "util/sample/address_sieve.h"
 
 /* Consecutive chunks of one stream, which decode without the chunks before them. */
 struct aux_run {
@@ -19,6 +20,7 @@ enum {
 struct aux_reader {
 	const uint8_t *next, *end; /* the window; a decoder advances @next */
 	struct aux_run run;
+	const struct address_sieve *sieve; /* if not NULL, a decoder may drop what it rules out */
 	/* The rest is the reader's own. */
 	const struct input *input;
 	uint8_t *window;

@@ -28,6 +28,7 @@ static void start_aux(struct part_reader *reader, const struct aux_run *run)
 		reader->aux_state = xmalloc(state_size);
 	memset(reader->aux_state, 0, state_size);
 	aux_reader_start(&reader->aux, &reader->recording->file.records, run);
+	reader->aux.sieve = reader->parser->sieve;
 }
 
 bool part_reader_start(struct part_reader *reader, size_t part, struct error *err)

@@ -183,11 +183,14 @@ static size_t run_fast(struct sample_parser *parser, struct cursor *in, struct m
 		       size_t room)
 {
 	const uint8_t *next = in->next, *end = next + in->left;
+	const struct address_sieve *sieve = parser->sieve;
 	const struct sample_layout *layout;
 	size_t count = 0;
 
 	while (count < room && (layout = match(parser, next, end - next))) {
-		parse_fixed(layout, next, load_u16(next + 4), &samples[count++]);
+		if (!sieve ||
+		    address_sieve_passes(sieve, word_or(next, layout->offsets[FIELD_ADDR], 0)))
+			parse_fixed(layout, next, load_u16(next + 4), &samples[count++]);
 		next += load_u16(next + 6);
 	}
 	cursor_bytes(in, next - in->next);

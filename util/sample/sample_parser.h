@@ -3,6 +3,7 @@
 #pragma once
 
 #include "util/perfdata/events.h"
+#include "util/sample/address_sieve.h"
 #include "util/sample/mem_sample.h"
 
 enum {
@@ -11,6 +12,7 @@ enum {
 
 struct sample_parser {
 	const struct events *events;
+	const struct address_sieve *sieve; /* if set, samples that it rules out may be dropped */
 	struct sample_layout *layouts; /* one for each event */
 	size_t id_offset; /* of the id in a record, or 0 if all are of the first event */
 	struct known_id {

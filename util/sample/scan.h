@@ -14,6 +14,9 @@ struct scan {
 	bool (*consume)(void *context, unsigned worker, const struct mem_sample *samples,
 			size_t count, struct error *err);
 	void *context;
+
+	/* Optional: a parallel scan may leave out the samples whose address it rules out. */
+	const struct address_sieve *sieve;
 };
 
 /* On all workers, in no particular order. */

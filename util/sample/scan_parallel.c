@@ -7,6 +7,7 @@ static bool scan_part(void *context, unsigned worker, size_t part, struct error 
 	struct scanner *scanner = scanners_get(context, worker);
 	size_t count;
 
+	scanner->parser.sieve = scanner->scan->sieve;
 	if (!part_reader_start(&scanner->reader, part, err))
 		return false;
 	do {

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Rules out, from the virtual address alone, most samples that cannot be on some set of lines.
- * Later passes want a small part of the samples, and one bit test spares the rest the timeline.
+ * Later passes want a small part of the samples, and one bit test spares the rest their decoding.
  */
 #pragma once
 
-#include "util/analysis/line_key.h"
 #include "util/base/hash.h"
 
 enum {
@@ -21,7 +20,8 @@ struct address_sieve {
 };
 
 void address_sieve_init(struct address_sieve *sieve, size_t line_count, uint32_t line_size);
-void address_sieve_add(struct address_sieve *sieve, const struct line_key *line);
+void address_sieve_add(struct address_sieve *sieve, uint64_t addr);
+void address_sieve_add_shared(struct address_sieve *sieve, uint64_t file_offset);
 
 static inline uint64_t address_sieve_place(const struct address_sieve *sieve, uint64_t addr)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/analysis/address_sieve.h"
+#include "util/sample/address_sieve.h"
 
 enum {
 	FEWEST_BITS = 1 << 15,
@@ -15,14 +15,16 @@ void address_sieve_init(struct address_sieve *sieve, size_t line_count, uint32_t
 	sieve->bits = xcalloc(sieve->bit_count / 64, sizeof(*sieve->bits));
 }
 
-void address_sieve_add(struct address_sieve *sieve, const struct line_key *line)
+void address_sieve_add(struct address_sieve *sieve, uint64_t addr)
 {
-	size_t bit = hash_top_bits(line->position >> sieve->line_shift, sieve->bit_count);
+	size_t bit = hash_top_bits(addr >> sieve->line_shift, sieve->bit_count);
 
-	if (line_key_is_shared(line))
-		sieve->shared_places |= address_sieve_place(sieve, line->position);
-	else
-		sieve->bits[bit / 64] |= 1ULL << bit % 64;
+	sieve->bits[bit / 64] |= 1ULL << bit % 64;
+}
+
+void address_sieve_add_shared(struct address_sieve *sieve, uint64_t file_offset)
+{
+	sieve->shared_places |= address_sieve_place(sieve, file_offset);
 }
 
 void address_sieve_fini(struct address_sieve *sieve)
