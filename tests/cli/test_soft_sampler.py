@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from harness import memprof, need, run
-from sharing import announced, build, record, samples
+from sharing import FALSE, announced, build, fault, need_two_cpus, record, samples
 
 pytestmark = pytest.mark.live
 x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
@@ -48,10 +48,13 @@ def test_a_running_process_is_attached_to(folder):
                           stdout=subprocess.PIPE) as program:
         try:
             data, = announced(program.stdout.readline())
-            record(folder / "attached", "sleep", 0.3, flags=["--pid", program.pid])
+            for seconds in (0.2, 2, 10):
+                record(folder / "attached", "sleep", seconds, flags=["--pid", program.pid])
+                if len(slots := slots_by_thread(folder / "attached", data)) > 1:
+                    break
         finally:
             program.kill()
-    assert slots_by_thread(folder / "attached", data) == [[(0, 8)], [(8, 8)]]
+    assert slots == [[(0, 8)], [(8, 8)]]
 
 
 def test_an_atomic_update_is_a_locked_store_and_perf_agrees(folder):
@@ -83,3 +86,19 @@ def test_watchpoints_can_be_turned_off(folder):
 def test_kernel_code_is_refused(folder):
     done = memprof("record", "--source", "soft", "-K", "-o", folder / "k", "--", "true", status=2)
     assert "cannot see kernel code" in done.stderr
+
+
+@pytest.mark.parametrize("name, flags", [("atomic_counters", ["-DPADDED"]), ("read_only", [])])
+def test_a_program_without_contention_has_no_finding(folder, name, flags):
+    ranges = record(folder / "clean", build(name, folder, "-O2", *flags), "-s0.3")
+    assert fault(folder / "clean", ranges, None) is None
+
+
+def test_false_sharing_is_found(folder):
+    """A busy machine may take a while to run both threads at once."""
+    need_two_cpus()
+    for seconds in (0.3, 2, 10):
+        ranges = record(folder / "false", build("atomic_counters", folder, "-O2"), f"-s{seconds}")
+        if not (problem := fault(folder / "false", ranges, FALSE)):
+            return
+    pytest.fail(problem)

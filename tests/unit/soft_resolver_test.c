@@ -10,6 +10,7 @@
 #include "tests/support/unit.h"
 #include "util/base/scoped.h"
 #include "util/record/soft/attribution.h"
+#include "util/record/soft/joins.h"
 #include "util/record/soft/watch_hits.h"
 
 enum {
@@ -24,6 +25,7 @@ struct bench {
 	struct snapshot snapshot;
 	uint64_t stack[8];
 	struct accesses found;
+	unsigned rewrites;
 };
 
 static void bench_fini(struct bench *bench)
@@ -70,6 +72,9 @@ static uint64_t sample(struct bench *bench, const char *code, size_t size, size_
 {
 	uint8_t *start = page + CODE_OFFSET - CODE_OFFSET % bench->resolver.set->alignment;
 
+	/* The cache allows only so many rewrites. */
+	if (bench->rewrites++ > 1)
+		code_cache_fini(&bench->resolver.code);
 	memset(page, 0, sizeof(page));
 	memcpy(start, code, size);
 	return charged_at(bench, start + position);
@@ -155,6 +160,37 @@ TEST(the_walk_stops_at_a_branch_target)
 	BENCH(x86);
 	SET(X86_RDI, 0x5000);
 	assert_int_equal(SAMPLE(LOCK_INC_RDI, "\x90\x75\xfd" RET), 0); /* again: nop; jnz again */
+}
+
+TEST(a_join_is_told_from_the_head_of_a_loop)
+{
+	BENCH(x86);
+	/* jmp test; body: lock inc [rdi]; test: jz body; jnz test */
+	SAMPLE("\xeb\x04" LOCK_INC_RDI, "\x74\xfa\x75\xfc" RET);
+	assert_int_equal(bench.found.join, JOIN_OF_JUMPS);
+	SAMPLE("\x74\x04" LOCK_INC_RDI, RET); /* jz over it */
+	assert_int_equal(bench.found.join, JOIN_OF_BRANCHES);
+	SAMPLE(LOCK_INC_RDI, "\x90\x75\xfd" RET);
+	assert_int_equal(bench.found.join, JOIN_NONE);
+}
+
+TEST(the_access_before_a_join_is_believed_only_with_proof)
+{
+	SCOPED(joins) joins = { 0 };
+	struct sample_record at = { .pid = 1, .tid = 1, .time_ns = 1000000 };
+	struct access suspect = { .ip = 0x400, .addr = 0x5000 };
+
+	for (int tick = 1; tick <= 5; tick++)
+		assert_int_equal(joins_believe(&joins, &at, JOIN_OF_JUMPS, &suspect), tick >= 4);
+	assert_false(joins_believe(&joins, &at, JOIN_OF_BRANCHES, &suspect));
+	for (int hit = 0; hit < 4; hit++, at.time_ns += 200000)
+		joins_note_hit(&joins, &at, &suspect);
+	assert_false(joins_believe(&joins, &at, JOIN_OF_BRANCHES, &suspect));
+	for (int hit = 0; hit < 4; hit++, at.time_ns += 8000)
+		joins_note_hit(&joins, &at, &suspect);
+	assert_true(joins_believe(&joins, &at, JOIN_OF_BRANCHES, &suspect));
+	at.time_ns += UINT64_C(3000000000);
+	assert_false(joins_believe(&joins, &at, JOIN_OF_BRANCHES, &suspect));
 }
 
 TEST(registers_that_contradict_the_walk_end_it)
@@ -276,6 +312,8 @@ int main(void)
 		cmocka_unit_test(a_store_that_may_have_hit_the_slot_is_heeded),
 		cmocka_unit_test(a_slot_below_the_stack_pointer_is_known_from_the_store_to_it),
 		cmocka_unit_test(the_walk_stops_at_a_branch_target),
+		cmocka_unit_test(a_join_is_told_from_the_head_of_a_loop),
+		cmocka_unit_test(the_access_before_a_join_is_believed_only_with_proof),
 		cmocka_unit_test(registers_that_contradict_the_walk_end_it),
 		cmocka_unit_test(a_string_instruction_is_charged_while_it_runs),
 		cmocka_unit_test(a_masked_store_has_no_size_and_a_bit_number_leaves_no_address),

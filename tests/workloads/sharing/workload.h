@@ -67,12 +67,17 @@ static inline void announce(const volatile void *data, size_t size)
 	fflush(stdout);
 }
 
-static inline double seconds_now(void)
+static inline double seconds_on(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static inline double seconds_now(void)
+{
+	return seconds_on(CLOCK_MONOTONIC);
 }
 
 static inline void pin(int id)
@@ -96,9 +101,11 @@ static inline void *run_worker(void *argument)
 
 	if (!frame.unpinned)
 		pin(id);
+	/* Even on a busy machine, each thread runs for long enough to be sampled. */
 	do
 		work(id);
-	while (seconds_now() < frame.deadline);
+	while (seconds_now() < frame.deadline ||
+	       (!frame.brief && seconds_on(CLOCK_THREAD_CPUTIME_ID) < 0.01));
 	return NULL;
 }
 

@@ -15,8 +15,16 @@ struct step {
 	struct instruction instruction;
 };
 
+/* An IP that is reached both from the instruction before it and by skipping that. */
+enum join {
+	JOIN_NONE, /* also the head of a loop */
+	JOIN_OF_JUMPS, /* such as the one that enters a loop at its test */
+	JOIN_OF_BRANCHES, /* a condition decides whether to skip */
+};
+
 struct block {
 	const struct step *steps[BLOCK_STEPS];
 	uint8_t count;
 	uint8_t position; /* of the instruction at the IP, which has not run yet */
+	enum join join;
 };

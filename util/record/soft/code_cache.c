@@ -98,7 +98,7 @@ static void learn_from_relatives(struct code_cache *cache, const struct code_pla
 			previous = relative->sweep;
 			ARRAY_FOR_EACH(target, &relative->code.exits)
 				if (range_has(code.range, *target))
-					swept_code_add_target(&code, *target);
+					swept_code_add_target(&code, *target, MARK_BRANCHED_TO);
 		}
 		if (cache->sweeps >= last_sweep)
 			return;
@@ -168,6 +168,7 @@ static void build_block(struct code_cache *cache, const struct cached_function *
 					   cached->key.arrival == ARRIVAL_IN_SEQUENCE);
 	const struct step *step;
 
+	block->join = swept_code_join(&entry->code, set, cached->key.ip);
 	while (block->count <= block->position + BLOCK_AFTER &&
 	       (step = step_at(cache, entry, set, ip))) {
 		block->steps[block->count++] = step;

@@ -54,7 +54,8 @@ void hot_lines_note(struct hot_lines *lines, const struct process *process,
 	struct line_key key = line_key_of(process, charged->addr);
 	struct line_heat *heat = HASH_INSERT(&lines->heat, struct line_heat, &key);
 
-	heat->pairs += heat->ticks++ && heat->tid != tick->tid &&
+	/* Time that is charged across a join needs the watchpoints' proof again and again. */
+	heat->pairs += heat->ticks++ && !accesses->join && heat->tid != tick->tid &&
 		       tick->time_ns - heat->time_ns < tick->period;
 	heat->tid = tick->tid;
 	heat->offset = charged->addr % WATCHED_LINE_BYTES;

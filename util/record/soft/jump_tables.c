@@ -25,7 +25,7 @@ static void follow_entries(struct swept_code *code, const struct code_source *so
 
 		if (!range_has(source->mapped, origin + entry))
 			return;
-		swept_code_add_target(code, origin + entry);
+		swept_code_add_target(code, origin + entry, MARK_LOOPED_TO);
 	}
 }
 
@@ -36,7 +36,7 @@ void jump_table_follow(struct swept_code *code, const struct code_source *source
 	if (addr < LOWEST_ADDRESS)
 		return;
 	if (range_has(code->range, addr))
-		swept_code_add_target(code, addr);
+		swept_code_add_target(code, addr, MARK_LOOPED_TO);
 	table.size = code_source_read(source, addr, table.bytes, sizeof(table.bytes));
 	follow_entries(code, source, &table, 4, addr);
 	follow_entries(code, source, &table, 8, 0);

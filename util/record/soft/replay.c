@@ -170,6 +170,7 @@ void replay_block(const struct replay_input *input, struct accesses *out)
 	while (!run_once(&replay))
 		;
 	out->count = 0;
+	out->join = input->block->join;
 	for (unsigned at = replay.first; at < input->block->count; at++) {
 		if (replay_instruction(&replay, at)->has_operand)
 			add_access(&replay, at, 0, out);

@@ -22,6 +22,7 @@ struct access {
 struct accesses {
 	struct access items[2 * BLOCK_STEPS];
 	size_t count;
+	enum join join; /* of the IP */
 };
 
 struct replay_input {

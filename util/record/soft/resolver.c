@@ -128,6 +128,7 @@ void resolver_find(struct resolver *resolver, const struct snapshot *snapshot, e
 	struct code_place place;
 
 	out->count = 0;
+	out->join = JOIN_NONE;
 	if (code_cache_is_full(&resolver->code) || resolver->images.count > MOST_IMAGES)
 		forget_code(resolver);
 	if (!locate(resolver, snapshot, &place))

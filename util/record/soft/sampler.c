@@ -2,6 +2,7 @@
 #include "util/record/soft/sampler.h"
 
 #include "util/record/soft/attribution.h"
+#include "util/record/soft/joins.h"
 #include "util/record/soft/sample_output.h"
 #include "util/record/soft/watcher.h"
 
@@ -10,25 +11,44 @@ struct sampler {
 	struct resolver resolver;
 	struct sample_output output;
 	struct watcher watcher;
+	struct joins joins;
 };
+
+/* The access just before a join, as it would be if it had run; or NULL. */
+static const struct access *find_suspect(struct sampler *sampler, const struct snapshot *snapshot,
+					 struct accesses *in_sequence)
+{
+	resolver_find(&sampler->resolver, snapshot, ARRIVAL_IN_SEQUENCE, in_sequence);
+	const struct access *charged = attribution_charge(in_sequence);
+
+	return charged && charged->distance == -1 && !charged->in_frame ? charged : NULL;
+}
+
+static void write_tick(struct sampler *sampler, struct run *run, const struct sample_record *tick,
+		       const struct accesses *accesses)
+{
+	const struct access *charged = attribution_charge(accesses);
+
+	sample_output_add(&sampler->output, run, ROLE_MEASURED, tick, charged);
+	for (size_t i = 0; i < accesses->count; i++)
+		if (attribution_is_evidence(accesses, &accesses->items[i], charged))
+			sample_output_add(&sampler->output, run, ROLE_NEARBY, tick,
+					  &accesses->items[i]);
+}
 
 static void take_tick(struct sampler *sampler, struct run *run, const struct sample_record *tick)
 {
+	struct accesses certain = { 0 }, in_sequence;
 	struct snapshot snapshot;
-	struct accesses accesses;
 
-	accesses.count = 0;
 	if (snapshot_of(&snapshot, sampler->settings.set, tick))
-		resolver_find(&sampler->resolver, &snapshot, ARRIVAL_UNKNOWN, &accesses);
-	const struct access *charged = attribution_charge(&accesses);
+		resolver_find(&sampler->resolver, &snapshot, ARRIVAL_UNKNOWN, &certain);
+	const struct access *suspect =
+		certain.join ? find_suspect(sampler, &snapshot, &in_sequence) : NULL;
+	bool believed = joins_believe(&sampler->joins, tick, certain.join, suspect);
 
-	sample_output_add(&sampler->output, run, ROLE_MEASURED, tick, charged);
-	if (sampler->settings.watchpoints)
-		watcher_note_tick(&sampler->watcher, tick, charged, &accesses);
-	for (size_t i = 0; i < accesses.count; i++)
-		if (attribution_is_evidence(&accesses, &accesses.items[i], charged))
-			sample_output_add(&sampler->output, run, ROLE_NEARBY, tick,
-					  &accesses.items[i]);
+	write_tick(sampler, run, tick, suspect && believed ? &in_sequence : &certain);
+	watcher_note_tick(&sampler->watcher, tick, suspect ? &in_sequence : &certain);
 }
 
 /* Hits are read ahead of the other records, and wait for their turn. */
@@ -37,8 +57,10 @@ static void write_hits_until(struct sampler *sampler, struct run *run, uint64_t 
 	struct sample_record hit;
 	struct access access;
 
-	while (watcher_next_hit(&sampler->watcher, time_ns, &hit, &access))
+	while (watcher_next_hit(&sampler->watcher, time_ns, &hit, &access)) {
 		sample_output_add(&sampler->output, run, ROLE_WATCHPOINT, &hit, &access);
+		joins_note_hit(&sampler->joins, &hit, &access);
+	}
 }
 
 static bool observe(void *self, struct run *run, const struct observed_record *observed,
@@ -79,6 +101,7 @@ static void sampler_free(void *self)
 {
 	struct sampler *sampler = self;
 
+	joins_fini(&sampler->joins);
 	watcher_fini(&sampler->watcher);
 	sample_output_fini(&sampler->output);
 	resolver_fini(&sampler->resolver);

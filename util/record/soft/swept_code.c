@@ -15,10 +15,10 @@ size_t code_source_read(const struct code_source *source, uint64_t addr, void *b
 			       live_memory_read(source->tid, addr, bytes, size);
 }
 
-void swept_code_add_target(struct swept_code *code, uint64_t target)
+void swept_code_add_target(struct swept_code *code, uint64_t target, enum code_mark mark)
 {
 	if (range_has(code->range, target))
-		code->marks[target - code->range.start] |= MARK_TARGET;
+		code->marks[target - code->range.start] |= mark;
 	else
 		ARRAY_PUSH(&code->exits, target);
 }
@@ -30,14 +30,17 @@ bool swept_code_decode(const struct swept_code *code, const struct instruction_s
 							   code->range.end - addr, addr, out);
 }
 
-static void note_instruction(struct swept_code *code, struct sweep *sweep,
+static void note_instruction(struct swept_code *code, struct sweep *sweep, uint64_t addr,
 			     const struct instruction *instruction)
 {
 	const struct formula *address = &instruction->operand.address;
 	const struct formula *value = &instruction->effect.value;
 
 	if (instruction->flow == FLOW_BRANCH || instruction->flow == FLOW_JUMP)
-		swept_code_add_target(code, instruction->target);
+		swept_code_add_target(code, instruction->target,
+				      instruction->target <= addr    ? MARK_LOOPED_TO :
+				      instruction->flow == FLOW_JUMP ? MARK_JUMPED_TO :
+								       MARK_BRANCHED_TO);
 	sweep->jumps_indirectly |= instruction->flow == FLOW_INDIRECT_JUMP;
 	if (instruction->has_operand && address->base == NO_REGISTER &&
 	    address->index != NO_REGISTER)
@@ -70,7 +73,7 @@ static void sweep_code(struct swept_code *code, const struct instruction_set *se
 			continue;
 		}
 		code->marks[offset] |= MARK_START | (reachable ? MARK_FOLLOWS : 0);
-		note_instruction(code, sweep, &instruction);
+		note_instruction(code, sweep, addr, &instruction);
 		reachable = instruction.flow == FLOW_NEXT || instruction.flow == FLOW_BRANCH;
 		addr += instruction.length;
 	}
@@ -94,16 +97,47 @@ void swept_code_init(struct swept_code *code, const struct code_source *source,
 	ARRAY_FREE(&sweep.constants);
 }
 
+static bool has_mark(const struct swept_code *code, uint64_t addr, enum code_mark mark)
+{
+	return range_has(code->range, addr) && (code->marks[addr - code->range.start] & mark);
+}
+
+/* Whether the nearest loop starts before @ip, so that any loop back to @ip is an outer one. */
+static bool is_inside_loop(const struct swept_code *code, const struct instruction_set *set,
+			   uint64_t ip)
+{
+	struct instruction next;
+	uint64_t addr = ip;
+
+	for (int left = BLOCK_AFTER; left && swept_code_decode(code, set, addr, &next); left--) {
+		if ((next.flow == FLOW_BRANCH || next.flow == FLOW_JUMP) && next.target <= ip)
+			return next.target < ip;
+		if (next.flow != FLOW_NEXT && next.flow != FLOW_BRANCH)
+			break;
+		addr += next.length;
+	}
+	return false;
+}
+
+enum join swept_code_join(const struct swept_code *code, const struct instruction_set *set,
+			  uint64_t ip)
+{
+	if (code->has_hidden_targets || !has_mark(code, ip, MARK_FOLLOWS) ||
+	    !has_mark(code, ip, MARK_TARGET) ||
+	    (has_mark(code, ip, MARK_LOOPED_TO) && !is_inside_loop(code, set, ip)))
+		return JOIN_NONE;
+	return has_mark(code, ip, MARK_BRANCHED_TO) ? JOIN_OF_BRANCHES : JOIN_OF_JUMPS;
+}
+
 uint64_t swept_code_walk_back(const struct swept_code *code, uint64_t ip, unsigned most,
 			      bool in_sequence)
 {
-	for (; most && swept_code_has_mark(code, ip, MARK_FOLLOWS); most--, in_sequence = false) {
-		if (!in_sequence &&
-		    (code->has_hidden_targets || swept_code_has_mark(code, ip, MARK_TARGET)))
+	for (; most && has_mark(code, ip, MARK_FOLLOWS); most--, in_sequence = false) {
+		if (!in_sequence && (code->has_hidden_targets || has_mark(code, ip, MARK_TARGET)))
 			break;
 		do
 			ip--;
-		while (!swept_code_has_mark(code, ip, MARK_START));
+		while (!has_mark(code, ip, MARK_START));
 	}
 	return ip;
 }

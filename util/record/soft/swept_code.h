@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "util/record/soft/block.h"
 #include "util/record/soft/image.h"
-#include "util/symbol/instruction.h"
 
 /* Where code comes from. Its addresses are the image's, or without one the process's. */
 struct code_source {
@@ -21,8 +21,11 @@ size_t code_source_read(const struct code_source *source, uint64_t addr, void *b
 
 enum code_mark {
 	MARK_START = 1,
-	MARK_TARGET = 2, /* control may come here from elsewhere than the instruction before */
-	MARK_FOLLOWS = 4, /* control may come here from the instruction before */
+	MARK_FOLLOWS = 2, /* control may come here from the instruction before */
+	MARK_JUMPED_TO = 4, /* forwards and unconditionally */
+	MARK_BRANCHED_TO = 8, /* forwards, or from another part of the function */
+	MARK_LOOPED_TO = 16, /* backwards, or through a table */
+	MARK_TARGET = MARK_JUMPED_TO | MARK_BRANCHED_TO | MARK_LOOPED_TO,
 };
 
 struct swept_code {
@@ -37,13 +40,10 @@ void swept_code_init(struct swept_code *code, const struct code_source *source,
 		     struct address_range range);
 
 /* Marks a target inside the code, and lists one outside it. */
-void swept_code_add_target(struct swept_code *code, uint64_t target);
+void swept_code_add_target(struct swept_code *code, uint64_t target, enum code_mark mark);
 
-static inline bool swept_code_has_mark(const struct swept_code *code, uint64_t addr,
-				       enum code_mark mark)
-{
-	return range_has(code->range, addr) && (code->marks[addr - code->range.start] & mark);
-}
+enum join swept_code_join(const struct swept_code *code, const struct instruction_set *set,
+			  uint64_t ip);
 
 /*
  * The first of up to @most instructions that are sure to have run just before @ip; else @ip.

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "util/record/hook.h"
+#include "util/record/soft/attribution.h"
 
 enum {
 	/* Any armed watchpoint slows string instructions many times over, so bursts are short. */
@@ -19,8 +20,10 @@ enum {
 };
 
 void watcher_note_tick(struct watcher *watcher, const struct sample_record *tick,
-		       const struct access *charged, const struct accesses *accesses)
+		       const struct accesses *accesses)
 {
+	const struct access *charged = attribution_charge(accesses);
+
 	if (watcher->summary.watchpoints != WATCHPOINTS_ON)
 		return;
 	busy_threads_note(&watcher->threads, tick->pid, tick->tid, tick->time_ns);

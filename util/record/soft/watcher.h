@@ -23,9 +23,8 @@ struct watcher {
 	struct soft_summary summary;
 };
 
-/* @charged may be NULL. */
 void watcher_note_tick(struct watcher *watcher, const struct sample_record *tick,
-		       const struct access *charged, const struct accesses *accesses);
+		       const struct accesses *accesses);
 
 /* Starts or ends a burst. Returns when to call it again. */
 uint64_t watcher_advance(struct watcher *watcher, uint64_t now_ns);

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Verdicts from the software sampler's evidence, on stories whose timing is known. */
+#include "tests/support/scanned.h"
+#include "tests/support/unit.h"
+#include "util/analysis/trust.h"
+
+enum {
+	TICKS = 2000, /* of each CPU */
+	PERIOD_NS = 250000,
+	HIT_NS = 8000,
+	IDLE = -1, /* an offset: the tick is on private data */
+};
+
+#define LINE (SCENARIO_HEAP + 0x1000)
+
+struct story {
+	struct scenario scenario;
+	struct scanned scanned;
+	struct symbols *symbols;
+	struct contention contention;
+};
+
+static void story_fini(struct story *story)
+{
+	contention_fini(&story->contention);
+	symbols_free(story->symbols);
+	scanned_fini(&story->scanned);
+	scenario_fini(&story->scenario);
+}
+
+#define STORY                                                       \
+	SCOPED(story) story = { .scenario.source = SCENARIO_SOFT }; \
+	scenario_process(&story.scenario, .name = "app")
+
+struct act {
+	int tick, cpu, offset;
+	int generation; /* of the CPU's thread */
+	bool reads;
+	uint64_t delay_ns;
+	enum sample_role role;
+};
+
+static void add_act(struct story *story, struct act act)
+{
+	struct scenario_access access = {
+		.time_ns = (act.tick + 1ULL) * PERIOD_NS + act.cpu * 3000ULL + act.delay_ns,
+		.tid = SCENARIO_PID + 1 + act.cpu + 2 * act.generation,
+		.cpu = act.cpu,
+		.addr = act.offset == IDLE ? SCENARIO_HEAP + 256ULL * act.cpu : LINE + act.offset,
+		.size = 8,
+		.role = act.role,
+	};
+
+	(act.reads ? scenario_add_load : scenario_add_store)(&story->scenario, access);
+}
+
+#define ACT(...) add_act(&story, (struct act){ __VA_ARGS__ })
+
+static enum verdict verdict_of(struct story *story)
+{
+	static const struct instruction_set *const no_sets[] = { NULL };
+	struct scanned *scanned = &story->scanned;
+	struct error err;
+
+	scanned_read(scanned, &story->scenario);
+	story->symbols = symbols_new(&scanned->recording.machine,
+				     &(struct symbol_options){ .instruction_sets = no_sets },
+				     &scanned->notes);
+	assert_true(contention_find(&story->contention, &scanned->recording, story->symbols,
+				    &(struct contention_options){ 0 }, &err));
+	trust_add_notes(&story->contention);
+	assert_in_range(story->contention.line_count, 0, 1);
+	return story->contention.line_count ? story->contention.findings->verdict : VERDICT_NONE;
+}
+
+TEST(turns_of_two_milliseconds_are_no_contention)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu, tick / 8 % 2 == cpu ? 8 * cpu : IDLE);
+	assert_int_equal(verdict_of(&story), VERDICT_NONE);
+}
+
+TEST(a_short_fight_among_long_turns_is_found)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu, tick < 100 || tick / 200 % 2 == cpu ? 8 * cpu : IDLE);
+	assert_int_equal(verdict_of(&story), VERDICT_FALSE_SHARING);
+	assert_false(scanned_warns(&story.scanned, "too short"));
+}
+
+TEST(threads_that_inherit_a_slot_do_not_share_it)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu, 8 * cpu, .generation = tick / 12);
+	assert_int_equal(verdict_of(&story), VERDICT_FALSE_SHARING);
+}
+
+TEST(a_lock_and_its_data_are_true_sharing_however_unequal_the_threads)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu, cpu && tick % 25 ? IDLE : 8 * (tick % 2));
+	assert_int_equal(verdict_of(&story), VERDICT_TRUE_SHARING);
+}
+
+TEST(a_common_counter_beside_private_ones_is_mixed)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu, tick % 2 ? 0 : 8 + 8 * cpu);
+	assert_int_equal(verdict_of(&story), VERDICT_MIXED);
+}
+
+TEST(a_visitor_that_takes_no_time_is_no_contention)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu, cpu && tick % 250 ? IDLE : 8 * cpu, .reads = cpu);
+	assert_int_equal(verdict_of(&story), VERDICT_NONE);
+}
+
+TEST(a_line_under_one_percent_of_the_time_is_no_finding)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu, tick < 15 ? 8 * cpu : IDLE);
+	assert_int_equal(verdict_of(&story), VERDICT_NONE);
+}
+
+/* A busy reader; only watchpoints see the writer, whose hits start at @late_ns and are @gap_ns
+ * apart. */
+static enum verdict verdict_of_hits(uint64_t late_ns, uint64_t gap_ns)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++) {
+			ACT(tick, cpu, cpu ? IDLE : 0, .reads = true);
+			for (uint64_t hit = 0; hit < 4 && tick % 100 == 0; hit++)
+				ACT(tick, cpu, 8 * cpu, .reads = !cpu, .role = ROLE_WATCHPOINT,
+				    .delay_ns = cpu ? late_ns + hit * gap_ns : hit * HIT_NS);
+		}
+	enum verdict verdict = verdict_of(&story);
+
+	if (verdict) {
+		assert_int_equal(story.contention.findings->evidence, EVIDENCE_WATCHPOINT);
+		assert_int_equal(story.contention.findings->samples, TICKS);
+	}
+	return verdict;
+}
+
+TEST(watchpoints_convict_only_a_frequent_and_simultaneous_writer)
+{
+	assert_int_equal(verdict_of_hits(HIT_NS, HIT_NS), VERDICT_FALSE_SHARING);
+	assert_int_equal(verdict_of_hits(HIT_NS, 200000), VERDICT_NONE);
+	assert_int_equal(verdict_of_hits(500000, HIT_NS), VERDICT_NONE);
+}
+
+TEST(a_short_run_says_how_long_to_run)
+{
+	STORY;
+	for (int tick = 0; tick < 100; tick++)
+		ACT(tick, 0, 0);
+	assert_int_equal(verdict_of(&story), VERDICT_NONE);
+	assert_true(scanned_warns(&story.scanned, "too short to judge"));
+	assert_true(scanned_warns(&story.scanned, "at least 0.3 s"));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(turns_of_two_milliseconds_are_no_contention),
+		cmocka_unit_test(a_short_fight_among_long_turns_is_found),
+		cmocka_unit_test(threads_that_inherit_a_slot_do_not_share_it),
+		cmocka_unit_test(a_lock_and_its_data_are_true_sharing_however_unequal_the_threads),
+		cmocka_unit_test(a_common_counter_beside_private_ones_is_mixed),
+		cmocka_unit_test(a_visitor_that_takes_no_time_is_no_contention),
+		cmocka_unit_test(a_line_under_one_percent_of_the_time_is_no_finding),
+		cmocka_unit_test(watchpoints_convict_only_a_frequent_and_simultaneous_writer),
+		cmocka_unit_test(a_short_run_says_how_long_to_run),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
