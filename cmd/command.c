@@ -46,8 +46,8 @@ static bool parse_and_run(const struct command *command, int argc, char **argv,
 {
 	struct parsed_options parsed;
 
-	if (!options_parse(command->groups, command->order, call->settings, argc, argv, &parsed,
-			   err))
+	if (!options_parse(command->groups, command->operands ? command->order : OPTIONS_ONLY,
+			   call->settings, argc, argv, &parsed, err))
 		return false;
 	if (parsed.wants_help) {
 		print_help(command);

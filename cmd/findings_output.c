@@ -25,16 +25,6 @@ struct showing {
 	struct arena *arena;
 };
 
-static bool set_top(void *field, const char *value, struct error *err)
-{
-	uint64_t count = SIZE_MAX;
-
-	if (strcmp(value, "all") != 0 && (!option_set_u64(&count, value, err) || !count))
-		return error_set(err, "'%s' is neither a number above 0 nor 'all'", value);
-	*(size_t *)field = MIN(count, SIZE_MAX);
-	return true;
-}
-
 static bool set_view(void *field, const char *value, struct error *err)
 {
 	static const char *const names[] = {
@@ -62,8 +52,8 @@ static bool set_callers(void *field, const char *value, struct error *err UNUSED
 #define FIELD(name) offsetof(struct findings_options, name)
 
 const struct option_spec findings_option_specs[] = {
-	{ "top", 0, "N", "show the first N lines, or 'all' (text: 10, html: 20, else all)", set_top,
-	  FIELD(top) },
+	{ "top", 0, "N", "show the first N lines, or 'all' (text: 10, html: 20, else all)",
+	  option_set_top, FIELD(top) },
 	{ "view", 0, "VIEW",
 	  "findings, lines, accesses, functions, threads, cpus, nodes, timeline or counters",
 	  set_view, FIELD(view) },

@@ -48,6 +48,16 @@ bool option_set_unsigned(void *field, const char *value, struct error *err)
 	return number <= UINT_MAX || error_set(err, "%s is too large", value);
 }
 
+bool option_set_top(void *field, const char *value, struct error *err)
+{
+	uint64_t count = SIZE_MAX;
+
+	if (strcmp(value, "all") != 0 && (!option_set_u64(&count, value, err) || !count))
+		return error_set(err, "'%s' is neither a number above 0 nor 'all'", value);
+	*(size_t *)field = MIN(count, SIZE_MAX);
+	return true;
+}
+
 bool option_refuse(void *field UNUSED, const char *value UNUSED, struct error *err)
 {
 	return error_set(err, "memprof does not have this option of perf's");

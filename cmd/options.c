@@ -134,6 +134,9 @@ bool options_parse(const struct option_group *groups, enum option_order order, v
 
 		if (!bound)
 			return reject(&list, code, argv[optind - 1], err);
+		if (order == OPTIONS_ONLY && argument_kind(bound->spec) == optional_argument &&
+		    !optarg && optind < argc && argv[optind][0] != '-')
+			optarg = argv[optind++];
 		if (!bound->group)
 			parsed->wants_help = true;
 		else if (!apply(bound, settings, err))

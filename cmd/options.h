@@ -32,6 +32,7 @@ option_setter option_count_flag; /* unsigned: how often it was given */
 option_setter option_set_text; /* const char * */
 option_setter option_set_unsigned; /* unsigned */
 option_setter option_set_u64; /* uint64_t */
+option_setter option_set_top; /* size_t: above 0, and SIZE_MAX for 'all' */
 /* For an option of perf's that we lack, so that it is refused by name. Give it no help. */
 option_setter option_refuse;
 #define OPTION_REFUSED(name, letter)                         \
@@ -45,6 +46,7 @@ bool option_choose(const char *value, const char *const *words, size_t count, si
 
 enum option_order {
 	OPTIONS_ANYWHERE,
+	OPTIONS_ONLY, /* there are no operands, so an optional value may be the next word */
 	OPTIONS_FIRST, /* the first operand starts a command line of its own */
 };
 

@@ -52,8 +52,9 @@ bool callchains_init(struct callchains *chains, const struct recording *recordin
 
 bool callchains_recorded(const struct recording *recording)
 {
-	ARRAY_FOR_EACH(event, &recording->events.list)
-		if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+	for (size_t i = 0; i < recording->events.list.count; i++)
+		if ((recording->source == SOURCE_NONE || recording_counts_event(recording, i)) &&
+		    recording->events.list.items[i].attr.sample_type & PERF_SAMPLE_CALLCHAIN)
 			return true;
 	return false;
 }

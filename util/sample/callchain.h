@@ -24,7 +24,7 @@ struct callchains {
 bool callchains_init(struct callchains *chains, const struct recording *recording,
 		     struct error *err);
 
-/* Whether any event of @recording has call chains. */
+/* Whether the memory samples have call chains; without memory samples, whether any others do. */
 bool callchains_recorded(const struct recording *recording);
 
 /*

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/mem_options.h"
+
+static bool agree(void *field UNUSED, const char *value UNUSED, struct error *err UNUSED)
+{
+	return true;
+}
+
+static bool agree_if_colourless(void *field, const char *value, struct error *err)
+{
+	return (value && !strcmp(value, "never")) || option_refuse(field, value, err);
+}
+
+static bool refer_to_info(void *field, const char *value, struct error *err)
+{
+	option_refuse(field, value, err);
+	return error_remedy(err, "'memprof info' shows a recording's header and counts");
+}
+
+static bool refer_to_script(void *field, const char *value, struct error *err)
+{
+	option_refuse(field, value, err);
+	return error_remedy(err, "'memprof script' shows a recording's records");
+}
+
+/* The value is optional, so that a refusal comes before any complaint about it. */
+#define HIDDEN(name, letter, setter)                    \
+	{                                               \
+		(name), (letter), "[X]", NULL, (setter) \
+	}
+#define REFUSED(name) HIDDEN(name, 0, option_refuse)
+
+const struct option_spec mem_perf_option_specs[] = {
+	{ "show-nr-samples", 'n', NULL, NULL, agree },
+	{ "mem-mode", 0, NULL, NULL, agree },
+	{ "no-children", 0, NULL, NULL, agree },
+	{ "no-group", 0, NULL, NULL, agree },
+	{ "skip-empty", 0, NULL, NULL, agree },
+	{ "inline", 0, NULL, NULL, agree },
+	{ "stdio-color", 0, "WHEN", NULL, agree_if_colourless },
+
+	HIDDEN("header", 0, refer_to_info),
+	HIDDEN("header-only", 0, refer_to_info),
+	HIDDEN("show-info", 'I', refer_to_info),
+	HIDDEN("stats", 0, refer_to_info),
+	HIDDEN("tasks", 0, refer_to_script),
+	HIDDEN("mmaps", 0, refer_to_script),
+	HIDDEN("dump-raw-trace", 0, refer_to_script),
+
+	HIDDEN("hierarchy", 'H', option_refuse),
+	HIDDEN("inverted", 'G', option_refuse),
+	HIDDEN("modules", 'm', option_refuse),
+	HIDDEN("disassembler-style", 'M', option_refuse),
+	HIDDEN("branch-stack", 'b', option_refuse),
+	REFUSED("addr2line"),
+	REFUSED("addr2line-style"),
+	REFUSED("asm-raw"),
+	REFUSED("branch-history"),
+	REFUSED("children"),
+	REFUSED("demangle-kernel"),
+	REFUSED("disable-order"),
+	REFUSED("exclude-other"),
+	REFUSED("group"),
+	REFUSED("group-sort-idx"),
+	REFUSED("gtk"),
+	REFUSED("ignore-callees"),
+	REFUSED("ignore-vmlinux"),
+	REFUSED("latency"),
+	REFUSED("no-inline"),
+	REFUSED("no-skip-empty"),
+	REFUSED("no-source"),
+	REFUSED("objdump"),
+	REFUSED("parallelism"),
+	REFUSED("parent"),
+	REFUSED("percent-type"),
+	REFUSED("prefix"),
+	REFUSED("prefix-strip"),
+	REFUSED("pretty"),
+	REFUSED("raw-trace"),
+	REFUSED("samples"),
+	REFUSED("show-on-off-events"),
+	REFUSED("show-ref-call-graph"),
+	REFUSED("socket-filter"),
+	REFUSED("source"),
+	REFUSED("stitch-lbr"),
+	REFUSED("switch-off"),
+	REFUSED("switch-on"),
+	REFUSED("threads"),
+	REFUSED("total-cycles"),
+	REFUSED("unwind-style"),
+	{ 0 },
+};

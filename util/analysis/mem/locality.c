@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/analysis/mem/locality.h"
+
+#include "util/sample/access_class.h"
+
+/* Some cores call all DRAM local, so the physical address has the last word. */
+static enum locality locality_of_memory(const struct machine *machine,
+					const struct mem_sample *sample, enum locality reported)
+{
+	int32_t home = locality_data_node(machine, sample);
+	int32_t own = machine_cpu_node(machine, sample->cpu);
+
+	if (home < 0 || own < 0)
+		return reported;
+	return home == own ? LOCALITY_LOCAL_MEMORY : LOCALITY_REMOTE_MEMORY;
+}
+
+enum locality locality_of(const struct machine *machine, const struct mem_sample *sample)
+{
+	switch (access_classify(sample->data_src, true).class) {
+	case CLASS_LOAD_FILL_BUFFER:
+	case CLASS_LOAD_L1:
+	case CLASS_LOAD_L2:
+	case CLASS_LOAD_LLC:
+	case CLASS_LOAD_LOCAL_HITM:
+	case CLASS_LOAD_PEER_L2:
+	case CLASS_LOAD_PEER_LLC:
+	case CLASS_STORE_L1_HIT:
+		return LOCALITY_LOCAL_CACHE;
+	case CLASS_LOAD_REMOTE_CACHE:
+	case CLASS_LOAD_REMOTE_HITM:
+	case CLASS_LOAD_REMOTE_PEER:
+		return LOCALITY_REMOTE_CACHE;
+	case CLASS_LOAD_LOCAL_DRAM:
+		return locality_of_memory(machine, sample, LOCALITY_LOCAL_MEMORY);
+	case CLASS_LOAD_REMOTE_DRAM:
+		return locality_of_memory(machine, sample, LOCALITY_REMOTE_MEMORY);
+	default:
+		return LOCALITY_UNKNOWN;
+	}
+}

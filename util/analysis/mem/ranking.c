@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/analysis/mem/ranking.h"
+
+#include "util/base/scoped.h"
+#include "util/base/word_sort.h"
+
+struct ranker {
+	struct hash_table entries;
+	struct word_array {
+		ARRAY(uint64_t) words;
+	} * rows; /* for each event */
+};
+
+struct ranking {
+	const struct mem_tally *tally;
+	const struct mem_sites *sites;
+	const struct mem_layout *layout;
+	size_t most_rows;
+	struct event_rows *events;
+	struct ranker *rankers; /* for each worker */
+};
+
+/* The entries that make one row: one for each latency if there are percentiles, else just one. */
+struct family {
+	const uint64_t *first, *end;
+	size_t key_words, entry_words;
+};
+
+static uint64_t percentile(const struct family *family, uint64_t samples, unsigned percent)
+{
+	const uint64_t *entry = family->first;
+	size_t latency = family->key_words - 1, count = family->key_words + SUM_SAMPLES;
+
+	if (!entry[latency]) {
+		samples -= entry[count];
+		entry += family->entry_words;
+	}
+	for (uint64_t seen = 0; entry < family->end; entry += family->entry_words) {
+		seen += entry[count];
+		if (seen >= percentile_rank(samples, percent))
+			return entry[latency];
+	}
+	return 0;
+}
+
+static void add_up(const struct mem_layout *layout, const struct family *family, uint64_t *sums)
+{
+	for (size_t word = 0; word < layout->sum_words; word++) {
+		sums[word] = 0;
+		for (const uint64_t *entry = family->first; entry < family->end;
+		     entry += family->entry_words)
+			sums[word] += entry[family->key_words + word];
+	}
+	for (size_t i = 0; i < layout->percents.count; i++)
+		sums[layout->sum_words + i] =
+			percentile(family, sums[SUM_SAMPLES], layout->percents.items[i]);
+}
+
+static uint64_t order_word(const struct ranking *ranking, const struct mem_column *column,
+			   const uint64_t *key, const uint64_t *sums)
+{
+	enum {
+		MEAN_PRECISION = 1 << 20
+	};
+	const struct mem_key *by = column->field.key;
+
+	if (by && by->number)
+		return mem_layout_number(ranking->layout, key, by->number);
+	if (by)
+		return mem_sites_label(ranking->sites, mem_key_site(key), column->slot)->rank;
+	if (column->field.measure->form == FORM_MEAN)
+		return ~(uint64_t)((double)sums[column->slot] / sums[SUM_SAMPLES] * MEAN_PRECISION);
+	return ~sums[column->slot];
+}
+
+static void add_row(const struct ranking *ranking, struct ranker *ranker,
+		    const struct family *family, size_t *found)
+{
+	const struct mem_layout *layout = ranking->layout;
+	uint32_t site = mem_key_site(family->first);
+	size_t event = mem_sites_event(ranking->sites, site), words = mem_layout_row_words(layout);
+	struct word_array *rows = &ranker->rows[event];
+
+	ARRAY_RESERVE(&rows->words, rows->words.count + words);
+	uint64_t *row = rows->words.items + rows->words.count;
+	uint64_t *key = row + layout->order.count, *sums = key + layout->key_words;
+
+	for (size_t word = 0; word < layout->key_words; word++)
+		key[word] = family->first[word];
+	add_up(layout, family, sums);
+	for (size_t i = 0; i < layout->order.count; i++)
+		row[i] = order_word(ranking, &layout->order.items[i], key, sums);
+	mem_key_set_site(key, ranking->sites->rank_of_site[site]);
+	found[event]++;
+	if ((double)sums[SUM_COST] >= ranking->events[event].least_cost)
+		rows->words.count += words;
+}
+
+static void make_rows(const struct ranking *ranking, struct ranker *ranker, size_t *found)
+{
+	const struct group_shape *shape = &ranking->tally->sums.shape;
+	struct family family = { ranker->entries.entries, ranker->entries.entries, shape->key_words,
+				 group_entry_words(shape) };
+	bool has_families = shape->family_words < shape->key_words;
+
+	if (!ranker->entries.count)
+		return;
+	if (has_families)
+		word_sort(ranker->entries.entries, ranker->entries.count, family.entry_words);
+	for (const uint64_t *end = family.first + ranker->entries.count * family.entry_words;
+	     family.first < end; family.first = family.end) {
+		do
+			family.end += family.entry_words;
+		while (has_families && family.end < end &&
+		       !word_compare(family.first, family.end, shape->family_words));
+		add_row(ranking, ranker, &family, found);
+	}
+}
+
+static bool rank_partition(void *context, unsigned worker, size_t partition, struct error *err)
+{
+	const struct ranking *ranking = context;
+	struct ranker *ranker = &ranking->rankers[worker];
+	size_t words = mem_layout_row_words(ranking->layout);
+	SCOPED_FREE size_t *found = xcalloc(ranking->tally->event_count, sizeof(*found));
+
+	if (!group_sums_read(&ranking->tally->sums, partition, &ranker->entries, err))
+		return false;
+	make_rows(ranking, ranker, found);
+	for (size_t event = 0; event < ranking->tally->event_count; event++) {
+		struct word_array *rows = &ranker->rows[event];
+		size_t count = rows->words.count / words;
+
+		ranking->events[event].found += found[event];
+		rows->words.count = 0;
+		word_sort(rows->words.items, count, words);
+		if (!sorted_rows_add(&ranking->events[event].rows, rows->words.items,
+				     MIN(count, ranking->most_rows), err))
+			return false;
+	}
+	return true;
+}
+
+static void ranker_fini(struct ranker *ranker, size_t event_count)
+{
+	for (size_t event = 0; event < event_count; event++)
+		ARRAY_FREE(&ranker->rows[event].words);
+	free(ranker->rows);
+	hash_table_fini(&ranker->entries);
+}
+
+bool mem_rank_rows(const struct mem_tally *tally, const struct mem_sites *sites, size_t most_rows,
+		   struct event_rows *events, struct error *err)
+{
+	const struct workers *workers = &sites->names->recording->workers;
+	SCOPED_FREE struct ranker *rankers = xcalloc(workers->count, sizeof(*rankers));
+	struct ranking ranking = { tally, sites, sites->layout, most_rows, events, rankers };
+
+	for (unsigned worker = 0; worker < workers->count; worker++)
+		rankers[worker].rows = xcalloc(tally->event_count, sizeof(struct word_array));
+	bool done = workers_run(workers, "Sorting", tally->sums.partition_count, rank_partition,
+				&ranking, err);
+
+	for (unsigned worker = 0; worker < workers->count; worker++)
+		ranker_fini(&rankers[worker], tally->event_count);
+	return done;
+}

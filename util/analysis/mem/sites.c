@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/analysis/mem/sites.h"
+
+#include "util/base/scoped.h"
+
+static uint64_t add_label(struct mem_sites *sites, struct mem_label label)
+{
+	const struct cell *cell = &label.cell;
+	struct known_label wanted = {
+		{ cell->type, cell->type == CELL_TEXT ? (uintptr_t)cell->text : cell->number,
+		  label.identity }
+	};
+	struct known_label *known = HASH_INSERT(&sites->labels, struct known_label, &wanted.key);
+
+	/* A mapping that grew is recorded again. The longest can name every address. */
+	if (!known->label.mapping ||
+	    (label.mapping && label.mapping->end > known->label.mapping->end))
+		known->label = label;
+	return known - HASH_ENTRIES(&sites->labels, struct known_label);
+}
+
+uint32_t mem_sites_add(struct mem_sites *sites, const struct mem_sample *sample)
+{
+	size_t count = 1 + sites->layout->labelled.count;
+
+	if (!mem_scope_admits(sites->scope, sites->names, sample))
+		return SITE_NONE;
+	SCOPED_FREE uint64_t *words = xcalloc(count, sizeof(*words));
+
+	words[0] = sample->event;
+	for (size_t i = 1; i < count; i++)
+		words[i] = add_label(
+			sites, sites->layout->labelled.items[i - 1]->label(sites->names, sample));
+	const uint64_t *site = hash_table_insert(&sites->sites, words, 8 * count, 8 * count);
+
+	return (site - HASH_ENTRIES(&sites->sites, uint64_t)) / count;
+}
+
+static int compare_labels(const void *left, const void *right, void *context)
+{
+	const struct known_label *all = context;
+	const struct known_label *a = &all[*(const uint32_t *)left];
+	const struct known_label *b = &all[*(const uint32_t *)right];
+
+	if (a->key.type != b->key.type)
+		return COMPARE(a->key.type, b->key.type);
+	if (a->key.value == b->key.value)
+		return COMPARE(a->key.identity, b->key.identity);
+	if (a->key.type == CELL_TEXT)
+		return strcmp(a->label.cell.text, b->label.cell.text);
+	return COMPARE(a->key.value, b->key.value);
+}
+
+static int compare_sites(const void *left, const void *right, void *context)
+{
+	const struct mem_sites *sites = context;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	int order = COMPARE(mem_sites_event(sites, a), mem_sites_event(sites, b));
+
+	for (size_t slot = 0; !order && slot < sites->layout->labelled.count; slot++)
+		order = COMPARE(mem_sites_label(sites, a, slot)->rank,
+				mem_sites_label(sites, b, slot)->rank);
+	return order;
+}
+
+/* The numbers below @count in the order of @compare, to free. */
+static uint32_t *sorted_numbers(size_t count, int (*compare)(const void *, const void *, void *),
+				void *context)
+{
+	uint32_t *numbers = xcalloc(count, sizeof(*numbers));
+
+	for (size_t i = 0; i < count; i++)
+		numbers[i] = i;
+	qsort_r(numbers, count, sizeof(*numbers), compare, context);
+	return numbers;
+}
+
+void mem_sites_rank(struct mem_sites *sites)
+{
+	struct known_label *labels = sites->labels.entries;
+	SCOPED_FREE uint32_t *label_of_rank =
+		sorted_numbers(sites->labels.count, compare_labels, labels);
+
+	for (size_t rank = 0; rank < sites->labels.count; rank++)
+		labels[label_of_rank[rank]].rank = rank;
+	sites->site_of_rank = sorted_numbers(sites->sites.count, compare_sites, sites);
+	sites->rank_of_site = xcalloc(sites->sites.count, sizeof(*sites->rank_of_site));
+	for (size_t rank = 0; rank < sites->sites.count; rank++)
+		sites->rank_of_site[sites->site_of_rank[rank]] = rank;
+}
+
+void mem_sites_fini(struct mem_sites *sites)
+{
+	hash_table_fini(&sites->labels);
+	hash_table_fini(&sites->sites);
+	free(sites->rank_of_site);
+	free(sites->site_of_rank);
+}

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/analysis/mem/tally.h"
+
+#include "util/base/scoped.h"
+#include "util/sample/scan.h"
+
+enum {
+	TYPICAL_SAMPLE_BYTES = 48 /* on the small side: too many partitions cost little */
+};
+
+struct counting {
+	struct mem_tally *tally;
+	struct site_cache *sites;
+	const struct mem_layout *layout;
+	const struct recording *recording;
+	struct event_totals **totals; /* for each worker */
+};
+
+static uint64_t amount_of(enum mem_amount amount, const struct mem_sample *sample, uint64_t cost)
+{
+	switch (amount) {
+	case AMOUNT_SAMPLES:
+		return 1;
+	case AMOUNT_COST:
+		return cost;
+	case AMOUNT_PERIOD:
+		return sample->period;
+	case AMOUNT_WEIGHT:
+		return sample->weight;
+	case AMOUNT_WEIGHT2:
+		return sample->weight2;
+	default:
+		return sample->weight3;
+	}
+}
+
+static void add_to_row(const struct counting *counting, uint64_t *sums,
+		       const struct mem_sample *sample, uint64_t cost)
+{
+	sums[SUM_SAMPLES]++;
+	sums[SUM_COST] += cost;
+	ARRAY_FOR_EACH(column, &counting->layout->summed) {
+		const struct mem_measure *measure = column->field.measure;
+		size_t part = measure->part_of ?
+				      measure->part_of(&counting->recording->machine, sample) :
+				      0;
+
+		if (part < MAX(measure->part_count, 1))
+			sums[column->slot + part] += amount_of(measure->amount, sample, cost);
+	}
+}
+
+static void add_to_event(const struct counting *counting, struct event_totals *totals,
+			 const struct mem_sample *sample, uint64_t cost)
+{
+	totals->samples++;
+	totals->cost += cost;
+	latency_tally_add(&totals->weight, sample->weight, 1);
+	if (counting->recording->source == SOURCE_SPE) {
+		latency_tally_add(&totals->weight2, sample->weight2, 1);
+		latency_tally_add(&totals->weight3, sample->weight3, 1);
+	}
+}
+
+static bool consume(void *context, unsigned worker, const struct mem_sample *samples, size_t count,
+		    struct error *err)
+{
+	const struct counting *counting = context;
+	struct group_sums *sums = &counting->tally->sums;
+	uint64_t key[MEM_KEY_WORDS_MAX];
+
+	if (!group_sums_make_room(sums, worker, count, err))
+		return false;
+	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
+		uint32_t site = site_cache_find(counting->sites, worker, sample);
+		uint64_t cost = mem_layout_cost(counting->layout, sample);
+
+		if (site == SITE_NONE)
+			continue;
+		mem_layout_make_key(counting->layout, site, sample, key);
+		add_to_row(counting, group_sums_at(sums, worker, key), sample, cost);
+		add_to_event(counting, &counting->totals[worker][sample->event], sample, cost);
+	}
+	return true;
+}
+
+static void free_totals(struct event_totals *events, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		latency_tally_fini(&events[i].weight);
+		latency_tally_fini(&events[i].weight2);
+		latency_tally_fini(&events[i].weight3);
+	}
+	free(events);
+}
+
+static void absorb(struct mem_tally *tally, struct event_totals *part)
+{
+	for (size_t i = 0; i < tally->event_count; i++) {
+		tally->events[i].samples += part[i].samples;
+		tally->events[i].cost += part[i].cost;
+		latency_tally_merge(&tally->events[i].weight, &part[i].weight);
+		latency_tally_merge(&tally->events[i].weight2, &part[i].weight2);
+		latency_tally_merge(&tally->events[i].weight3, &part[i].weight3);
+	}
+	free_totals(part, tally->event_count);
+}
+
+static struct group_shape shape_of(const struct mem_layout *layout)
+{
+	return (struct group_shape){ .key_words = layout->key_words + !!layout->percents.count,
+				     .sum_words = layout->sum_words,
+				     .family_words = layout->key_words };
+}
+
+bool mem_tally_collect(struct mem_tally *tally, struct site_cache *sites,
+		       struct group_limits limits, struct error *err)
+{
+	struct recording *recording = sites->sites->names->recording;
+	unsigned workers = recording->workers.count;
+	SCOPED_FREE struct event_totals **totals = xcalloc(workers, sizeof(*totals));
+	struct counting counting = { tally, sites, sites->sites->layout, recording, totals };
+	struct scan scan = { .stage = "Counting", .consume = consume, .context = &counting };
+
+	group_sums_init(&tally->sums, shape_of(counting.layout), limits, workers,
+			recording->file.data.size / TYPICAL_SAMPLE_BYTES);
+	tally->event_count = recording->events.list.count;
+	tally->events = xcalloc(tally->event_count, sizeof(*tally->events));
+	/* The spare element keeps the totals of two workers off one cache line. */
+	for (unsigned worker = 0; worker < workers; worker++)
+		totals[worker] = xcalloc(tally->event_count + 1, sizeof(**totals));
+	bool done = scan_parallel(recording, &scan, err) && group_sums_finish(&tally->sums, err);
+
+	for (unsigned worker = 0; worker < workers; worker++)
+		absorb(tally, totals[worker]);
+	return done;
+}
+
+void mem_tally_fini(struct mem_tally *tally)
+{
+	group_sums_fini(&tally->sums);
+	free_totals(tally->events, tally->event_count);
+}

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/base/group_sums.h"
+
+#include "util/base/scoped.h"
+
+enum {
+	PARTITIONS_MAX = 1024 /* each block is read in this many pieces */
+};
+
+/* One table's entries in the spill, ordered by partition. */
+struct group_block {
+	uint64_t offset;
+	uint32_t *starts; /* each partition's first entry, and the end */
+};
+
+void group_sums_init(struct group_sums *sums, struct group_shape shape, struct group_limits limits,
+		     unsigned worker_count, uint64_t most_entries)
+{
+	*sums = (struct group_sums){
+		.shape = shape,
+		.table_entries = limits.table_entries,
+		.partition_count = MIN(most_entries / limits.table_entries + 1, PARTITIONS_MAX),
+		.workers = xcalloc(worker_count, sizeof(*sums->workers)),
+		.worker_count = worker_count,
+	};
+	spill_init(&sums->spill, limits.memory_bytes);
+}
+
+/* From the hash's upper half, as a table uses the lower. */
+static size_t partition_of(const struct group_sums *sums, const uint64_t *entry)
+{
+	return (hash_words(entry, 8 * sums->shape.family_words) >> 32) * sums->partition_count >>
+	       32;
+}
+
+/* A counting sort into the staging area. Returns group_block.starts. */
+static uint32_t *order_by_partition(const struct group_sums *sums, struct group_worker *worker)
+{
+	size_t words = group_entry_words(&sums->shape), count = worker->table.count;
+	const uint64_t *entries = worker->table.entries;
+	uint32_t *starts = xcalloc(sums->partition_count + 1, sizeof(*starts));
+	SCOPED_FREE uint16_t *partitions = xcalloc(count, sizeof(*partitions));
+
+	ARRAY_RESERVE(&worker->staging, count * words);
+	for (size_t i = 0; i < count; i++) {
+		partitions[i] = partition_of(sums, entries + i * words);
+		starts[partitions[i]]++;
+	}
+	for (size_t partition = 1; partition <= sums->partition_count; partition++)
+		starts[partition] += starts[partition - 1];
+	for (size_t i = 0; i < count; i++)
+		memcpy(worker->staging.items + --starts[partitions[i]] * words, entries + i * words,
+		       8 * words);
+	return starts;
+}
+
+static bool flush(struct group_sums *sums, struct group_worker *worker, struct error *err)
+{
+	size_t size = 8 * group_entry_words(&sums->shape) * worker->table.count;
+
+	if (!size)
+		return true;
+	ARRAY_PUSH(&worker->blocks, (struct group_block){ 0, order_by_partition(sums, worker) });
+	hash_table_clear(&worker->table);
+	return spill_write(&sums->spill, worker->staging.items, size,
+			   &ARRAY_LAST(&worker->blocks)->offset, err);
+}
+
+bool group_sums_make_room(struct group_sums *sums, unsigned worker, size_t count, struct error *err)
+{
+	return sums->workers[worker].table.count + count <= sums->table_entries ||
+	       flush(sums, &sums->workers[worker], err);
+}
+
+bool group_sums_finish(struct group_sums *sums, struct error *err)
+{
+	for (unsigned i = 0; i < sums->worker_count; i++) {
+		if (!flush(sums, &sums->workers[i], err))
+			return false;
+		hash_table_fini(&sums->workers[i].table);
+		ARRAY_FREE(&sums->workers[i].staging);
+	}
+	return true;
+}
+
+static void add_entries(struct hash_table *table, const struct group_shape *shape,
+			const uint64_t *entries, size_t count)
+{
+	size_t words = group_entry_words(shape);
+
+	for (const uint64_t *entry = entries; entry < entries + count * words; entry += words) {
+		uint64_t *total = hash_table_insert(table, entry, 8 * shape->key_words, 8 * words);
+
+		for (size_t word = shape->key_words; word < words; word++)
+			total[word] += entry[word];
+	}
+}
+
+bool group_sums_read(const struct group_sums *sums, size_t partition, struct hash_table *table,
+		     struct error *err)
+{
+	size_t words = group_entry_words(&sums->shape);
+	SCOPED_ARRAY ARRAY(uint64_t) piece = { 0 };
+
+	hash_table_clear(table);
+	for (unsigned i = 0; i < sums->worker_count; i++) {
+		ARRAY_FOR_EACH(block, &sums->workers[i].blocks) {
+			size_t first = block->starts[partition];
+			size_t count = block->starts[partition + 1] - first;
+
+			ARRAY_RESERVE(&piece, count * words);
+			if (!spill_read(&sums->spill, block->offset + 8 * words * first,
+					piece.items, 8 * words * count, err))
+				return false;
+			add_entries(table, &sums->shape, piece.items, count);
+		}
+	}
+	return true;
+}
+
+void group_sums_fini(struct group_sums *sums)
+{
+	for (unsigned i = 0; i < sums->worker_count; i++) {
+		struct group_worker *worker = &sums->workers[i];
+
+		ARRAY_FOR_EACH(block, &worker->blocks)
+			free(block->starts);
+		ARRAY_FREE(&worker->blocks);
+		ARRAY_FREE(&worker->staging);
+		hash_table_fini(&worker->table);
+	}
+	free(sums->workers);
+	spill_fini(&sums->spill);
+	*sums = (struct group_sums){ 0 };
+}
