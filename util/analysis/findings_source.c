@@ -4,6 +4,8 @@
 #include <inttypes.h>
 
 #include "util/analysis/advice.h"
+#include "util/analysis/excerpt.h"
+#include "util/analysis/function_pairs.h"
 #include "util/analysis/history.h"
 #include "util/analysis/line_accesses.h"
 #include "util/analysis/line_latency.h"
@@ -58,6 +60,57 @@ static struct latency_summary query_latency(void *context, size_t line)
 	return source->latencies[line];
 }
 
+/* Renderers ask about each access of a line in turn, so the last line's are kept. */
+static const struct recent_line *recall_line(struct findings_source *source, size_t line)
+{
+	struct recent_line *recent = &source->recent;
+
+	if (!recent->use.sites || recent->position != line) {
+		arena_fini(&recent->arena);
+		recent->position = line;
+		line_accesses_describe(source->contention, line, &recent->arena, &recent->detail,
+				       &recent->use);
+	}
+	return recent;
+}
+
+static const struct caller *query_callers(void *context, size_t line, size_t access,
+					  struct arena *arena)
+{
+	struct findings_source *source = context;
+
+	if (!source->findings.has_call_chains)
+		return NULL;
+	const struct recent_line *recent = recall_line(source, line);
+
+	return line_callers_find(&source->callers, source->contention, line,
+				 recent->detail.accesses[access].offset, &recent->use.sites[access],
+				 arena);
+}
+
+static struct excerpt query_source(void *context, size_t line, size_t access, struct arena *arena)
+{
+	struct findings_source *source = context;
+	const struct recent_line *recent = recall_line(source, line);
+
+	return excerpt_source(source->contention->symbols, &recent->use, &recent->detail, access,
+			      arena);
+}
+
+static struct excerpt query_assembly(void *context, size_t line, size_t access, struct arena *arena)
+{
+	struct findings_source *source = context;
+	const struct recent_line *recent = recall_line(source, line);
+
+	return excerpt_assembly(source->contention->symbols, &recent->use, &recent->detail, access,
+				arena);
+}
+
+static struct function_pairs query_pairs(void *context, struct arena *arena)
+{
+	return function_pairs_build(((struct findings_source *)context)->contention, arena);
+}
+
 static struct contention_matrix query_matrix(void *context, enum matrix_axis axis,
 					     struct arena *arena)
 {
@@ -72,6 +125,10 @@ static const struct contention_history *query_history(void *context, struct aren
 static const struct findings_queries queries = {
 	.detail = query_detail,
 	.latency = query_latency,
+	.callers = query_callers,
+	.source = query_source,
+	.assembly = query_assembly,
+	.pairs = query_pairs,
 	.matrix = query_matrix,
 	.history = query_history,
 };
@@ -95,15 +152,6 @@ static const char *ranking_text(const struct contention *contention)
 	if (!counts_get(totals, COUNTER_PEER))
 		return texts[RANK_BY_HITM];
 	return counts_get(totals, COUNTER_HITM) ? "HITMs and peer snoops" : texts[RANK_BY_PEER];
-}
-
-static bool has_call_chains(const struct recording *recording)
-{
-	for (size_t i = 0; i < recording->events.list.count; i++)
-		if (recording_counts_event(recording, i) &&
-		    (recording->events.list.items[i].attr.sample_type & PERF_SAMPLE_CALLCHAIN))
-			return true;
-	return false;
 }
 
 static void warn_of_idle_ranking(const struct contention *contention)
@@ -130,7 +178,7 @@ void findings_source_init(struct findings_source *source, struct contention *con
 		.ranking = ranking_text(contention),
 		.line_size = contention->line_size,
 		.has_latency = contention->totals.has_latency,
-		.has_call_chains = has_call_chains(recording),
+		.has_call_chains = callchains_recorded(recording),
 		.summary = contention->totals.counts,
 		.lines = contention->findings,
 		.line_count = contention->line_count,
@@ -148,6 +196,8 @@ void findings_source_init(struct findings_source *source, struct contention *con
 void findings_source_fini(struct findings_source *source)
 {
 	free(source->latencies);
+	line_callers_fini(&source->callers);
+	arena_fini(&source->recent.arena);
 	arena_fini(&source->arena);
 	*source = (struct findings_source){ 0 };
 }

@@ -2,12 +2,19 @@
 /* Presents a recording's contention as the findings that renderers draw. It must not be moved. */
 #pragma once
 
-#include "util/analysis/contention.h"
+#include "util/analysis/line_callers.h"
 
 struct findings_source {
 	struct findings findings;
 	struct contention *contention;
 	struct latency_summary *latencies; /* once asked for */
+	struct line_callers callers;
+	struct recent_line {
+		size_t position;
+		struct line_detail detail;
+		struct line_use use;
+		struct arena arena;
+	} recent;
 	struct arena arena;
 };
 

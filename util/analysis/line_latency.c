@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/line_latency.h"
 
+#include "util/analysis/latency_tally.h"
 #include "util/base/scoped.h"
 #include "util/base/sort.h"
 
@@ -29,7 +30,8 @@ static void collect(void *sum, void *private)
 
 static uint32_t percentile(const struct latency_count *counts, uint64_t total, unsigned percent)
 {
-	for (uint64_t seen = counts->count; seen * 100 < total * percent; seen += counts->count)
+	for (uint64_t seen = counts->count; seen < percentile_rank(total, percent);
+	     seen += counts->count)
 		counts++;
 	return counts->key;
 }

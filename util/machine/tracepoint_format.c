@@ -29,9 +29,8 @@ struct tep_event *tracepoint_format_parse(struct tep_handle *library,
 	/* An event whose print format is not understood is kept, and prints as name=value. */
 	tep_parse_format(library, &event, (const char *)format->text.next, format->text.left,
 			 format->system);
-	if (event && !tep_find_event(library, event->id))
-		return NULL;
-	return event;
+	return event && event->format.common_fields && tep_find_event(library, event->id) ? event :
+											    NULL;
 }
 
 static bool field_fits(const struct tep_format_field *field, struct cursor raw)

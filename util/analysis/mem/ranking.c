@@ -4,11 +4,15 @@
 #include "util/base/scoped.h"
 #include "util/base/word_sort.h"
 
+/* One event's rows in the partition at hand. */
+struct partition_rows {
+	ARRAY(uint64_t) words;
+	size_t kept, found;
+};
+
 struct ranker {
 	struct hash_table entries;
-	struct word_array {
-		ARRAY(uint64_t) words;
-	} * rows; /* for each event */
+	struct partition_rows *rows; /* for each event */
 };
 
 struct ranking {
@@ -74,15 +78,15 @@ static uint64_t order_word(const struct ranking *ranking, const struct mem_colum
 }
 
 static void add_row(const struct ranking *ranking, struct ranker *ranker,
-		    const struct family *family, size_t *found)
+		    const struct family *family)
 {
 	const struct mem_layout *layout = ranking->layout;
 	uint32_t site = mem_key_site(family->first);
 	size_t event = mem_sites_event(ranking->sites, site), words = mem_layout_row_words(layout);
-	struct word_array *rows = &ranker->rows[event];
+	struct partition_rows *rows = &ranker->rows[event];
 
-	ARRAY_RESERVE(&rows->words, rows->words.count + words);
-	uint64_t *row = rows->words.items + rows->words.count;
+	ARRAY_RESERVE(&rows->words, (rows->kept + 1) * words);
+	uint64_t *row = rows->words.items + rows->kept * words;
 	uint64_t *key = row + layout->order.count, *sums = key + layout->key_words;
 
 	for (size_t word = 0; word < layout->key_words; word++)
@@ -91,12 +95,11 @@ static void add_row(const struct ranking *ranking, struct ranker *ranker,
 	for (size_t i = 0; i < layout->order.count; i++)
 		row[i] = order_word(ranking, &layout->order.items[i], key, sums);
 	mem_key_set_site(key, ranking->sites->rank_of_site[site]);
-	found[event]++;
-	if ((double)sums[SUM_COST] >= ranking->events[event].least_cost)
-		rows->words.count += words;
+	rows->found++;
+	rows->kept += (double)sums[SUM_COST] >= ranking->events[event].least_cost;
 }
 
-static void make_rows(const struct ranking *ranking, struct ranker *ranker, size_t *found)
+static void make_rows(const struct ranking *ranking, struct ranker *ranker)
 {
 	const struct group_shape *shape = &ranking->tally->sums.shape;
 	struct family family = { ranker->entries.entries, ranker->entries.entries, shape->key_words,
@@ -113,7 +116,7 @@ static void make_rows(const struct ranking *ranking, struct ranker *ranker, size
 			family.end += family.entry_words;
 		while (has_families && family.end < end &&
 		       !word_compare(family.first, family.end, shape->family_words));
-		add_row(ranking, ranker, &family, found);
+		add_row(ranking, ranker, &family);
 	}
 }
 
@@ -122,17 +125,16 @@ static bool rank_partition(void *context, unsigned worker, size_t partition, str
 	const struct ranking *ranking = context;
 	struct ranker *ranker = &ranking->rankers[worker];
 	size_t words = mem_layout_row_words(ranking->layout);
-	SCOPED_FREE size_t *found = xcalloc(ranking->tally->event_count, sizeof(*found));
 
 	if (!group_sums_read(&ranking->tally->sums, partition, &ranker->entries, err))
 		return false;
-	make_rows(ranking, ranker, found);
+	make_rows(ranking, ranker);
 	for (size_t event = 0; event < ranking->tally->event_count; event++) {
-		struct word_array *rows = &ranker->rows[event];
-		size_t count = rows->words.count / words;
+		struct partition_rows *rows = &ranker->rows[event];
+		size_t count = rows->kept;
 
-		ranking->events[event].found += found[event];
-		rows->words.count = 0;
+		ranking->events[event].found += rows->found;
+		rows->kept = rows->found = 0;
 		word_sort(rows->words.items, count, words);
 		if (!sorted_rows_add(&ranking->events[event].rows, rows->words.items,
 				     MIN(count, ranking->most_rows), err))
@@ -157,7 +159,7 @@ bool mem_rank_rows(const struct mem_tally *tally, const struct mem_sites *sites,
 	struct ranking ranking = { tally, sites, sites->layout, most_rows, events, rankers };
 
 	for (unsigned worker = 0; worker < workers->count; worker++)
-		rankers[worker].rows = xcalloc(tally->event_count, sizeof(struct word_array));
+		rankers[worker].rows = xcalloc(tally->event_count, sizeof(struct partition_rows));
 	bool done = workers_run(workers, "Sorting", tally->sums.partition_count, rank_partition,
 				&ranking, err);
 

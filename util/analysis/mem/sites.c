@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/mem/sites.h"
 
+#include <assert.h>
+
 #include "util/base/scoped.h"
 
 static uint64_t add_label(struct mem_sites *sites, struct mem_label label)
@@ -21,7 +23,7 @@ static uint64_t add_label(struct mem_sites *sites, struct mem_label label)
 
 uint32_t mem_sites_add(struct mem_sites *sites, const struct mem_sample *sample)
 {
-	size_t count = 1 + sites->layout->labelled.count;
+	size_t count = 1 + sites->layout->labelled.count, size = 8 * count;
 
 	if (!mem_scope_admits(sites->scope, sites->names, sample))
 		return SITE_NONE;
@@ -31,9 +33,10 @@ uint32_t mem_sites_add(struct mem_sites *sites, const struct mem_sample *sample)
 	for (size_t i = 1; i < count; i++)
 		words[i] = add_label(
 			sites, sites->layout->labelled.items[i - 1]->label(sites->names, sample));
-	const uint64_t *site = hash_table_insert(&sites->sites, words, 8 * count, 8 * count);
+	const char *site = hash_table_insert(&sites->sites, words, size, size);
 
-	return (site - HASH_ENTRIES(&sites->sites, uint64_t)) / count;
+	assert(size);
+	return (site - (const char *)sites->sites.entries) / size;
 }
 
 static int compare_labels(const void *left, const void *right, void *context)
