@@ -6,6 +6,7 @@ import signal
 import subprocess
 import threading
 from dataclasses import replace
+from struct import pack
 
 import pytest
 
@@ -139,6 +140,14 @@ def test_our_own_cut_file_still_names_its_machine(tmp_path):
     assert 0 < cut["samples"]["memory_samples"] < 2000
 
 
+def test_old_recorders_name_tracepoints_in_event_types(original, tmp_path):
+    attr, ids = original[0].events[0]
+    file = PerfFile([(pack("<IIQ", 2, len(attr), 77) + attr[16:], ids)],
+                    [Record(65, 0, pack("<Q24s", 77, b"sched:sched_switch"))], {})
+    (tmp_path / "perf.data").write_bytes(file.as_pipe())
+    assert info(tmp_path / "perf.data")["events"][0]["name"] == "sched:sched_switch"
+
+
 def test_named_pipe(original, tmp_path):
     file, (samples, _) = original
     os.mkfifo(path := tmp_path / "fifo")
@@ -185,3 +194,12 @@ def test_files_that_perf_records(tmp_path, flags):
     ours, perfs = (sorted(map(str.split, run(program, *fields).stdout.splitlines()))
                    for program in (MEMPROF, perf))
     assert ours and ours == perfs
+
+
+@pytest.mark.live
+def test_tracepoint_formats_arrive_through_a_pipe():
+    done = run(need("perf"), "record", "-e", "sched:sched_process_exec", "-o", "-", "--", "true",
+               text=False, status=None)
+    if done.returncode:
+        pytest.skip(f"perf cannot record tracepoints here: {done.stderr[:200]}")
+    assert b"filename=/" in memprof("script", "-i", "-", input=done.stdout, text=False).stdout

@@ -70,7 +70,7 @@ static bool load_third_span(struct perfdata *file, struct span span, struct erro
 static bool locate_features(struct perfdata *file, const struct header *header, struct error *err)
 {
 	uint8_t table[FEATURE_LIMIT * SPAN_SIZE];
-	uint64_t offset = file->data.offset + file->data.size;
+	uint64_t offset = file->data.offset + file->data.size, total = 0;
 	size_t size = MIN(sizeof(table), file->meta.size - offset);
 	struct cursor in = cursor_of(table, size, file->swapped);
 
@@ -81,10 +81,14 @@ static bool locate_features(struct perfdata *file, const struct header *header, 
 			continue;
 		struct span span = cursor_span(&in);
 
-		if (!in.overran && input_holds(&file->meta, span))
-			file->features.sections[feature] = span;
-		else
+		/* The total catches sections that overlap. */
+		if (in.overran || !input_holds(&file->meta, span) ||
+		    total + span.size > file->meta.size) {
 			file->unfinished = true;
+			continue;
+		}
+		file->features.sections[feature] = span;
+		total += span.size;
 	}
 	return true;
 }

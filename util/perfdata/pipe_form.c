@@ -14,7 +14,7 @@ struct gathering {
 	struct perfdata *file;
 	struct record_walk walk;
 	ARRAY(struct span) pieces[FEATURE_LIMIT]; /* of each feature's body */
-	size_t piece_count;
+	size_t piece_count, type_count;
 	bool met_compressed;
 };
 
@@ -52,7 +52,9 @@ static void take_event_type(struct gathering *gathering, struct cursor body)
 	struct cursor in = body;
 
 	if (cursor_u64(&in) != CARRIER_MAGIC) {
-		event_list_name_types(&gathering->file->events, body);
+		/* Each searches all events, and a recorder writes at most one for each. */
+		if (gathering->type_count++ < gathering->file->events.list.count)
+			event_list_name_types(&gathering->file->events, body);
 		return;
 	}
 	uint32_t feature = cursor_u32(&in), size = cursor_u32(&in);

@@ -20,6 +20,7 @@ enum {
 struct stream {
 	const struct opening *opening;
 	int fd;
+	uint64_t size; /* 0 if unknown */
 	bool live, ended;
 	time_t deadline; /* 0 until interrupted */
 	struct sigaction old_action;
@@ -38,11 +39,8 @@ static void note_interrupt(int signal_number UNUSED)
 static void catch_first_interrupt(struct stream *stream)
 {
 	struct sigaction once = { .sa_handler = note_interrupt, .sa_flags = SA_RESETHAND };
-	struct stat status;
 
-	interrupted = 0;
-	stream->live = !fstat(stream->fd, &status) && S_ISFIFO(status.st_mode) &&
-		       !sigaction(SIGINT, NULL, &stream->old_action) &&
+	stream->live = !sigaction(SIGINT, NULL, &stream->old_action) &&
 		       stream->old_action.sa_handler != SIG_IGN && !sigaction(SIGINT, &once, NULL);
 }
 
@@ -85,7 +83,7 @@ static bool read_more(struct stream *stream, struct error *err)
 		       error_system(err, errno, "cannot read %s", file->name);
 	stream->ended = !got;
 	file->form.stored_bytes += got;
-	return opening_progress(stream->opening, file->form.stored_bytes, 0, err);
+	return opening_progress(stream->opening, file->form.stored_bytes, stream->size, err);
 }
 
 /* Holds the first bytes back until there are enough to judge. */
@@ -157,8 +155,15 @@ bool stream_spool(const struct opening *opening, int fd, struct error *err)
 {
 	SCOPED(stream) stream = { .opening = opening, .fd = fd };
 	struct perfdata_form *form = &opening->file->form;
+	struct stat status;
 
-	catch_first_interrupt(&stream);
+	interrupted = 0;
+	if (fstat(fd, &status))
+		return error_system(err, errno, "cannot read %s", opening->file->name);
+	if (S_ISREG(status.st_mode))
+		stream.size = status.st_size;
+	else if (S_ISFIFO(status.st_mode))
+		catch_first_interrupt(&stream);
 	while (stream.packed.size < PACKING_MAGIC_SIZE && !stream.ended)
 		if (!read_more(&stream, err))
 			return false;
