@@ -99,6 +99,14 @@ static void changes_rd(struct arm64_word word, struct instruction *out)
 	arm64_changes(out, arm64_register(word, 0));
 }
 
+static void multiply_add(struct arm64_word word, struct instruction *out)
+{
+	out->sum = (struct register_sum){ SUM_PRODUCT, arm64_register(word, 0),
+					  arm64_register(word, 10), arm64_register(word, 5),
+					  arm64_register(word, 16) };
+	changes_rd(word, out);
+}
+
 const struct arm64_encoding arm64_arithmetic_encodings[] = {
 	{ 0x1f000000, 0x10000000, address_from_ip },
 	{ 0x1f800000, 0x11000000, add_immediate },
@@ -107,6 +115,8 @@ const struct arm64_encoding arm64_arithmetic_encodings[] = {
 	{ 0x7fe0ffe0, 0x2a0003e0, move_register },
 	{ 0x7f800000, 0x52800000, move_immediate },
 	{ 0x3f800000, 0x13000000, move_bit_field },
+	{ 0xffe08000, 0x9b000000, multiply_add }, /* MADD */
+	{ 0xff608000, 0x9b200000, multiply_add }, /* SMADDL, UMADDL */
 	{ 0x7f800000, 0x72000000, changes_rd }, /* ANDS, TST */
 	{ 0x1c000000, 0x10000000, changes_rd_or_sp }, /* others with an immediate */
 	{ 0xffe0fc00, 0x9ac01000, changes_rd_or_sp }, /* IRG */

@@ -138,6 +138,18 @@ static struct register_effect effect_of(const struct x86_decoded *decoded,
 	return effect_on_first_operand(decoded, instruction);
 }
 
+static struct register_sum sum_of(const struct x86_decoded *decoded,
+				  const struct instruction *instruction)
+{
+	if (decoded->info.mnemonic != ZYDIS_MNEMONIC_ADD || !instruction->has_operand ||
+	    decoded->operands[0].size != 64)
+		return (struct register_sum){ SUM_NONE };
+	int target = low_register(&decoded->operands[0]);
+
+	return (struct register_sum){ target == NO_REGISTER ? SUM_NONE : SUM_OPERAND, target,
+				      target };
+}
+
 static void mark_changed(struct instruction *out, ZydisRegister name)
 {
 	int number = x86_register_number(name);
@@ -161,4 +173,5 @@ void x86_describe_registers(const struct x86_decoded *decoded, struct instructio
 			mark_changed(out, operand->mem.base);
 	}
 	out->effect = effect_of(decoded, out);
+	out->sum = sum_of(decoded, out);
 }

@@ -13,6 +13,11 @@ static const char *const allocator_names[BLOCK_KIND_COUNT] = {
 	[BLOCK_MMAP] = "mmap",	   [BLOCK_SLAB] = "kmalloc",
 };
 
+static const enum block_shape shapes[BLOCK_KIND_COUNT] = {
+	[BLOCK_NEW] = SHAPE_SINGLE,
+	[BLOCK_NEW_ARRAY] = SHAPE_COUNTED,
+};
+
 struct known_site {
 	struct site_key {
 		uint64_t returns, owner;
@@ -86,20 +91,21 @@ static size_t position_of(const struct line_objects *line, const struct line_obj
 	return NO_POSITION;
 }
 
-void line_objects_add_typed_block(struct line_objects *line, size_t object,
-				  const struct data_type *element, const char *found_by)
+void line_objects_add_typed_block(struct line_objects *line, size_t object, struct block_type typed,
+				  const char *found_by)
 {
 	struct line_object *block = &line->objects.items[object];
-	const struct data_type *type = element;
+	const struct data_type *element = typed.type, *type = element;
+	uint64_t size = block->size - typed.offset;
 
-	if (block->size > element->size && !type_is_open_ended(element))
-		type = type_array(element, block->size / element->size, line->arena);
+	if (size > element->size && !type_is_open_ended(element))
+		type = type_array(element, size / element->size, line->arena);
 	block->type = type_innermost(element)->name;
 	block->declaration = type->name;
 	block->language = element->language;
 	block->found_by = found_by;
 	ARRAY_PUSH(&line->parts,
-		   (struct object_part){ object, block->offset, block->size, element->name, type });
+		   (struct object_part){ object, block->offset + typed.offset, size, NULL, type });
 }
 
 static size_t add_block(struct line_objects *line, const struct allocation *block,
@@ -111,13 +117,13 @@ static size_t add_block(struct line_objects *line, const struct allocation *bloc
 	if (position != NO_POSITION)
 		return position;
 	struct block_request request = { site_of(line->sources, block)->returns, block->depth,
-					 block->size, block->kind == BLOCK_NEW };
-	const struct data_type *type = data_block_type(line->sources->reader, &request);
+					 block->size, shapes[block->kind] };
+	struct block_type typed = data_block_type(line->sources->reader, &request);
 
 	position = line->objects.count;
 	ARRAY_PUSH(&line->objects, object);
-	if (type)
-		line_objects_add_typed_block(line, position, type,
+	if (typed.type)
+		line_objects_add_typed_block(line, position, typed,
 					     "the type that its allocation site gives it");
 	return position;
 }

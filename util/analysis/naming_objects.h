@@ -24,7 +24,7 @@ struct object_part {
 	size_t object;
 	int64_t offset; /* from the line's start */
 	uint64_t size;
-	const char *name; /* what its members' names start with */
+	const char *name; /* of a variable; without one, its members are named after its type */
 	const struct data_type *type; /* NULL for a variable that is only a symbol */
 };
 
@@ -74,6 +74,6 @@ void line_objects_add_variables(struct line_objects *line);
 void line_objects_add_blocks(struct line_objects *line);
 void line_objects_add_pointed(struct line_objects *line);
 
-/* Adds a part for the whole of a block: one @element, or an array of them. */
-void line_objects_add_typed_block(struct line_objects *line, size_t object,
-				  const struct data_type *element, const char *found_by);
+/* Adds a part for the whole of a block: one object, or an array of them. */
+void line_objects_add_typed_block(struct line_objects *line, size_t object, struct block_type typed,
+				  const char *found_by);

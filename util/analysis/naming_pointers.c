@@ -81,26 +81,23 @@ static struct object_part part_of(const struct line_objects *line,
 
 	if (!type_is_open_ended(pointed->type))
 		size = pointed->type->size;
-	return (struct object_part){
-		access->object == NO_POSITION ? line->objects.count : access->object, offset, size,
-		pointed->is_local && pointed->name ? pointed->name : pointed->type->name,
-		pointed->type
-	};
+	return (struct object_part){ access->object == NO_POSITION ? line->objects.count :
+								     access->object,
+				     offset, size, pointed->is_local ? pointed->name : NULL,
+				     pointed->type };
 }
 
 static void add_object(struct line_objects *line, struct located_access *access,
 		       const struct object_part *part)
 {
-	bool is_local = access->target.object.is_local;
-
 	ARRAY_PUSH(&line->objects,
 		   (struct line_object){
 			   .kind = kind_of(access),
-			   .name = is_local ? part->name : NULL,
+			   .name = part->name,
 			   .type = type_innermost(part->type)->name,
-			   .declaration = is_local ? type_declaration(part->type, part->name,
-								      line->arena) :
-						     part->type->name,
+			   .declaration = part->name ? type_declaration(part->type, part->name,
+									line->arena) :
+						       part->type->name,
 			   .found_by = found_by(line, &access->target.object),
 			   .language = part->type->language,
 			   .offset = part->offset,
@@ -128,7 +125,8 @@ static void add_part_of_block(struct line_objects *line, const struct located_ac
 	const char *how = found_by(line, &access->target.object);
 
 	if (fills_block(block, part, &access->target)) {
-		line_objects_add_typed_block(line, access->object, part->type, how);
+		line_objects_add_typed_block(line, access->object,
+					     (struct block_type){ part->type }, how);
 	} else if (!access->target.index_step && part->offset >= block->offset &&
 		   part->offset - block->offset + part->size <= block->size) {
 		block->found_by = block->type ? block->found_by : how;

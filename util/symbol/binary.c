@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/binary.h"
 
-#include <elfutils/libdwelf.h>
-
 #include "util/base/file.h"
 #include "util/base/scoped.h"
 #include "util/symbol/debug_info.h"
@@ -108,22 +106,11 @@ bool binary_usable(struct binary *binary)
 	return false;
 }
 
-static const struct elf_file *separate_debug_file(struct binary *binary)
-{
-	struct file_search search = { binary->search.symfs, binary->search.path,
-				      binary->image.build_id };
-
-	if (!binary->debug_file_sought && binary->image.elf)
-		locate_debug_file(&search, binary->pid, &binary->image, &binary->debug_file);
-	binary->debug_file_sought = true;
-	return &binary->debug_file;
-}
-
 static void read_symtab(struct binary *binary)
 {
 	const struct elf_file *image = &binary->image;
 	const struct elf_file *full =
-		elf_file_section(image, ".symtab", NULL) ? image : separate_debug_file(binary);
+		elf_file_section(image, ".symtab", NULL) ? image : binary_debug_file(binary);
 
 	if (!binary->search.id.size && !*binary->search.symfs &&
 	    image->modified > binary->context->recorded)
@@ -176,54 +163,6 @@ bool binary_find_symbol(struct binary *binary, uint64_t address, struct symbol *
 		entry->shown = binary_shown_name(binary, entry->name);
 	*found = (struct symbol){ entry->shown, address - span->start, span->end - span->start };
 	return true;
-}
-
-/* Left to itself, libdw would open whatever the link names, a FIFO included. */
-static bool attach_shared_file(struct binary *binary, const struct elf_file *user)
-{
-	struct file_search search = { binary->search.symfs };
-	const void *id;
-	ssize_t size = dwelf_dwarf_gnu_debugaltlink(binary->debug_info->dwarf, &search.path, &id);
-
-	if (size <= 0)
-		return size == 0;
-	search.id = build_id_of(id, size);
-	if (locate_shared_debug_file(&search, user, &binary->shared_debug_file) &&
-	    debug_info_attach(binary->debug_info, &binary->shared_debug_file))
-		return true;
-	notes_warn(
-		binary->context->notes,
-		"The debug information of %s needs the dwz file %s, which is missing or of another build.",
-		binary->search.path, search.path);
-	return false;
-}
-
-static void read_debug_info(struct binary *binary)
-{
-	const struct elf_file *file =
-		elf_file_has_dwarf(&binary->image) ? &binary->image : separate_debug_file(binary);
-
-	if (!elf_file_has_dwarf(file)) {
-		if (elf_file_section(&binary->image, ".symtab", NULL))
-			notes_remark(
-				binary->context->notes,
-				"%s has no debug information. Build it with -g for source lines and member names.",
-				binary->search.path);
-		return;
-	}
-	binary->debug_info = debug_info_new(file, binary->search.path, binary->context->notes);
-	if (binary->debug_info && !attach_shared_file(binary, file)) {
-		debug_info_free(binary->debug_info);
-		binary->debug_info = NULL;
-	}
-}
-
-struct debug_info *binary_debug_info(struct binary *binary)
-{
-	if (!binary->debug_info_read && binary_usable(binary))
-		read_debug_info(binary);
-	binary->debug_info_read = true;
-	return binary->debug_info;
 }
 
 void binary_free(struct binary *binary)

@@ -36,9 +36,10 @@ struct binary {
 	bool relocations_read, symtab_read, debug_file_sought, debug_info_read;
 };
 
-/* Looks for the file, but leaves complaints to binary_usable(). */
+/* @path must outlive the result, which has no content until one of the next two gives it some. */
 struct binary *binary_new(struct binary_context *context, const char *path,
 			  const struct build_id *id, int32_t pid);
+/* Leaves complaints to binary_usable(). */
 void binary_open_file(struct binary *binary);
 void binary_read_jit_map(struct binary *binary, int32_t pid);
 
@@ -56,6 +57,9 @@ const struct relocations *binary_relocations(struct binary *binary);
 
 /* @name, demangled unless the user asked otherwise. */
 const char *binary_shown_name(struct binary *binary, const char *name);
+
+/* Its separate debug file, which is closed if there is none. */
+const struct elf_file *binary_debug_file(struct binary *binary);
 
 /* NULL, with a note, if there is none. */
 struct debug_info *binary_debug_info(struct binary *binary);

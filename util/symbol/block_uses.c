@@ -2,21 +2,13 @@
 #include "util/symbol/block_uses.h"
 
 #include "util/base/scoped.h"
+#include "util/symbol/copies.h"
 #include "util/symbol/demangle.h"
 #include "util/symbol/trace.h"
 #include "util/symbol/type_walk.h"
 
 enum {
-	MOST_STEPS = 300,
-	MOST_SLOTS = 4,
-};
-
-/* Where copies of the block's address are, just before the instruction at @position. */
-struct copies {
-	size_t position;
-	uint32_t registers;
-	struct holder slots[MOST_SLOTS];
-	size_t slot_count;
+	MOST_STEPS = 300
 };
 
 struct follower {
@@ -26,23 +18,28 @@ struct follower {
 	size_t steps;
 };
 
-static void add_type(struct block_uses *uses, const struct data_type *type, bool may_be_array)
+static void add_use(struct block_uses *uses, struct block_use added)
 {
 	for (struct block_use *use = uses->list; use < uses->list + uses->count; use++) {
-		if (use->type == type) {
-			use->may_be_array |= may_be_array;
+		if (use->type == added.type && use->offset == added.offset) {
+			use->may_be_array |= added.may_be_array;
 			return;
 		}
 	}
+	bool follows_count = added.may_be_array && added.offset == MAX(added.type->alignment, 8);
+
 	/* Allocators of every kind hold their memory as bytes. */
-	if (uses->count < MOST_BLOCK_USES && type->size > 1)
-		uses->list[uses->count++] = (struct block_use){ type, may_be_array };
+	if (uses->count < MOST_BLOCK_USES && added.type->size > 1 &&
+	    (!added.offset || follows_count))
+		uses->list[uses->count++] = added;
 }
 
-static void add_pointer(struct block_uses *uses, struct value pointer)
+/* @pointer says what a register is to the program; it holds the block's address plus @offset. */
+static void add_pointer(struct block_uses *uses, struct value pointer, uint64_t offset)
 {
 	if (pointer.base == BASE_OBJECT && !pointer.offset)
-		add_type(uses, pointer.object.type, pointer.object.may_be_array);
+		add_use(uses, (struct block_use){ pointer.object.type, offset,
+						  pointer.object.may_be_array });
 }
 
 static struct value declared_pointer(const struct evidence *evidence, Dwarf_Die *die)
@@ -56,98 +53,56 @@ static struct value declared_pointer(const struct evidence *evidence, Dwarf_Die 
 /* A constructor, or a function like one. */
 static void add_first_parameter(struct follower *follower, Dwarf_Die *callee)
 {
+	if (!callee)
+		return;
 	DIE_FOR_EACH_CHILD(child, callee) {
 		if (dwarf_tag(child) == DW_TAG_formal_parameter) {
 			struct value pointer = declared_pointer(follower->evidence, child);
 
 			pointer.object.may_be_array = false;
-			add_pointer(follower->uses, pointer);
+			add_pointer(follower->uses, pointer, 0);
 			return;
 		}
 	}
 }
 
-static bool holds(const struct copies *copies, int number)
-{
-	return number != NO_REGISTER && copies->registers >> number & 1;
-}
-
-static void note_uses(struct follower *follower, const struct copies *copies,
-		      const struct instruction *instruction)
+static void note_uses(struct follower *follower, const struct copy *copy, size_t position)
 {
 	const struct evidence *evidence = follower->evidence;
-	const struct instruction_set *set = evidence->function->binary->instruction_set;
-	Dwarf_Die *callee = NULL;
+	struct function *function = evidence->function;
+	const struct instruction_set *set = function->binary->instruction_set;
+	enum flow flow = function->instructions.items[position].flow;
+	int number = copy->holder.base;
 
-	for (int number = 0; number < REGISTER_COUNT; number++)
-		if (holds(copies, number))
-			add_pointer(follower->uses,
-				    evidence_in_register(evidence, copies->position, number));
-	if (holds(copies, function_stored(evidence->function, copies->position)))
+	add_pointer(follower->uses, evidence_in_register(evidence, position, number), copy->offset);
+	if (number == function_stored(function, position))
 		add_pointer(follower->uses,
-			    evidence_loaded(evidence, trace_address(evidence, copies->position)));
-	if (instruction->flow == FLOW_CALL && holds(copies, set->argument_register))
-		callee = function_callee(evidence->function, copies->position);
-	if (callee)
-		add_first_parameter(follower, callee);
-	if (instruction->flow == FLOW_END && holds(copies, set->result_register) &&
-	    dwarf_hasattr_integrate(&evidence->function->die, DW_AT_type)) {
-		add_pointer(follower->uses, declared_pointer(evidence, &evidence->function->die));
-		follower->uses->is_returned = true;
+			    evidence_loaded(evidence, trace_address(evidence, position)),
+			    copy->offset);
+	if (flow == FLOW_CALL && number == set->argument_register && !copy->offset)
+		add_first_parameter(follower, function_callee(function, position));
+	if (flow == FLOW_END && number == set->result_register &&
+	    dwarf_hasattr_integrate(&function->die, DW_AT_type)) {
+		add_pointer(follower->uses, declared_pointer(evidence, &function->die),
+			    copy->offset);
+		follower->uses->is_returned |= !copy->offset;
 	}
-}
-
-static bool makes_copy(const struct function *function, const struct copies *copies,
-		       const struct instruction *instruction)
-{
-	const struct formula *value = &instruction->effect.value;
-	struct holder slot;
-
-	if (instruction->effect.kind == EFFECT_COMPUTE)
-		return holds(copies, value->base) && value->index == NO_REGISTER &&
-		       !value->displacement && value->mask == UINT64_MAX;
-	if (instruction->effect.kind != EFFECT_LOAD ||
-	    !function_slot(function, &instruction->operand, &slot))
-		return false;
-	for (size_t i = 0; i < copies->slot_count; i++)
-		if (holder_equal(copies->slots[i], slot))
-			return true;
-	return false;
-}
-
-static void execute(const struct function *function, struct copies *copies,
-		    const struct instruction *instruction)
-{
-	uint32_t changes = function_changes(function, copies->position);
-	bool copied = makes_copy(function, copies, instruction);
-	struct holder slot;
-
-	for (size_t i = copies->slot_count; i--;)
-		if (changes >> copies->slots[i].base & 1 ||
-		    function_overwrites(function, copies->position, copies->slots[i]))
-			copies->slots[i] = copies->slots[--copies->slot_count];
-	if (holds(copies, function_stored(function, copies->position)) &&
-	    copies->slot_count < MOST_SLOTS &&
-	    function_slot(function, &instruction->operand, &slot))
-		copies->slots[copies->slot_count++] = slot;
-	copies->registers &= ~changes;
-	if (copied)
-		copies->registers |= UINT32_C(1) << instruction->effect.target;
 }
 
 static void follow(struct follower *follower, struct copies copies)
 {
 	const struct function *function = follower->evidence->function;
 
-	while ((copies.registers || copies.slot_count) && !follower->seen[copies.position] &&
-	       follower->steps++ < MOST_STEPS) {
+	while (copies.count && !follower->seen[copies.position] && follower->steps++ < MOST_STEPS) {
 		const struct instruction *instruction =
 			&function->instructions.items[copies.position];
 		size_t next = copies.position + 1;
 
 		follower->seen[copies.position] = true;
-		note_uses(follower, &copies, instruction);
-		execute(function, &copies, instruction);
+		for (size_t i = 0; i < copies.count; i++)
+			if (!copies.list[i].holder.is_slot)
+				note_uses(follower, &copies.list[i], copies.position);
+		copies_execute(&copies, function);
 		if ((instruction->flow == FLOW_BRANCH || instruction->flow == FLOW_JUMP) &&
 		    function_position(function, instruction->target, &copies.position))
 			follow(follower, copies);
@@ -181,27 +136,70 @@ static void add_allocator_type(struct block_uses *uses, const struct evidence *e
 	Dwarf_Die origin = *die;
 
 	if (name && !strcmp(name, "allocate") && evidence->function->language == LANGUAGE_CXX)
-		add_pointer(uses, declared_pointer(evidence, die));
+		add_pointer(uses, declared_pointer(evidence, die), 0);
 	if (!linked || !is_typed_allocator(demangle(linked, &arena)))
 		return;
 	die_follow(die, DW_AT_abstract_origin, &origin);
-	add_type(uses, type_parameter(evidence->variables->types, &origin, LANGUAGE_RUST), true);
+	add_use(uses, (struct block_use){
+			      type_parameter(evidence->variables->types, &origin, LANGUAGE_RUST), 0,
+			      true });
+}
+
+static void follow_from(struct block_uses *uses, const struct evidence *evidence, size_t position)
+{
+	const struct function *function = evidence->function;
+	const struct instruction_set *set = function->binary->instruction_set;
+	SCOPED_FREE bool *seen = xcalloc(function->instructions.count, sizeof(bool));
+	struct follower follower = { evidence, uses, seen };
+	struct copies copies = { position, { { { set->result_register } } }, 1 };
+	const char *callee = function_callee_name(function, position - 1);
+
+	/* This one returns the block through its first argument. */
+	if (callee && strstr(callee, "posix_memalign")) {
+		struct value outlet = trace_content(evidence, set->argument_register, position - 1);
+
+		add_pointer(uses, evidence_loaded(evidence, outlet), 0);
+		copies.count = copies_argument_slot(function, position - 1, &copies.list->holder);
+	}
+	follow(&follower, copies);
 }
 
 void block_uses_find(struct block_uses *uses, const struct evidence *evidence,
 		     uint64_t return_address)
 {
-	const struct function *function = evidence->function;
 	Dwarf_Die inlined[DIE_MOST_DEPTH];
-	size_t depth = unit_functions_at(function->unit, return_address - 1, inlined);
-	SCOPED_FREE bool *seen = xcalloc(function->instructions.count + 1, sizeof(bool));
-	struct follower follower = { evidence, uses, seen };
-	struct copies copies = { .registers =
-					 1u << function->binary->instruction_set->result_register };
+	size_t depth = unit_functions_at(evidence->function->unit, return_address - 1, inlined);
+	size_t position;
 
 	while (depth-- && !uses->count)
 		add_allocator_type(uses, evidence, &inlined[depth]);
 	uses->from_container = uses->count;
-	if (!uses->count && function_position(function, return_address, &copies.position))
-		follow(&follower, copies);
+	if (!uses->count && function_position(evidence->function, return_address, &position) &&
+	    position)
+		follow_from(uses, evidence, position);
+}
+
+static bool fits(const struct block_use *use, const struct block_request *block,
+		 bool from_container)
+{
+	bool many = use->may_be_array && (from_container || block->shape != SHAPE_SINGLE);
+	uint64_t size = block->size - use->offset;
+
+	if (use->offset + use->type->size > block->size ||
+	    (use->offset && block->shape != SHAPE_COUNTED))
+		return false;
+	return use->type->size == size || type_is_open_ended(use->type) ||
+	       (many && size % use->type->size == 0);
+}
+
+struct block_type block_uses_choose(const struct block_uses *uses,
+				    const struct block_request *block)
+{
+	struct block_type best = { 0 };
+
+	for (const struct block_use *use = uses->list; use < uses->list + uses->count; use++)
+		if (fits(use, block, uses->from_container) &&
+		    (!best.type || use->type->size > best.type->size))
+			best = (struct block_type){ use->type, use->offset };
+	return best;
 }

@@ -5,11 +5,12 @@
 #include "util/symbol/evidence.h"
 
 enum {
-	MOST_BLOCK_USES = 8
+	MOST_BLOCK_USES = 16
 };
 
 struct block_use {
 	const struct data_type *type;
+	uint64_t offset; /* of the first element, behind the count that new[] may keep */
 	bool may_be_array; /* else the use may be of the block's first member or base alone */
 };
 
@@ -23,3 +24,7 @@ struct block_uses {
 /* @return_address is the binary's own, and lies in @evidence->function. */
 void block_uses_find(struct block_uses *uses, const struct evidence *evidence,
 		     uint64_t return_address);
+
+/* The largest of the types that fit the block. */
+struct block_type block_uses_choose(const struct block_uses *uses,
+				    const struct block_request *block);

@@ -164,25 +164,6 @@ static const struct block_uses *uses_at(struct data_reader *reader, struct code_
 	return &known->uses;
 }
 
-static const struct data_type *largest_fit(const struct block_uses *uses,
-					   const struct block_request *block)
-{
-	bool many = uses->from_container || !block->is_single;
-	uint64_t size = block->size;
-	const struct data_type *best = NULL;
-
-	for (const struct block_use *use = uses->list; use < uses->list + uses->count; use++) {
-		const struct data_type *type = use->type;
-		bool fits =
-			type->size == size || (type->size < size && type_is_open_ended(type)) ||
-			(type->size < size && many && use->may_be_array && size % type->size == 0);
-
-		if (fits && (!best || type->size > best->size))
-			best = type;
-	}
-	return best;
-}
-
 /* These hand on the block of the call below them, whether or not DWARF shows it. */
 static bool is_library_allocator(struct data_reader *reader, struct code_address code)
 {
@@ -200,20 +181,19 @@ static bool is_library_allocator(struct data_reader *reader, struct code_address
 	return false;
 }
 
-const struct data_type *data_block_type(struct data_reader *reader,
-					const struct block_request *block)
+struct block_type data_block_type(struct data_reader *reader, const struct block_request *block)
 {
 	for (size_t i = 0; i < block->depth; i++) {
 		const struct block_uses *uses = uses_at(reader, block->returns[i]);
-		const struct data_type *type = largest_fit(uses, block);
+		struct block_type found = block_uses_choose(uses, block);
 
-		if (type)
-			return type;
+		if (found.type)
+			return found;
 		if ((uses->count || !uses->is_returned) &&
 		    !is_library_allocator(reader, block->returns[i]))
 			break;
 	}
-	return NULL;
+	return (struct block_type){ 0 };
 }
 
 enum source_language data_language(struct data_reader *reader, struct code_address code)

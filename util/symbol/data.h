@@ -24,7 +24,6 @@ struct variable {
 	const char *declaration, *declared_at; /* or NULL */
 	const struct data_type *type; /* or NULL */
 	uint64_t address, size; /* in its binary, or in that binary's thread-local block */
-	uint32_t alignment; /* or 0 */
 };
 
 /* Where one binary's variables lie in a process, or its thread-local ones in a thread. */
@@ -72,15 +71,24 @@ bool pointer_target_settle(struct pointer_target *target, uint32_t size);
 bool data_pointer_target(struct data_reader *reader, struct code_address code,
 			 struct pointer_target *target);
 
+enum block_shape {
+	SHAPE_ANY,
+	SHAPE_SINGLE, /* from a plain new: one object, unless a container asked for it */
+	SHAPE_COUNTED, /* from new[]: a count may come first */
+};
+
 struct block_request {
 	const struct code_address *returns; /* the allocation's return addresses, innermost first */
 	size_t depth;
 	uint64_t size;
-	bool is_single; /* from a plain new: one object, unless a container asked for it */
+	enum block_shape shape;
 };
 
-/* The type of the block, or of its elements; or NULL. */
-const struct data_type *data_block_type(struct data_reader *reader,
-					const struct block_request *block);
+struct block_type {
+	const struct data_type *type; /* of the block or of its elements; or NULL */
+	uint64_t offset; /* of the first */
+};
+
+struct block_type data_block_type(struct data_reader *reader, const struct block_request *block);
 
 enum source_language data_language(struct data_reader *reader, struct code_address code);

@@ -57,6 +57,23 @@ bool debug_info_attach(struct debug_info *info, const struct elf_file *shared)
 	return info->shared;
 }
 
+struct cursor debug_info_bytes(const struct debug_info *info)
+{
+	struct cursor bytes = elf_file_section_bytes(info->file, ".debug_info");
+
+	return bytes.left ? bytes : elf_file_section_bytes(info->file, ".zdebug_info");
+}
+
+/* libdw reads what there is of such a unit without a word. */
+static bool is_cut_short(const struct debug_info *info, Dwarf_Die *root)
+{
+	Dwarf_Off next;
+
+	return dwarf_nextcu(info->dwarf, dwarf_dieoffset(root) - dwarf_cuoffset(root), &next, NULL,
+			    NULL, NULL, NULL) ||
+	       next > debug_info_bytes(info).left;
+}
+
 const struct unit *debug_info_unit(struct debug_info *info, uint64_t offset)
 {
 	struct read_unit *entry = HASH_FIND(&info->units, struct read_unit, &offset);
@@ -67,7 +84,7 @@ const struct unit *debug_info_unit(struct debug_info *info, uint64_t offset)
 	entry = HASH_INSERT(&info->units, struct read_unit, &offset);
 	if (dwarf_offdie(info->dwarf, offset, &root))
 		entry->unit = xcalloc(1, sizeof(*entry->unit));
-	if (!entry->unit || !unit_init(entry->unit, &root))
+	if (!entry->unit || !unit_init(entry->unit, &root) || is_cut_short(info, &root))
 		warn_of_damage(info);
 	return entry->unit;
 }

@@ -27,6 +27,9 @@ struct debug_info *debug_info_new(const struct elf_file *file, const char *name,
 /* Supplies the file into which dwz moved what several binaries share. */
 bool debug_info_attach(struct debug_info *info, const struct elf_file *shared);
 
+/* The section of entries, unpacked. */
+struct cursor debug_info_bytes(const struct debug_info *info);
+
 /* The unit whose root entry is at @offset, or NULL. It lives as long as @info. */
 const struct unit *debug_info_unit(struct debug_info *info, uint64_t offset);
 

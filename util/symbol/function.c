@@ -148,15 +148,22 @@ struct holder function_frame_address(const struct function *function, size_t pos
 	return (struct holder){ (int)ops->number, true, (int64_t)ops->number2 };
 }
 
+const char *function_callee_name(const struct function *function, size_t position)
+{
+	uint64_t target = function->instructions.items[position].target;
+	struct symbol symbol;
+
+	return target && binary_find_symbol(function->binary, target, &symbol) ? symbol.name : NULL;
+}
+
 Dwarf_Die *function_callee(const struct function *function, size_t position)
 {
 	uint64_t target = function->instructions.items[position].target;
+	const char *name = function_callee_name(function, position);
 	const struct unit *unit = NULL;
-	struct symbol symbol;
 
 	/* A stub belongs to no unit, and looking for one would read the head of them all. */
-	if (target && binary_find_symbol(function->binary, target, &symbol) &&
-	    !strstr(symbol.name, "@plt"))
+	if (name && !strstr(name, "@plt"))
 		unit = debug_info_unit_of_code(function->binary->debug_info, target);
 	return unit ? unit_find(unit, &unit->functions, target) : NULL;
 }

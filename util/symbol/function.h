@@ -61,6 +61,9 @@ bool function_overwrites(const struct function *function, size_t position, struc
 /* The frame address at @position, as a register and an offset; NO_REGISTER if it is unknown. */
 struct holder function_frame_address(const struct function *function, size_t position);
 
+/* The symbol that the call at @position enters, or NULL. */
+const char *function_callee_name(const struct function *function, size_t position);
+
 /* The function that the call at @position enters, if DWARF describes it; else NULL. */
 Dwarf_Die *function_callee(const struct function *function, size_t position);
 

@@ -70,6 +70,18 @@ struct register_effect {
 	struct formula value;
 };
 
+enum sum_kind {
+	SUM_NONE,
+	SUM_OPERAND, /* the target becomes @base plus the operand's content */
+	SUM_PRODUCT, /* it becomes @base plus @left times @right */
+};
+
+/* Sums of 64 bits that no formula can express. Compilers index arrays with them. */
+struct register_sum {
+	enum sum_kind kind;
+	int8_t target, base, left, right;
+};
+
 enum flow {
 	FLOW_NEXT,
 	FLOW_BRANCH, /* to the target, or on */
@@ -89,6 +101,7 @@ struct instruction {
 	uint64_t target; /* of a direct branch, jump or call; else 0 */
 	uint32_t changes; /* a bit for each register that it may change */
 	struct register_effect effect; /* on one of them, where that is simple */
+	struct register_sum sum;
 };
 
 struct instruction_set {

@@ -73,6 +73,17 @@ static void open_vmlinux(struct binary *image)
 	binary_adopt_image(image);
 }
 
+/* The mapping is named after a symbol, and its file offset is where that symbol was. */
+static uint64_t bias_of(const struct symtab *table, const struct mapping *text)
+{
+	uint64_t address;
+
+	if (!text || !text->file_offset ||
+	    !symtab_address_of(table, text->backing->path + strlen(KERNEL_NAME), &address))
+		return 0;
+	return text->file_offset - address;
+}
+
 static bool read_kallsyms(struct kernel *kernel, const char *path)
 {
 	/* With a vmlinux, kallsyms adds only the modules. */
@@ -81,6 +92,9 @@ static bool read_kallsyms(struct kernel *kernel, const char *path)
 
 	if (!symtab_add_kallsyms(table, &kernel->modules->symtab, path))
 		return false;
+	/* A kernel that has moved was booted again, and its modules have moved on their own. */
+	if (bias_of(table, kernel->text))
+		symtab_fini(&kernel->modules->symtab);
 	kernel->kallsyms = xstrdup(path);
 	return true;
 }
@@ -99,17 +113,6 @@ static bool find_kallsyms(struct kernel *kernel)
 		return true;
 	return (is_running(context, &search->id) && read_kallsyms(kernel, "/proc/kallsyms")) ||
 	       (search->id.size && read_kallsyms(kernel, cached));
-}
-
-/* The mapping is named after a symbol, and its file offset is where that symbol was. */
-static uint64_t bias_of(const struct symtab *table, const struct mapping *text)
-{
-	uint64_t address;
-
-	if (!text || !text->file_offset ||
-	    !symtab_address_of(table, text->backing->path + strlen(KERNEL_NAME), &address))
-		return 0;
-	return text->file_offset - address;
 }
 
 static void explain_absence(const struct binary *image)
@@ -134,15 +137,13 @@ void kernel_init(struct kernel *kernel, struct binary_context *context, const st
 								    recorded_id(context->features);
 	struct binary *image = kernel->image = binary_new(context, KERNEL_NAME, &id, -1);
 
+	kernel->text = text;
 	kernel->modules = binary_new(context, KERNEL_NAME, &id, -1);
 	open_vmlinux(image);
 	symtab_add_elf(&image->symtab, &image->tls, &image->image, ".symtab");
 	if (!find_kallsyms(kernel) && !image->image.elf)
 		explain_absence(image);
 	kernel->bias = bias_of(&image->symtab, text);
-	/* A kernel that has moved was booted again, and its modules have moved on their own. */
-	if (kernel->bias && !image->image.elf)
-		symtab_fini(&kernel->modules->symtab);
 	symtab_finish(&image->symtab);
 	symtab_finish(&kernel->modules->symtab);
 	image->symtab_read = kernel->modules->symtab_read = true;

@@ -5,6 +5,7 @@
 #include "util/symbol/binary.h"
 
 struct kernel {
+	const struct mapping *text;
 	struct binary *image;
 	struct binary *modules; /* by their addresses in the recording */
 	uint64_t bias; /* a recorded address minus the image's own */

@@ -19,6 +19,20 @@ static uint8_t binding_of(char type)
 	return isupper((unsigned char)type) ? STB_GLOBAL : STB_LOCAL;
 }
 
+/* These mark the ends of sections, and would claim every variable that kallsyms leaves out. */
+static bool is_marker(const char *name)
+{
+	static const char *const starts[] = { "__start_",	 "__stop_",	  "__end_",
+					      "__bss_",		 "__init_",	  "__brk_",
+					      "__per_cpu_start", "__per_cpu_end", "__per_cpu_load",
+					      "_sdata",		 "_edata",	  "_end" };
+
+	for (size_t i = 0; i < COUNT_OF(starts); i++)
+		if (!strncmp(name, starts[i], strlen(starts[i])))
+			return true;
+	return false;
+}
+
 /* "ffffffff81000000 T _text", then a tab and "[module]" if it is in one. */
 static void add_kernel_symbol(struct symtab *table, struct symtab *modules, char *row)
 {
@@ -33,7 +47,7 @@ static void add_kernel_symbol(struct symtab *table, struct symtab *modules, char
 	symtab_add(home, start, start + MIN(LONGEST_KERNEL_SYMBOL, UINT64_MAX - start),
 		   (struct symtab_entry){ .name = arena_strndup(&home->names, name, length),
 					  .binding = binding_of(row[1]),
-					  .is_data = !strchr("TtWw", row[1]) });
+					  .is_data = !strchr("TtWw", row[1]) && !is_marker(name) });
 }
 
 bool symtab_add_kallsyms(struct symtab *table, struct symtab *modules, const char *path)

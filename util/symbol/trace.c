@@ -71,7 +71,8 @@ static struct value trace_formula(struct tracer *tracer, const struct formula *f
 		index = value_unknown(0);
 	struct value sum = value_add(base, value_scale(index, formula->scale));
 
-	if (formula->mask == UINT64_MAX ||
+	/* AArch64 ignores the top byte of an address. */
+	if (formula->mask == UINT64_MAX || formula->mask == low_bits_mask(56) ||
 	    (formula->mask == UINT32_MAX && (sum.base == BASE_ZERO || sum.base == BASE_ITSELF)))
 		return sum;
 	return value_unknown(0);
@@ -119,6 +120,18 @@ static struct value trace_call(struct tracer *tracer, size_t position)
 		ORIGIN_RESULT, die_text(callee, DW_AT_name));
 }
 
+static struct value trace_sum(struct tracer *tracer, const struct register_sum *sum,
+			      size_t position)
+{
+	struct value base = trace_register(tracer, sum->base, position);
+
+	if (sum->kind == SUM_OPERAND)
+		return value_add(base, trace_load(tracer, position));
+	struct value left = trace_register(tracer, sum->left, position);
+
+	return value_add(base, value_multiply(left, trace_register(tracer, sum->right, position)));
+}
+
 static struct value register_after(struct tracer *tracer, int number, size_t position)
 {
 	const struct instruction *instruction = &tracer->function->instructions.items[position];
@@ -128,6 +141,8 @@ static struct value register_after(struct tracer *tracer, int number, size_t pos
 		return number == tracer->function->binary->instruction_set->result_register ?
 			       trace_call(tracer, position) :
 			       value_unknown(0);
+	if (instruction->sum.kind != SUM_NONE && instruction->sum.target == number)
+		return trace_sum(tracer, &instruction->sum, position);
 	if ((effect->kind != EFFECT_LOAD && effect->kind != EFFECT_COMPUTE) ||
 	    effect->target != number)
 		return value_unknown(0);
@@ -230,6 +245,11 @@ static struct value trace(struct tracer *tracer, struct holder holder, size_t po
 	ARRAY_FREE(&search.pending);
 	tracer->open_count--;
 	return complete ? search.result : value_unknown(0);
+}
+
+struct value trace_content(const struct evidence *evidence, int number, size_t position)
+{
+	return trace_register(&(struct tracer){ evidence, evidence->function }, number, position);
 }
 
 struct value trace_address(const struct evidence *evidence, size_t position)

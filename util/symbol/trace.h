@@ -8,5 +8,8 @@
 
 #include "util/symbol/evidence.h"
 
+/* What register @number holds before the instruction at @position. */
+struct value trace_content(const struct evidence *evidence, int number, size_t position);
+
 /* The address of the memory operand of the instruction at @position. */
 struct value trace_address(const struct evidence *evidence, size_t position);

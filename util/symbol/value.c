@@ -51,6 +51,14 @@ struct value value_scale(struct value value, int64_t factor)
 	return value;
 }
 
+struct value value_multiply(struct value a, struct value b)
+{
+	if (a.base == BASE_ZERO && !a.stride)
+		return value_scale(b, (int64_t)a.offset);
+	return b.base == BASE_ZERO && !b.stride ? value_scale(a, (int64_t)b.offset) :
+						  value_unknown(0);
+}
+
 static bool same_base(const struct value *a, const struct value *b)
 {
 	const struct pointed_object *x = &a->object, *y = &b->object;

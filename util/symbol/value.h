@@ -29,6 +29,7 @@ static inline struct value value_unknown(uint64_t identity)
 
 struct value value_add(struct value a, struct value b);
 struct value value_scale(struct value value, int64_t factor);
+struct value value_multiply(struct value a, struct value b);
 
 /* What holds whichever of two paths was taken. */
 struct value value_merge(struct value a, struct value b);

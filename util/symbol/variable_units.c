@@ -21,10 +21,7 @@ static void search_entries(struct debug_info *info, const struct elf_file *image
 	uint8_t constant = image->address_size == 4 ? DW_OP_const4u : DW_OP_const8u;
 	const uint8_t start[] = { 1 + image->address_size + is_tls,
 				  is_tls ? constant : DW_OP_addr };
-	struct cursor all = elf_file_section_bytes(info->file, ".debug_info");
-
-	if (!all.left)
-		all = elf_file_section_bytes(info->file, ".zdebug_info");
+	struct cursor all = debug_info_bytes(info);
 	const uint8_t *found;
 
 	for (struct cursor in = all;

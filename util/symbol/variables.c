@@ -9,26 +9,54 @@ struct known_variable {
 	struct variable *variable;
 };
 
-static Dwarf_Die *find_entry(const struct variable_query *query, uint64_t address)
+static Dwarf_Die *find_by_name(const struct unit *unit, const char *name, Dwarf_Die *found)
+{
+	Dwarf_Die root = unit->root;
+
+	DIE_FOR_EACH_CHILD(child, &root) {
+		if (dwarf_tag(child) != DW_TAG_variable)
+			continue;
+		const char *linked = die_linkage_name(child);
+
+		linked = linked ? linked : die_text(child, DW_AT_name);
+		if (linked && !strcmp(linked, name)) {
+			*found = *child;
+			return found;
+		}
+	}
+	return NULL;
+}
+
+static Dwarf_Die *find_entry(const struct variable_query *query, uint64_t address,
+			     const struct symtab_entry *entry, Dwarf_Die *room)
 {
 	struct debug_info *info = binary_debug_info(query->binary);
 	const struct unit *unit = query->likely_unit;
 	Dwarf_Die *die = unit ? unit_find(unit, &unit->variables[query->is_tls], address) : NULL;
 
-	if (die || !info)
-		return die;
-	return debug_info_variable(info, &query->binary->image, query->is_tls, address);
+	if (!die && info)
+		die = debug_info_variable(info, &query->binary->image, query->is_tls, address);
+	/* For AArch64 and in .dwo files, gcc gives thread-local variables no usable location. */
+	if (!die && unit && (query->is_tls || entry->binding != STB_LOCAL))
+		die = find_by_name(unit, entry->name, room);
+	return die;
 }
 
-static void add_type(struct variables *variables, struct binary *binary, Dwarf_Die *die,
-		     struct variable *variable)
+static void add_type(struct variables *variables, struct binary *binary, bool is_tls,
+		     Dwarf_Die *die, struct variable *variable)
 {
 	const struct data_type *type = type_of(variables->types, die, LANGUAGE_C);
 	const char *name = binary_name_of(binary, die);
 
 	variable->name = name ? name : variable->name;
+	const char *macro_part =
+		type->language == LANGUAGE_RUST && is_tls ? strstr(variable->name, "::{") : NULL;
+
+	/* thread_local! hides the variable in a closure under the user's name. */
+	if (macro_part)
+		variable->name = arena_strndup(&binary->context->arena, variable->name,
+					       macro_part - variable->name);
 	variable->declared_at = die_declared_at(die, &binary->context->arena);
-	variable->alignment = die_alignment(die, type->alignment);
 	if (type->kind == TYPE_UNKNOWN || type->size > variable->size)
 		return;
 	variable->type = type;
@@ -46,7 +74,7 @@ static const struct variable *describe(struct variables *variables,
 
 	if (known->variable)
 		return known->variable;
-	Dwarf_Die *die = find_entry(query, span->start);
+	Dwarf_Die room, *die = find_entry(query, span->start, entry, &room);
 
 	known->variable = ARENA_NEW(&binary->context->arena, struct variable, 1);
 	*known->variable = (struct variable){ .name = binary_shown_name(binary, entry->name),
@@ -54,7 +82,7 @@ static const struct variable *describe(struct variables *variables,
 					      .address = span->start,
 					      .size = span->end - span->start };
 	if (die)
-		add_type(variables, binary, die, known->variable);
+		add_type(variables, binary, query->is_tls, die, known->variable);
 	return known->variable;
 }
 
