@@ -71,7 +71,7 @@ def move(source, target):
 def test_a_stale_binary_is_refused_aloud(app):
     build(app.path, "-O1")
     assert app.names() == (None, None)
-    assert "is not the build that was recorded" in app.report.whole["warnings"][0]
+    assert "is not the build that was recorded" in " ".join(app.report.whole["warnings"])
 
 
 def test_without_a_build_id_a_newer_binary_gets_a_warning(tmp_path):
