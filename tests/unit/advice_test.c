@@ -144,11 +144,24 @@ TEST(true_sharing_gets_no_padding)
 		VERDICT_TRUE_SHARING, (struct line_data){ 0 }, USES({ 0, "12", "blocks" }));
 }
 
+TEST(successive_owners_of_an_address_are_no_neighbours)
+{
+	const struct line_object first = { "heap", .size = 24, .language = LANGUAGE_RUST };
+	const struct line_object second = first;
+
+	expect_advice("move the members of Queue apart: wrap tail in a #[repr(align(64))] struct "
+		      "(24 -> 128 bytes).",
+		      VERDICT_FALSE_SHARING, (struct line_data){ 0 },
+		      USES({ 0, "1", NULL, &first, { &queue, .member = &members[0] } },
+			   { 0, "3", NULL, &second },
+			   { 8, "2", NULL, &first, { &queue, .member = &members[1] } }));
+}
+
 TEST(variables_and_nameless_bytes)
 {
 	struct line_object variables[] = { { "global", "a", .size = 8 },
-					   { "global", "idle", .size = 8 },
-					   { "global", "b", .size = 8 } };
+					   { "global", "idle", .offset = 8, .size = 8 },
+					   { "global", "b", .offset = 16, .size = 8 } };
 
 	expect_advice("give each variable its own line: put alignas(64) on a and b "
 		      "(16 -> 128 bytes in all).",
@@ -168,6 +181,7 @@ int main(void)
 		cmocka_unit_test(only_the_members_that_must_move),
 		cmocka_unit_test(what_is_truly_shared_stays_together),
 		cmocka_unit_test(true_sharing_gets_no_padding),
+		cmocka_unit_test(successive_owners_of_an_address_are_no_neighbours),
 		cmocka_unit_test(variables_and_nameless_bytes),
 	};
 

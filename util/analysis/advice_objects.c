@@ -9,7 +9,7 @@ static bool has_conflict(const struct line_detail *detail, const struct line_obj
 		for (size_t b = 0;
 		     access_place(detail, a)->object == object && b < detail->access_count; b++)
 			if (access_place(detail, b)->object != object &&
-			    accesses_conflict(&detail->accesses[a], &detail->accesses[b]))
+			    accesses_conflict(detail, a, b))
 				return true;
 	return false;
 }

@@ -120,7 +120,7 @@ static size_t choose_starters(const struct line_detail *detail, const struct bou
 			const struct data_member *earlier = member_of(detail, boundary, low);
 
 			if (earlier && group <= earlier && earlier < member &&
-			    accesses_conflict(&detail->accesses[low], &detail->accesses[high])) {
+			    accesses_conflict(detail, low, high)) {
 				starts[member - members] = true;
 				group = member;
 				count++;

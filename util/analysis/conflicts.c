@@ -23,12 +23,34 @@ static bool same_threads(const struct line_access *a, const struct line_access *
 	return a->thread_count == b->thread_count;
 }
 
-bool accesses_conflict(const struct line_access *a, const struct line_access *b)
+/* Such as two words of one mutex, which nobody can move apart. */
+static bool in_one_value(const struct line_detail *detail, size_t low, size_t high)
 {
+	const struct access_place *a = access_place(detail, low), *b = access_place(detail, high);
+	const char *a_name = detail->accesses[low].data, *b_name = detail->accesses[high].data;
+
+	return a->type && a->object == b->object && a_name && b_name && !strcmp(a_name, b_name);
+}
+
+/* Two objects on the same bytes had them one after the other. */
+static bool succeed_each_other(const struct line_object *a, const struct line_object *b)
+{
+	return a && b && a != b && a->size && b->size &&
+	       ((uint64_t)a->offset - b->offset < b->size ||
+		(uint64_t)b->offset - a->offset < a->size);
+}
+
+bool accesses_conflict(const struct line_detail *detail, size_t one, size_t other)
+{
+	const struct line_access *a = &detail->accesses[one], *b = &detail->accesses[other];
+
 	/* A lock and the data that it guards are better off together. */
 	if (a->truly_shared && b->truly_shared && same_threads(a, b))
 		return false;
-	return !accesses_overlap(a, b) && (writes_against(a, b) || writes_against(b, a));
+	return !accesses_overlap(a, b) && (writes_against(a, b) || writes_against(b, a)) &&
+	       !in_one_value(detail, one, other) &&
+	       !succeed_each_other(access_place(detail, one)->object,
+				   access_place(detail, other)->object);
 }
 
 const struct access_place *access_place(const struct line_detail *detail, size_t access)
@@ -75,15 +97,6 @@ static struct boundary boundary_between(const struct line_detail *detail, size_t
 	return boundary;
 }
 
-/* Such as two words of one mutex, which nobody can move apart. */
-static bool in_one_value(const struct line_detail *detail, size_t low, size_t high)
-{
-	const struct access_place *a = access_place(detail, low), *b = access_place(detail, high);
-	const char *a_name = detail->accesses[low].data, *b_name = detail->accesses[high].data;
-
-	return a->type && a->object == b->object && a_name && b_name && !strcmp(a_name, b_name);
-}
-
 static bool same_change(const struct boundary *a, const struct boundary *b)
 {
 	return a->kind == b->kind && (!a->step || a->step->parent == b->step->parent);
@@ -123,8 +136,7 @@ size_t conflicts_find_boundaries(const struct line_detail *detail, struct bounda
 
 	for (size_t high = 0; high < detail->access_count; high++)
 		for (size_t low = 0; low < high; low++)
-			if (accesses_conflict(&accesses[low], &accesses[high]) &&
-			    !in_one_value(detail, low, high))
+			if (accesses_conflict(detail, low, high))
 				add_conflict(&all, boundary_between(detail, low, high),
 					     access_weight(&accesses[low]) *
 						     access_weight(&accesses[high]));

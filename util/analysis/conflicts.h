@@ -24,8 +24,8 @@ struct boundary {
 size_t conflicts_find_boundaries(const struct line_detail *detail, struct boundary *found,
 				 size_t room);
 
-/* Whether different threads use them, one to write, and they have no byte in common. */
-bool accesses_conflict(const struct line_access *a, const struct line_access *b);
+/* Whether different threads use two accesses, one to write, and moving them apart would help. */
+bool accesses_conflict(const struct line_detail *detail, size_t one, size_t other);
 
 static inline bool accesses_overlap(const struct line_access *a, const struct line_access *b)
 {
