@@ -2,6 +2,7 @@
 /* A stretch of memory with one owner for a stretch of time. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The numbers are part of the file format. */
@@ -23,3 +24,10 @@ struct block {
 	uint32_t image; /* the run of a program that it belongs to */
 	uint32_t site;
 };
+
+/* In space; the times are not looked at. */
+static inline bool blocks_overlap(const struct block *a, const struct block *b)
+{
+	return a->image == b->image && a->start < b->start + b->size &&
+	       b->start < a->start + a->size;
+}

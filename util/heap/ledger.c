@@ -2,7 +2,6 @@
 #include "util/heap/ledger.h"
 
 enum {
-	MOST_MAPPINGS = 1 << 14,
 	MOST_DISOWNED = 1 << 17,
 	SPARE_ENTRIES = 1 << 15,
 	CACHED_ENTRIES = 512,
@@ -20,12 +19,6 @@ struct entry {
 static bool is_live(const struct block *block)
 {
 	return block->until_ns == BLOCK_NEVER_FREED;
-}
-
-static bool overlap(const struct block *a, const struct block *b)
-{
-	return a->image == b->image && a->start < b->start + b->size &&
-	       b->start < a->start + a->size;
 }
 
 static void end_entry(struct ledger *ledger, struct entry *entry, uint64_t time_ns)
@@ -68,7 +61,7 @@ static bool continues(const struct ledger *ledger, const struct entry *freed,
 	    ledger->allocations - freed->freed_after > LEDGER_RECENT)
 		return false;
 	for (uint64_t i = freed->freed_after; i < ledger->allocations; i++)
-		if (overlap(&ledger->recent[i % LEDGER_RECENT], block))
+		if (blocks_overlap(&ledger->recent[i % LEDGER_RECENT], block))
 			return false;
 	return true;
 }
@@ -124,38 +117,6 @@ static void disown(struct ledger *ledger, struct block gone)
 		image->inherits_until_ns = gone.from_ns;
 }
 
-static void add_mapping(struct ledger *ledger, struct block mapping, uint64_t start, uint64_t end)
-{
-	if (start >= end)
-		return;
-	mapping.start = start;
-	mapping.size = end - start;
-	if (ledger->mappings.count < MOST_MAPPINGS)
-		ARRAY_PUSH(&ledger->mappings, mapping);
-	else
-		ledger->store.table.left_out++;
-}
-
-/* Ends the mappings under @hole, and starts what is left of them anew. False if there were none. */
-static bool cut_mappings(struct ledger *ledger, const struct block *hole)
-{
-	bool found = false;
-
-	for (size_t i = ledger->mappings.count; i--;) {
-		struct block old = ledger->mappings.items[i], rest = old;
-
-		if (!overlap(&old, hole))
-			continue;
-		found = true;
-		ledger->mappings.items[i] = ledger->mappings.items[--ledger->mappings.count];
-		old.until_ns = rest.from_ns = MAX(hole->from_ns, old.from_ns);
-		block_store_add(&ledger->store, &old);
-		add_mapping(ledger, rest, old.start, hole->start);
-		add_mapping(ledger, rest, hole->start + hole->size, old.start + old.size);
-	}
-	return found;
-}
-
 uint32_t ledger_begin_image(struct ledger *ledger, struct block_image image)
 {
 	ARRAY_PUSH(&ledger->store.table.images, image);
@@ -167,8 +128,9 @@ void ledger_end_image(struct ledger *ledger, uint32_t image, uint64_t time_ns)
 {
 	ledger->images.items[image].end_ns = time_ns;
 	ledger->stranded += ledger->images.items[image].live;
-	cut_mappings(ledger,
-		     &(struct block){ .image = image, .size = UINT64_MAX, .from_ns = time_ns });
+	live_mappings_cut(
+		&ledger->mappings, &ledger->store,
+		&(struct block){ .image = image, .size = UINT64_MAX, .from_ns = time_ns });
 }
 
 void ledger_allocate(struct ledger *ledger, struct block block)
@@ -176,9 +138,7 @@ void ledger_allocate(struct ledger *ledger, struct block block)
 	block.until_ns = BLOCK_NEVER_FREED;
 	if (block.site != NO_SITE &&
 	    ledger->store.table.sites.items[block.site].kind == BLOCK_MMAP) {
-		cut_mappings(ledger, &block);
-		block_store_site_use(&ledger->store, block.site)->blocks++;
-		add_mapping(ledger, block, block.start, block.start + block.size);
+		live_mappings_add(&ledger->mappings, &ledger->store, &block);
 		return;
 	}
 	add_heap_block(ledger, &block);
@@ -204,7 +164,7 @@ void ledger_unmap(struct ledger *ledger, uint32_t image, uint64_t start, uint64_
 {
 	struct block hole = { start, size, .from_ns = time_ns, .image = image };
 
-	if (!cut_mappings(ledger, &hole))
+	if (!live_mappings_cut(&ledger->mappings, &ledger->store, &hole))
 		disown(ledger, hole);
 }
 
@@ -238,7 +198,7 @@ void ledger_close(struct ledger *ledger, struct block_table *table)
 	ledger->store.table = (struct block_table){ 0 };
 	HASH_FOR_EACH(entry, &ledger->by_address, struct entry)
 		ARRAY_PUSH(&table->blocks, entry->block);
-	ARRAY_FOR_EACH(block, &ledger->mappings)
+	ARRAY_FOR_EACH(block, &ledger->mappings.list)
 		ARRAY_PUSH(&table->blocks, *block);
 	ARRAY_FOR_EACH(block, &ledger->disowned)
 		ARRAY_PUSH(&table->blocks, *block);
@@ -250,7 +210,7 @@ void ledger_fini(struct ledger *ledger)
 {
 	block_store_fini(&ledger->store);
 	hash_table_fini(&ledger->by_address);
-	ARRAY_FREE(&ledger->mappings);
+	ARRAY_FREE(&ledger->mappings.list);
 	ARRAY_FREE(&ledger->disowned);
 	ARRAY_FREE(&ledger->images);
 }

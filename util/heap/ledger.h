@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "util/heap/block_store.h"
+#include "util/heap/live_mappings.h"
 
 enum {
 	LEDGER_MANY_LIVE = 1 << 19,
@@ -23,7 +23,7 @@ struct ledger {
 	struct block_store store;
 	struct hash_table by_address; /* live blocks, and freed ones that may be taken again */
 	size_t live, stranded; /* the latter are live blocks of images that have ended */
-	ARRAY(struct block) mappings; /* apart, because they can be unmapped in parts */
+	struct live_mappings mappings;
 	ARRAY(struct block) disowned;
 	ARRAY(struct image_use) images;
 	uint64_t allocations;
