@@ -65,3 +65,27 @@ def test_a_run_on_one_cpu_is_no_fix(tmp_path):
             min(os.sched_getaffinity(0)), program)
     done = memprof("c2c", "diff", "--fail-on", "false-sharing", before, after, status=1)
     assert "1 same" in done.stdout and "two threads running at once" in done.stderr
+
+
+def test_the_recipes_for_ci(tmp_path):
+    """The second build's lines have moved, and so has its data."""
+    recipes = re.findall(r"```sh\n(.*?)```", (ROOT / "Documentation/ci.md").read_text(), re.S)
+    slow = (ROOT / "tests/heap/slow_array.c").read_text()
+    for name, source in ("slow", slow), ("moved", "\n\nchar ballast[4096] = { 1 };\n" + slow), (
+            "fixed", slow.replace("\tatomic_long", "\talignas(64) atomic_long")):
+        (tmp_path / f"{name}.c").write_text(source)
+        build(tmp_path / f"{name}.c", tmp_path / name)
+
+    def status(recipe, change, main="slow"):
+        script = recipe.replace("benchmark-main", main).replace("benchmark", change)
+        path = f"{MEMPROF.parent}:{os.environ['PATH']}"
+        return on_idle_cpus("sh", "-ec", script, cwd=tmp_path, status=None,
+                            env={**os.environ, "PATH": path}).returncode
+
+    absolute, exempting, relative = recipes
+    assert status(absolute, "slow") == 3
+    assert "worker_stats" in (tmp_path / "report.html").read_text()
+    assert status(absolute, "fixed") == 0
+    assert status(exempting, "slow") == 0
+    assert status(relative, "slow", main="fixed") == 3
+    assert status(relative, "moved") == 0

@@ -16,8 +16,7 @@ static void set_up(void)
 
 static void work(int thread)
 {
-	if (thread)
-		jobs.tail++;
-	else
-		jobs.head++;
+	atomic_long *const ends[] = { &jobs.head, &jobs.tail };
+
+	++*ends[thread];
 }
