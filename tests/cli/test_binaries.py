@@ -172,6 +172,22 @@ def test_cpp_and_both_kinds_of_rust_names_are_demangled(tmp_path):
         assert [each["symbol"] for each in Report(data, *flags).line(HEAP)["accesses"]] == [*wanted]
 
 
+def test_stubs_and_aliases_have_the_names_that_perf_gives(tmp_path):
+    source = tmp_path / "aliases.c"
+    source.write_text("""
+        int puts(const char *);
+        int main(void) { return puts("") + 1; }
+        void __inner(void) {}
+        void plain(void) __attribute__((alias("__inner")));
+        void a_weak_one(void) __attribute__((weak, alias("__inner")));""")
+    program = build(tmp_path / "aliases", source=source)
+    listing = run("objdump", "-d", program.path).stdout
+    stub = int(re.search(r"call +(\w+) <puts@plt>", listing)[1], 16)
+    data = record(tmp_path / "perf.data", program.mappings(),
+                  [(program.base + stub, HEAP), (program.symbols["__inner"], HEAP + 8)])
+    assert [each["symbol"] for each in Report(data).line(HEAP)["accesses"]] == ["puts@plt", "plain"]
+
+
 def record_kernel(folder, text, stores, build_id="ab" * 20):
     image = mapping(text, 1 << 20, "[kernel.kallsyms]_text", "kernel", text, build_id)
     return record(folder / "perf.data", [image], stores)

@@ -40,6 +40,12 @@ static void add_binary(struct bundle *bundle, struct binary *binary, const char 
 	add_elf(bundle, binary, &binary->shared_debug_file, "debug");
 }
 
+/* perf lists the build ids of only those binaries that have samples. */
+static bool was_not_sampled(const struct binary *binary)
+{
+	return binary->image.build_id.size && binary->context->features->build_ids.count;
+}
+
 static void add_backing(struct bundle *bundle, struct placements *placements,
 			const struct backing *backing)
 {
@@ -56,7 +62,7 @@ static void add_backing(struct bundle *bundle, struct placements *placements,
 		notes_warn(binary->context->notes, "%s is left out: %s.", backing->path,
 			   binary->search.was_refused ? "it is not the build that was recorded" :
 							"it was not found");
-	else if (binary->image.elf && !is_vdso)
+	else if (binary->image.elf && !is_vdso && !was_not_sampled(binary))
 		notes_warn(
 			binary->context->notes,
 			"%s is left out: the recording has no build id for it. Copy it to the same path under the --symfs folder.",

@@ -7,13 +7,13 @@ void symtab_add(struct symtab *table, uint64_t start, uint64_t end, struct symta
 	ARRAY_PUSH(&table->entries, entry);
 }
 
-/* perf's order of preference, so that both tools print the same name. */
+/* perf's order of preference, so that both tools print the same name. @a was added after @b. */
 static bool is_better_alias(const struct symtab_entry *a, const struct symtab_entry *b)
 {
 	size_t a_underscores = strspn(a->name, "_"), b_underscores = strspn(b->name, "_");
 
-	if (a->sized != b->sized)
-		return a->sized;
+	if (!a->sized || !b->sized)
+		return !b->sized;
 	if ((a->binding == STB_WEAK) != (b->binding == STB_WEAK))
 		return b->binding == STB_WEAK;
 	if ((a->binding == STB_GLOBAL) != (b->binding == STB_GLOBAL))
@@ -51,6 +51,17 @@ bool symtab_address_of(const struct symtab *table, const char *name, uint64_t *a
 		}
 	}
 	return false;
+}
+
+const char *symtab_name_at(const struct symtab *table, uint64_t address)
+{
+	const struct symtab_entry *best = NULL;
+
+	ARRAY_FOR_EACH(span, &table->spans.list)
+		if (span->start == address &&
+		    (!best || is_better_alias(symtab_entry(table, span), best)))
+			best = symtab_entry(table, span);
+	return best ? best->name : "";
 }
 
 void symtab_fini(struct symtab *table)

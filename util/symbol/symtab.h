@@ -31,8 +31,9 @@ static inline struct symtab_entry *symtab_entry(const struct symtab *table,
 	return &table->entries.items[span->value];
 }
 
-/* Before symtab_finish(), which drops aliases: the start of the symbol @name. Slow. */
+/* Slow lookups, for before symtab_finish(). The name is "" if no symbol starts at @address. */
 bool symtab_address_of(const struct symtab *table, const char *name, uint64_t *address);
+const char *symtab_name_at(const struct symtab *table, uint64_t address);
 
 /* Thread-local variables go to @tls, by offset. Both tables borrow names from @file. */
 void symtab_add_elf(struct symtab *table, struct symtab *tls, const struct elf_file *file,

@@ -74,7 +74,9 @@ static void add_stubs(struct symtab *table, const struct relocations *slots,
 	ARRAY_FOR_EACH(slot, &slots->list) {
 		if (offset + shape->entry_size > section->sh_size)
 			break;
-		const char *callee = mangled ? slot->name : demangle(slot->name, &table->names);
+		/* The slot of an ifunc has no symbol, only its resolver's address. */
+		const char *linked = *slot->name ? slot->name : symtab_name_at(table, slot->value);
+		const char *callee = mangled ? linked : demangle(linked, &table->names);
 		struct symtab_entry entry = { .name = arena_printf(&table->names, "%s@plt", callee),
 					      .binding = STB_GLOBAL,
 					      .sized = true };
