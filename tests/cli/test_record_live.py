@@ -231,7 +231,7 @@ def test_a_signal_ends_the_command_and_leaves_a_whole_file(data, number):
 def test_after_sigkill_the_file_opens_with_a_warning(data):
     with started(MEMPROF, "record", *FAULTS, "-o", data, *SPIN) as recorder:
         recorder.stdout.readline()
-        wait_until(lambda: info(data)["records"]["SAMPLE"])
+        wait_until(lambda: memprof("script", "-i", data, status=None).stdout)
         recorder.kill()
     assert info(data)["warnings"] and samples(data)[0]["comm"] == "sh"
 

@@ -93,8 +93,10 @@ static bool explain_denial(const struct refusal *refusal, const struct plan *pla
 	return error_remedy(err, "run as root, and check that no security module forbids it");
 }
 
-static const char *remedy_for(int errnum)
+static const char *remedy_for(int errnum, const struct record_request *request)
 {
+	if (request->cgroup && (errnum == EBADF || errnum == ENOENT))
+		return "--cgroup must name a cgroup in the hierarchy that has perf_event";
 	switch (errnum) {
 	case EBUSY:
 		return "another profiler is using the PMU: end it";
@@ -123,6 +125,6 @@ void refusal_explain(const struct refusal *refusal, const struct plan *plan, str
 	} else {
 		error_system(err, refusal->errnum, "the kernel refuses the event %s",
 			     refusal->event->name);
-		error_remedy(err, "%s", remedy_for(refusal->errnum));
+		error_remedy(err, "%s", remedy_for(refusal->errnum, plan->request));
 	}
 }
