@@ -51,9 +51,6 @@ void run_set_environment(struct run *run, const char *name, const char *value);
 /* From start() on. For features and extensions. */
 struct writer *run_writer(struct run *run);
 
-/* The command's pid, from start() on; 0 if there is no command. */
-int32_t run_command_pid(const struct run *run);
-
 /* The time on CLOCK_MONOTONIC_RAW. */
 uint64_t run_now_ns(void);
 

@@ -20,11 +20,6 @@ struct writer *run_writer(struct run *run)
 	return run->writer;
 }
 
-int32_t run_command_pid(const struct run *run)
-{
-	return run->workload.pid;
-}
-
 uint64_t run_now_ns(void)
 {
 	struct timespec now;
