@@ -151,7 +151,7 @@ const char *words_object_origin(struct arena *arena, const struct line_object *o
 const char *words_function(struct arena *arena, const struct line_access *access)
 {
 	if (access->symbol || access->inlined)
-		return access->symbol ? access->symbol : access->inlined;
+		return access->inlined ? access->inlined : access->symbol;
 	if (!access->module)
 		return arena_printf(arena, "0x%" PRIx64, access->ip);
 	return arena_printf(arena, "%s+0x%" PRIx64, basename(access->module),

@@ -39,9 +39,9 @@ static void draw_heading(struct sheet *sheet, const struct line_access *access)
 	SCOPED(arena) arena = { 0 };
 
 	sheet_wrap(sheet, STYLE_STRONG, words_function(&arena, access));
-	if (access->inlined) {
-		sheet_add(sheet, STYLE_FAINT, "inlined: ");
-		sheet_wrap(sheet, STYLE_PLAIN, access->inlined);
+	if (access->inlined && access->symbol) {
+		sheet_add(sheet, STYLE_FAINT, "inlined into ");
+		sheet_wrap(sheet, STYLE_PLAIN, access->symbol);
 	}
 	draw_counts(sheet, access);
 	sheet_end_row(sheet);
