@@ -81,6 +81,12 @@ static bool skip_sequence(void)
 	return true;
 }
 
+/* In reverse video a bar would look like a hole. */
+static bool is_bar(struct glyph glyph)
+{
+	return glyph.code >= L'█' && glyph.code <= L'▏';
+}
+
 static void put_glyph(const char *text, struct glyph glyph)
 {
 	char stand_in = glyph_stand_in(glyph.code);
@@ -202,7 +208,7 @@ void screen_put(const struct sheet *sheet, size_t row, struct placement place)
 			style = *text;
 			continue;
 		}
-		attrset(column < lit_end ? A_REVERSE : screen.attributes[(int)style]);
+		attrset(column < lit_end && !is_bar(glyph) ? A_REVERSE : screen.attributes[(int)style]);
 		if (column + glyph.width > COLS)
 			break;
 		/* A combining character goes with the one before it. */
