@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from harness import MEMPROF
 
-COLOUR = re.compile(r"\x1b\[(?:[\d;]*;)?(3[0-8])[\d;]*m")
+COLOUR = re.compile(r"\x1b\[(?:\d+;)*?(3[0-8])[\d;]*m")
 MODES = "alternate_on", "mouse_any_flag", "keypad_cursor_flag", "cursor_flag"
 # Run from a script: after a signal, an interactive bash would mend the terminal itself.
 WRAPPED = "sh -c 'echo $$ > pid; exec memprof c2c report'"

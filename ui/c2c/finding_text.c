@@ -2,6 +2,7 @@
 #include "ui/c2c/finding_text.h"
 
 #include "ui/c2c/byte_map_text.h"
+#include "ui/c2c/objects.h"
 #include "ui/c2c/queries.h"
 #include "ui/c2c/uses_text.h"
 #include "ui/c2c/words.h"
@@ -30,7 +31,7 @@ static void add_phrase(const struct drawing *drawing, enum style style, const ch
 {
 	struct sheet *sheet = drawing->sheet;
 
-	if (text_width(text) + 3 > sheet_room(sheet)) {
+	if (*text && text_width(text) + 3 > sheet_room(sheet)) {
 		sheet_end_row(sheet);
 		sheet_pad(sheet, drawing->indent);
 	} else {
@@ -69,33 +70,26 @@ static void draw_headline(const struct drawing *drawing)
 	sheet_end_row(drawing->sheet);
 }
 
-static void draw_object(const struct drawing *drawing, const struct line_object *object)
+static void draw_object(const struct drawing *drawing, const struct object_words *words)
 {
 	struct sheet *sheet = drawing->sheet;
-	struct arena *arena = drawing->arena;
 
 	sheet_pad(sheet, drawing->indent);
 	sheet_clip(sheet, STYLE_DATA,
-		   words_short_name(arena, words_object(arena, object), sheet_room(sheet)),
+		   words_short_name(drawing->arena, words->what, sheet_room(sheet)),
 		   sheet_room(sheet));
-	add_phrase(drawing, STYLE_PLAIN,
-		   arena_printf(arena, "(%s)", words_object_origin(arena, object)));
+	add_phrase(drawing, STYLE_PLAIN, words->origin);
 	sheet_end_row(sheet);
-	for (size_t i = 0; drawing->extras.callers && i < object->alloc_caller_count; i++)
-		draw_remark(drawing, STYLE_FAINT, "  <- ", object->alloc_callers[i]);
+	for (size_t i = 0; drawing->extras.callers && i < words->object->alloc_caller_count; i++)
+		draw_remark(drawing, STYLE_FAINT, "  <- ", words->object->alloc_callers[i]);
 }
 
-/* Bystanders only show in the picture, unless they are all that is known. */
 static void draw_objects(const struct drawing *drawing)
 {
-	const struct line_data *data = &drawing->detail.data;
-	bool any_used = false;
+	struct described_objects objects = objects_describe(&drawing->detail, drawing->arena);
 
-	for (size_t i = 0; i < data->object_count; i++)
-		any_used |= object_is_used(&data->objects[i], &drawing->detail);
-	for (size_t i = 0; i < data->object_count; i++)
-		if (!any_used || object_is_used(&data->objects[i], &drawing->detail))
-			draw_object(drawing, &data->objects[i]);
+	for (size_t i = 0; i < objects.count; i++)
+		draw_object(drawing, &objects.items[i]);
 }
 
 static void draw_picture(struct drawing *drawing)

@@ -119,35 +119,6 @@ const char *words_trust(struct arena *arena, const struct finding *line,
 	return arena_printf(arena, "%s.", buffer_text(&text));
 }
 
-const char *words_object(struct arena *arena, const struct line_object *object)
-{
-	if (object->declaration)
-		return object->declaration;
-	if (object->type && object->name)
-		return arena_printf(arena, "%s %s", object->type, object->name);
-	if (object->type || object->name)
-		return object->type ? object->type : object->name;
-	return object->size ? arena_printf(arena, "%" PRIu64 " bytes", object->size) :
-			      "unnamed memory";
-}
-
-const char *words_object_origin(struct arena *arena, const struct line_object *object)
-{
-	SCOPED(buffer) text = { 0 };
-
-	buffer_add_text(&text, object->kind ? object->kind : "unknown");
-	if (object->alloc_site || object->alloc_function)
-		buffer_add_text(&text, ", allocated");
-	else if (object->declared_at || object->module)
-		buffer_printf(&text, ", %s",
-			      object->declared_at ? object->declared_at : object->module);
-	if (object->alloc_site)
-		buffer_printf(&text, " at %s", object->alloc_site);
-	if (object->alloc_function)
-		buffer_printf(&text, " in %s", words_short_name(arena, object->alloc_function, 40));
-	return arena_strdup(arena, buffer_text(&text));
-}
-
 const char *words_function(struct arena *arena, const struct line_access *access)
 {
 	if (access->symbol || access->inlined)

@@ -26,9 +26,5 @@ const char *words_parties(struct arena *arena, const struct finding *line);
 const char *words_trust(struct arena *arena, const struct finding *line,
 			const struct line_detail *detail);
 
-/* "struct stats worker_stats[4]", and "global, server.c:31" */
-const char *words_object(struct arena *arena, const struct line_object *object);
-const char *words_object_origin(struct arena *arena, const struct line_object *object);
-
 /* The function that holds the srcline, else the place in its binary. */
 const char *words_function(struct arena *arena, const struct line_access *access);

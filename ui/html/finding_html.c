@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "ui/c2c/excerpt_text.h"
+#include "ui/c2c/objects.h"
 #include "ui/c2c/queries.h"
 #include "ui/c2c/uses.h"
 #include "ui/c2c/words.h"
@@ -49,15 +50,12 @@ static void write_headline(const struct card *card, const struct finding *line)
 
 static void write_objects(const struct card *card)
 {
-	for (size_t i = 0; i < card->detail.data.object_count; i++) {
-		const struct line_object *object = &card->detail.data.objects[i];
+	struct described_objects objects = objects_describe(&card->detail, card->arena);
 
-		if (!object_is_used(object, &card->detail))
-			continue;
+	for (size_t i = 0; i < objects.count; i++) {
 		fputs("<p>", card->out);
-		html_element(card->out, "code class=\"object\"", words_object(card->arena, object));
-		html_text(card->out, arena_printf(card->arena, " (%s)",
-						  words_object_origin(card->arena, object)));
+		html_element(card->out, "code class=\"object\"", objects.items[i].what);
+		html_element(card->out, "small", objects.items[i].origin);
 		fputs("</p>\n", card->out);
 	}
 }

@@ -7,12 +7,9 @@
 #include <locale.h>
 
 #include "ui/text/glyph.h"
+#include "ui/tui/keyboard.h"
 #include "ui/tui/rescue.h"
 #include "util/base/scoped.h"
-
-enum {
-	ESCAPE_DELAY_MS = 25
-};
 
 /* As global as the state of ncurses itself. */
 static struct {
@@ -51,36 +48,6 @@ static void prepare_styles(void)
 	}
 }
 
-/* Terminals disagree with their own descriptions about these, above all under tmux and PuTTY. */
-static void define_common_keys(void)
-{
-	static const char *const homes[] = { "\033[1~", "\033[7~", "\033[H", "\033OH" };
-	static const char *const ends[] = { "\033[4~", "\033[8~", "\033[F", "\033OF" };
-
-	for (size_t i = 0; i < COUNT_OF(homes); i++) {
-		if (!key_defined(homes[i]))
-			define_key(homes[i], KEY_HOME);
-		if (!key_defined(ends[i]))
-			define_key(ends[i], KEY_END);
-	}
-}
-
-/* After an Esc: swallows the rest of an unknown key's sequence, which would act as keys. */
-static bool skip_sequence(void)
-{
-	timeout(0);
-	int next = getch();
-
-	if (next != '[') {
-		if (next != ERR)
-			ungetch(next);
-		return false;
-	}
-	while ((next = getch()) != ERR && next < '@')
-		;
-	return true;
-}
-
 /* In reverse video a bar would look like a hole. */
 static bool is_bar(struct glyph glyph)
 {
@@ -98,42 +65,6 @@ static void put_glyph(const char *text, struct glyph glyph)
 	else
 		for (unsigned i = 0; i < glyph.width; i++)
 			addch(stand_in ? stand_in : '?');
-}
-
-static struct input read_mouse(void)
-{
-	MEVENT event;
-
-	if (getmouse(&event) != OK)
-		return (struct input){ INPUT_NONE };
-	if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
-		return (struct input){ event.bstate & BUTTON4_PRESSED ? INPUT_WHEEL_UP :
-									INPUT_WHEEL_DOWN };
-	return (struct input){ event.bstate & BUTTON1_PRESSED ? INPUT_CLICK : INPUT_NONE, event.y,
-			       event.x };
-}
-
-static int function_key(wint_t code)
-{
-	static const int keys[][2] = {
-		{ KEY_UP, INPUT_UP },
-		{ KEY_DOWN, INPUT_DOWN },
-		{ KEY_LEFT, INPUT_LEFT },
-		{ KEY_RIGHT, INPUT_RIGHT },
-		{ KEY_PPAGE, INPUT_PAGE_UP },
-		{ KEY_NPAGE, INPUT_PAGE_DOWN },
-		{ KEY_HOME, INPUT_HOME },
-		{ KEY_END, INPUT_END },
-		{ KEY_ENTER, INPUT_ENTER },
-		{ KEY_BTAB, INPUT_BACK_TAB },
-		{ KEY_BACKSPACE, INPUT_BACKSPACE },
-		{ KEY_F(1), INPUT_HELP },
-	};
-
-	for (size_t i = 0; i < COUNT_OF(keys); i++)
-		if (keys[i][0] == (int)code)
-			return keys[i][1];
-	return INPUT_NONE;
 }
 
 bool screen_is_available(void)
@@ -158,15 +89,8 @@ bool screen_open(struct error *err)
 		return error_remedy(err, "use --format text");
 	}
 	rescue_arm();
-	cbreak();
-	noecho();
+	keyboard_prepare();
 	curs_set(0);
-	typeahead(-1);
-	keypad(stdscr, TRUE);
-	define_common_keys();
-	set_escdelay(ESCAPE_DELAY_MS);
-	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
-	mouseinterval(0);
 	prepare_styles();
 	return true;
 }
@@ -208,7 +132,8 @@ void screen_put(const struct sheet *sheet, size_t row, struct placement place)
 			style = *text;
 			continue;
 		}
-		attrset(column < lit_end && !is_bar(glyph) ? A_REVERSE : screen.attributes[(int)style]);
+		attrset(column < lit_end && !is_bar(glyph) ? A_REVERSE :
+							     screen.attributes[(int)style]);
 		if (column + glyph.width > COLS)
 			break;
 		/* A combining character goes with the one before it. */
@@ -242,17 +167,9 @@ void screen_ring(void)
 
 struct input screen_read(bool wait)
 {
-	wint_t code;
+	struct input input = keyboard_read(wait);
 
-	timeout(wait ? -1 : 0);
-	int kind = get_wch(&code);
-
-	if (kind == ERR)
-		return (struct input){ isatty(fileno(screen.keyboard)) ? INPUT_NONE :
-									 INPUT_CLOSED };
-	if (kind == KEY_CODE_YES)
-		return code == KEY_MOUSE ? read_mouse() : (struct input){ function_key(code) };
-	if (code == INPUT_ESCAPE && skip_sequence())
-		return (struct input){ INPUT_NONE };
-	return (struct input){ code == 0x7f || code == '\b' ? INPUT_BACKSPACE : (int)code };
+	if (input.key == INPUT_NONE && !isatty(fileno(screen.keyboard)))
+		input.key = INPUT_CLOSED;
+	return input;
 }
