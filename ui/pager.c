@@ -60,8 +60,6 @@ static void wait_for_reader(void)
 static void end_after_reader(int number)
 {
 	wait_for_reader();
-	if (number == SIGPIPE)
-		_exit(0);
 	signal(number, SIG_DFL);
 	raise(number);
 }

@@ -84,7 +84,8 @@ def test_text_goes_through_the_pager(shell):
     with shell(100, 50, PAGER="no-such-pager") as terminal:
         terminal.enter(command % 1, "60 contended", "status 0")
     with shell(100, 50, PAGER="head -n 1") as terminal:
-        screen = terminal.enter(command % "all --view accesses", "60 contended", "status 0")
+        screen = terminal.enter(command % "all --view accesses", "60 contended",
+                                lambda screen: re.search("status (0|141)", screen))
         assert "memprof:" not in screen
 
 
@@ -99,11 +100,9 @@ def test_a_reader_that_leaves_gets_no_message(recordings, form):
     assert (done.returncode, done.stderr) == (-signal.SIGPIPE, b"")
 
 
-def test_slow_loading_shows_progress_and_stops_at_ctrl_c(shell, tmp_path):
-    """The recording trickles in through a pipe that never ends."""
+def test_a_slow_pipe_shows_progress_and_ctrl_c_reports_what_has_come(shell, tmp_path):
     (tmp_path / "script").write_text(
-        "head -c 4096 perf.data; while head -c 65536 /dev/zero; do sleep 0.02; done\n")
+        "head -c 300000 perf.data; while head -c 65536 /dev/zero; do sleep 0.02; done\n")
     with shell() as terminal:
         terminal.enter("sh script | memprof c2c report -i -", "Ctrl-C stops")
-        terminal.press("C-c", lambda screen: "Ctrl-C stops" not in screen)
-        terminal.enter("echo status $?", "status 130")
+        terminal.press("C-c", "contended cache lines", "q quit")

@@ -2,7 +2,12 @@
 #include "ui/tui/browser_state.h"
 
 #include "ui/escape.h"
+#include "ui/stopwatch.h"
 #include "ui/tui/screen.h"
+
+enum {
+	BUSY_REDRAW_MS = 100
+};
 
 static void add_character(struct buffer *text, uint32_t code)
 {
@@ -89,6 +94,7 @@ static void handle(struct browser *browser, struct input input)
 {
 	struct page *page = browser_page(browser);
 
+	browser->next_draw_ms = 0;
 	free(browser->message);
 	browser->message = NULL;
 	if (browser->prompt.question && edit_answer(browser, input.key))
@@ -110,7 +116,10 @@ static bool take_turn(struct browser *browser, struct progress_bar *bar)
 	struct page *page = browser_page(browser);
 	bool busy = page->kind->work && page->kind->work(page);
 
-	browser_draw(browser);
+	if (!busy || stopwatch_ms() >= browser->next_draw_ms) {
+		browser_draw(browser);
+		browser->next_draw_ms = stopwatch_ms() + BUSY_REDRAW_MS;
+	}
 	struct input input = screen_read(!busy);
 
 	progress_bar_redirect(bar, screen_show_status);

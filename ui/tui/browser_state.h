@@ -28,6 +28,7 @@ struct browser {
 	struct prompt prompt;
 	char *message;
 	ARRAY(struct hot_spot) hot_spots;
+	uint64_t next_draw_ms; /* while a page is at work and no key comes */
 	bool quitting;
 };
 

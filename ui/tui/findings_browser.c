@@ -6,6 +6,7 @@
 #include "ui/c2c/history_text.h"
 #include "ui/c2c/matrix_text.h"
 #include "ui/c2c/pair_text.h"
+#include "ui/c2c/queries.h"
 #include "ui/c2c/view_tables.h"
 #include "ui/c2c/words.h"
 #include "ui/tui/browser.h"
@@ -212,5 +213,8 @@ bool findings_browse(const struct findings *findings, enum findings_view view,
 		titles, COUNT_OF(titles), tab_of[view], open_tab, explain, findings->notes, &views,
 	};
 
+	/* The first question costs a pass over the recording, which no key should wait for. */
+	if (findings->line_count)
+		findings_latency(findings, 0);
 	return browser_run(&content, bar, err);
 }

@@ -6,7 +6,7 @@
 #include "util/base/scoped.h"
 
 enum {
-	SLICE_MS = 10
+	SLICE_MS = 4
 };
 
 static bool is_natural(const struct row_order *order)
