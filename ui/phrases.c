@@ -39,7 +39,10 @@ const char *words_short_name(struct arena *arena, const char *name, unsigned wid
 	SCOPED(buffer) text = { 0 };
 	int depth = 0;
 
-	if (text_width(name) <= width)
+	/* A space before the first bracket is prose, such as "Remote Cache (1 hop)". */
+	const char *bracket = strpbrk(name, "(<");
+
+	if (text_width(name) <= width || (bracket && bracket > name && bracket[-1] == ' '))
 		return name;
 	for (const char *at = name; *at && depth >= 0; at++) {
 		if (!strncmp(at, nameless, strlen(nameless))) {

@@ -24,7 +24,7 @@ def lacking(text):
 @pytest.mark.parametrize("size", SIZES)
 def test_from_the_list_to_the_code(shell, size):
     with shell(*size) as terminal:
-        terminal.enter("memprof c2c report", *FIRST_SCREEN, cursor_on(r"1 .*SHARING.*█.* step_\d"))
+        terminal.enter("memprof c2c report", *FIRST_SCREEN, cursor_on(r"1 .*SHARING.*[█-▏].* step_\d"))
         terminal.type("/false\n", "/false  1/30", lacking("TRUE"), "q quit")
         terminal.press("Enter", "FALSE SHARING", "Fix: ", "? help  q back", cursor_on("bytes"),
                        matching(r"100 app +W[^·]+·"), matching(r"101 app +[· ]+W"))
@@ -66,7 +66,7 @@ def test_the_memory_report_zooms_and_has_a_histogram(shell, size):
     with shell(*size) as terminal:
         first = terminal.enter("memprof mem report", matching(r"^\d+ samples "), "q quit")
         samples = re.search(r"^\d+ samples ", first, re.M)[0]
-        for key, zoom in zip("tdfl", ["thread", "program", "step_", "L"]):
+        for key, zoom in zip("tdfl", ["thread", "program", "step_", "level"]):
             terminal.press(key, matching(r"^\d+ samples in .*" + zoom), "q back")
             terminal.press("Escape", samples, "q quit")
         terminal.press("H", "Latency: median", matching(r"\d+-\d+ +\d+ +\S+% █"), "q back")
@@ -83,6 +83,8 @@ def test_moving_and_sorting(shell, recordings):
         for keys, rank in [("Down j", 3), ("k", 2), ("NPage", 22), ("G", 60), ("PPage Up", 39),
                            ("g", 1), ("End", 60), ("Home C-Left", 1)]:
             terminal.press(keys, cursor_on(f"{rank} "), f" {rank}/60")
+        terminal.press("Right " * 9, "Address", lacking("more ▸"))
+        terminal.press("Left " * 9, "Verdict", lacking("Address"), "more ▸")
         terminal.press("r", "#▼", cursor_on("60 "))
         terminal.press(">", "Verdict▲", cursor_on(r"\d+ +FALSE"))
         terminal.press("> r", "Share▲", cursor_on(f"{rarest} "))

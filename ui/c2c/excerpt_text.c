@@ -6,7 +6,6 @@
 #include "util/base/scoped.h"
 
 enum {
-	TAB_STOP = 4,
 	SAMPLES_WIDTH = 7,
 };
 
@@ -15,19 +14,6 @@ static const char *position_of(const struct excerpt_row *row, enum excerpt_kind 
 {
 	return arena_printf(arena, kind == EXCERPT_SOURCE ? "%5" PRIu64 : "%8" PRIx64,
 			    row->position);
-}
-
-const char *excerpt_expand_tabs(const char *text, struct arena *arena)
-{
-	SCOPED(buffer) plain = { 0 };
-
-	for (; text && *text; text++) {
-		if (*text == '\t')
-			buffer_printf(&plain, "%*s", (int)(TAB_STOP - plain.size % TAB_STOP), "");
-		else
-			buffer_add_u8(&plain, *text);
-	}
-	return arena_strdup(arena, buffer_text(&plain));
 }
 
 void excerpt_draw(struct sheet *sheet, const struct excerpt *excerpt, enum excerpt_kind kind)
@@ -48,8 +34,7 @@ void excerpt_draw(struct sheet *sheet, const struct excerpt *excerpt, enum excer
 		sheet_printf(sheet, STYLE_FAINT, " %s ", position_of(row, kind, &arena));
 		sheet_add(sheet, row->is_access ? STYLE_BAD : STYLE_FAINT,
 			  row->is_access ? "▸ " : "│ ");
-		sheet_add(sheet, row->is_access ? STYLE_STRONG : STYLE_PLAIN,
-			  excerpt_expand_tabs(row->text, &arena));
+		sheet_add(sheet, row->is_access ? STYLE_STRONG : STYLE_PLAIN, row->text);
 		sheet_end_row(sheet);
 	}
 }

@@ -10,8 +10,5 @@ enum excerpt_kind {
 	EXCERPT_INSTRUCTIONS,
 };
 
-/* @text with its tabs as spaces, in @arena. */
-const char *excerpt_expand_tabs(const char *text, struct arena *arena);
-
 /* The row of the access is offered, as item @kind. */
 void excerpt_draw(struct sheet *sheet, const struct excerpt *excerpt, enum excerpt_kind kind);

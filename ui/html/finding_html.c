@@ -106,7 +106,7 @@ static void write_excerpt(const struct card *card, struct excerpt excerpt, enum 
 		fprintf(card->out,
 			kind == EXCERPT_SOURCE ? "<td>%" PRIu64 "</td>" : "<td>%" PRIx64 "</td>",
 			row->position);
-		html_element(card->out, "td", excerpt_expand_tabs(row->text, card->arena));
+		html_element(card->out, "td", row->text);
 		fputs("</tr>\n", card->out);
 	}
 	fputs("</table></div>\n", card->out);

@@ -24,7 +24,7 @@ static void draw_counts(struct sheet *sheet, const struct line_access *access)
 {
 	SCOPED(arena) arena = { 0 };
 
-	sheet_printf(sheet, STYLE_PLAIN, "This instruction: %s, %s",
+	sheet_printf(sheet, STYLE_PLAIN, "At these bytes: %s, %s",
 		     words_count(&arena, access->loads, "load"),
 		     words_count(&arena, access->stores, "store"));
 	if (access->locked)
@@ -56,10 +56,11 @@ static void draw_callers(struct code *code, struct sheet *sheet)
 		sheet_wrap(sheet, STYLE_STRONG, "Callers");
 		callers_draw(sheet, 0, code->callers, &code->folds);
 	} else {
-		sheet_wrap(sheet, STYLE_PLAIN,
-			   code->findings->has_call_chains ?
-				   "No callers were recorded for this access." :
-				   "The recording has no call chains: record with -g.");
+		sheet_wrap(
+			sheet, STYLE_PLAIN,
+			code->findings->has_call_chains ?
+				"No callers were recorded. Build with -fno-omit-frame-pointer to get them." :
+				"The recording has no call chains: record with -g.");
 	}
 }
 

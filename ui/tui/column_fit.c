@@ -40,7 +40,7 @@ static bool try_limit(const struct attempt *attempt, unsigned text_limit)
 	return table_layout_start(fitted, table->column_count) <= attempt->fit.room + COLUMN_GAP;
 }
 
-void columns_fit(struct table_layout *fitted, const struct table_layout *measured,
+bool columns_fit(struct table_layout *fitted, const struct table_layout *measured,
 		 struct column_fit fit)
 {
 	size_t count = measured->table->column_count;
@@ -49,12 +49,17 @@ void columns_fit(struct table_layout *fitted, const struct table_layout *measure
 
 	fitted->largest_share = measured->largest_share;
 	fitted->bar_width = fit.room / BAR_PART + 1;
-	while (!fit.full_names && attempt.optional_count && !try_limit(&attempt, COMFORTABLE_TEXT))
+	while (!fit.all_columns && attempt.optional_count && !try_limit(&attempt, COMFORTABLE_TEXT))
 		attempt.optional_count--;
 	while (limit >= NARROWEST_TEXT && !try_limit(&attempt, limit))
 		limit--;
 	if (limit < NARROWEST_TEXT)
 		try_limit(&attempt, SCROLLING_TEXT);
+	bool complete = true;
+
+	for (size_t i = 0; i < count; i++)
+		complete &= fitted->widths[i] > 0;
 	for (size_t i = 1; i <= fit.scrolled && i < count; i++)
 		fitted->widths[i] = 0;
+	return complete;
 }

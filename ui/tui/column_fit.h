@@ -7,9 +7,12 @@
 struct column_fit {
 	unsigned room;
 	size_t scrolled; /* columns after the first that are out to the left */
-	bool full_names;
+	bool all_columns, full_names;
 };
 
-/* Sets the widths of @fitted, a layout of the same table, from those that @measured wants. */
-void columns_fit(struct table_layout *fitted, const struct table_layout *measured,
+/*
+ * Sets the widths of @fitted, a layout of the same table, from those that @measured wants.
+ * Returns whether all columns are there.
+ */
+bool columns_fit(struct table_layout *fitted, const struct table_layout *measured,
 		 struct column_fit fit);

@@ -96,7 +96,7 @@ static void describe_position(const struct table_page *self, struct buffer *stat
 			      99 * order->examined / order->table->row_count);
 	if (order->filter)
 		buffer_printf(status, "/%s  ", order->filter);
-	if (!table_page_shows(self, order->table->column_count - 1))
+	if (!self->complete || !table_page_shows(self, order->table->column_count - 1))
 		buffer_add_text(status, "more ▸ ");
 	buffer_printf(status, "%zu/%zu", MIN(self->cursor + 1, count), count);
 }
@@ -113,7 +113,7 @@ void table_page_fit(struct table_page *self)
 {
 	self->fitted.sort_column = self->order.column;
 	self->fitted.sort_mark = !self->order.sorted ? NULL : self->order.descending ? "▼" : "▲";
-	columns_fit(&self->fitted, &self->measured, self->fit);
+	self->complete = columns_fit(&self->fitted, &self->measured, self->fit);
 }
 
 bool table_page_shows(const struct table_page *self, size_t column)

@@ -89,6 +89,7 @@ static void toggle_full_names(const struct action *action)
 	struct table_page *self = (struct table_page *)action->page;
 
 	self->fit.full_names ^= true;
+	self->fit.all_columns = self->fit.full_names;
 	self->fit.scrolled = 0;
 }
 
@@ -118,6 +119,21 @@ static void scroll_by(struct table_page *self, long rows)
 	self->top = MAX((long)self->top + rows, 0);
 }
 
+/* Columns that were left out come into view too. */
+static void scroll_sideways(struct table_page *self, int key)
+{
+	struct column_fit *fit = &self->fit;
+
+	if (key == INPUT_LEFT) {
+		fit->scrolled -= fit->scrolled > 0;
+		fit->all_columns = fit->scrolled || fit->full_names;
+	} else if (self->content.table.row_count) {
+		fit->all_columns = true;
+		table_page_fit(self);
+		fit->scrolled += !table_page_shows(self, self->content.table.column_count - 1);
+	}
+}
+
 static void move(struct page *page, struct input input)
 {
 	struct table_page *self = (struct table_page *)page;
@@ -130,10 +146,8 @@ static void move(struct page *page, struct input input)
 		self->cursor = input.key == INPUT_HOME ? 0 : row_order_count(&self->order);
 	else if (input.key == INPUT_WHEEL_UP || input.key == INPUT_WHEEL_DOWN)
 		scroll_by(self, input.key == INPUT_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);
-	else if (input.key == INPUT_LEFT)
-		self->fit.scrolled -= self->fit.scrolled > 0;
-	else if (input.key == INPUT_RIGHT)
-		self->fit.scrolled += !table_page_shows(self, self->content.table.column_count - 1);
+	else if (input.key == INPUT_LEFT || input.key == INPUT_RIGHT)
+		scroll_sideways(self, input.key);
 	else if (input.key == INPUT_CLICK)
 		click(self, input);
 }

@@ -16,6 +16,7 @@ struct table_page {
 	struct column_fit fit;
 	size_t cursor, top; /* positions in the order */
 	unsigned head_rows, list_rows; /* as last drawn */
+	bool complete; /* no optional column is left out */
 };
 
 /* Brings table_page.fitted up to date. */
