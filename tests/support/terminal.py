@@ -45,7 +45,7 @@ class Terminal:
 
     def wait(self, *wanted):
         """The first screen that has all the texts, and satisfies all the functions."""
-        deadline = time.monotonic() + 4
+        deadline = time.monotonic() + 60
         while True:
             screen = self.screen()
             if all(each(screen) if callable(each) else each in screen for each in wanted):

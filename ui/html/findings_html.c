@@ -120,7 +120,7 @@ static void write_views(FILE *out, const struct findings *findings, size_t top)
 		html_finding(out, findings, line);
 	if (top < findings->line_count)
 		fprintf(out,
-			"<p class=\"note\">The first %zu lines are shown in full; --top N shows more.</p>\n",
+			"<p class=\"note\">Lines after #%zu are only listed; --top N shows more in full.</p>\n",
 			top);
 	if (pairs.count)
 		write_section(out, pair_table(&pairs));

@@ -50,7 +50,6 @@ for (const row of document.querySelectorAll("#lines tbody tr")) {
     link.href = "#" + card.id;
     link.append(...row.cells[3].childNodes);
     row.cells[3].append(link);
-    row.className = card.className;
   }
-  row.cells[1].classList.add("verdict");
+  row.cells[1].classList.add("verdict", row.cells[1].textContent.toLowerCase().replace(" ", "-"));
 }

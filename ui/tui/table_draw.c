@@ -94,10 +94,10 @@ static void describe_position(const struct table_page *self, struct buffer *stat
 	if (!row_order_is_done(order))
 		buffer_printf(status, "%s %zu%%  ", order->filter ? "searching" : "sorting",
 			      99 * order->examined / order->table->row_count);
-	if (order->filter)
-		buffer_printf(status, "/%s  ", order->filter);
 	if (!self->complete || !table_page_shows(self, order->table->column_count - 1))
 		buffer_add_text(status, "more ▸ ");
+	if (order->filter)
+		buffer_printf(status, "/%s  ", order->filter);
 	buffer_printf(status, "%zu/%zu", MIN(self->cursor + 1, count), count);
 }
 
