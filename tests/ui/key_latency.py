@@ -26,6 +26,9 @@ STEPS = [
     ("type a filter", list("/sharing\r")),
     ("sort by other columns", [">", "r"] * 6),
 ]
+# Each of these reads the recording again when it is first opened, so the limit is not theirs.
+PASSES = [("first look at Functions", "2"), ("first look at Matrix", "3"),
+          ("first look at Timeline", "4")]
 
 
 def start(path, columns, rows):
@@ -34,7 +37,8 @@ def start(path, columns, rows):
         fcntl.ioctl(1, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
         os.execve(MEMPROF, [MEMPROF, "c2c", "report", "-i", path],
                   {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8"})
-    read_until(terminal, b"quit")
+    read_until(terminal, b"1/100000")
+    answer_ms(terminal, "")
     return pid, terminal
 
 
@@ -61,6 +65,8 @@ def measure(path, columns, rows):
         times = [answer_ms(terminal, key) for key in keys]
         worst = max(worst, *times)
         print(f"  {name:<24}{statistics.median(times):4.1f} ms {max(times):7.1f} ms")
+    for name, key in PASSES:
+        print(f"  {name:<24}{answer_ms(terminal, key):15.1f} ms")
     os.close(terminal)
     os.waitpid(pid, 0)
     return worst

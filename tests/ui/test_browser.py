@@ -24,7 +24,8 @@ def lacking(text):
 @pytest.mark.parametrize("size", SIZES)
 def test_from_the_list_to_the_code(shell, size):
     with shell(*size) as terminal:
-        terminal.enter("memprof c2c report", *FIRST_SCREEN, cursor_on(r"1 .*SHARING.*[█-▏].* step_\d"))
+        terminal.enter("memprof c2c report", *FIRST_SCREEN,
+                       cursor_on(r"1 .*SHARING.*[█-▏].* step_\d"))
         terminal.type("/false\n", "/false  1/30", lacking("TRUE"), "q quit")
         terminal.press("Enter", "FALSE SHARING", "Fix: ", "? help  q back", cursor_on("bytes"),
                        matching(r"100 app +W[^·]+·"), matching(r"101 app +[· ]+W"))
