@@ -106,6 +106,13 @@ def test_objects_say_how_they_were_found(tmp_path, program):
                      ("tls", "its offset from the thread pointer")]
 
 
+def test_a_type_is_lent_only_to_accesses_of_the_same_time(tmp_path, program):
+    typed, untyped = ("by_member", HEAP + 8), ("by_stored_offset", HEAP)
+    assert describe(tmp_path, program, typed, untyped, typed).access(HEAP)["data"] == \
+        "struct stats.hits"
+    assert describe(tmp_path, program, typed, typed, untyped).access(HEAP)["data"] is None
+
+
 def test_a_pointer_that_cannot_be_aligned_names_nothing(tmp_path, program):
     assert describe(tmp_path, program, ("by_member", HEAP + 13)).line(HEAP)["objects"] == []
 

@@ -1,6 +1,7 @@
 """Programs that say what their data should be called are recorded with the heap tracker."""
-import pytest
+import platform
 
+import pytest
 from harness import memprof, need, run
 from program import SOURCES, Report
 
@@ -12,7 +13,8 @@ COMPILERS = [
     ("rustc", "cases.rs", ["-Copt-level=2"]),
 ]
 
-pytestmark = pytest.mark.live
+pytestmark = [pytest.mark.live,
+              pytest.mark.skipif(platform.machine() != "x86_64", reason="needs inline atomics")]
 
 
 def check_names(folder, *command):
@@ -25,7 +27,7 @@ def check_names(folder, *command):
     assert done.returncode == 0 and len(cases) >= 5, done.stderr
     for place, kind, name in cases:
         address = int(place, 16)
-        names = {access["data"] or "" for access in report.accesses(address)}
+        names = {access["data"] or "" for access in report.accesses(address) if access["locked"]}
         kinds = {thing["kind"] for thing in report.line(address)["objects"]}
         if names != {name} or kind not in kinds:
             wrong.append(f"wanted {kind} {name!r}, got {kinds} {names}")

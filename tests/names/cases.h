@@ -16,9 +16,9 @@ static inline long cpu_microseconds(void)
 }
 
 /* Long enough for dozens of samples, however busy the machine is. */
-#define REPEAT(statement)                                                     \
-	for (long end = cpu_microseconds() + 8000; cpu_microseconds() < end;) \
-		for (int turn = 0; turn < 20000; turn++)                      \
+#define REPEAT(statement)                                                      \
+	for (long end = cpu_microseconds() + 15000; cpu_microseconds() < end;) \
+		for (int turn = 0; turn < 20000; turn++)                       \
 	statement
 
 #define EXPECT(place, kind, name) printf("%p\t%s\t%s\n", (const void *)&(place), kind, name)

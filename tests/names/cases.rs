@@ -24,7 +24,7 @@ extern "C" {
 macro_rules! touch {
     ($place:expr, $kind:expr, $name:expr) => {
         println!("{:p}\t{}\t{}", &$place, $kind, $name);
-        let end = unsafe { clock() } + 20_000;
+        let end = unsafe { clock() } + 30_000;
         while unsafe { clock() } < end {
             for _ in 0..20_000 {
                 $place.fetch_add(1, SeqCst);

@@ -26,6 +26,7 @@ struct object_part {
 	uint64_t size;
 	const char *name; /* of a variable; without one, its members are named after its type */
 	const struct data_type *type; /* NULL for a variable that is only a symbol */
+	uint64_t first_ns, last_ns; /* if only pointers tell of it: when they were seen to */
 };
 
 struct located_access {
@@ -73,6 +74,9 @@ static inline bool covers_offset(int64_t start, uint64_t size, int64_t offset)
 void line_objects_add_variables(struct line_objects *line);
 void line_objects_add_blocks(struct line_objects *line);
 void line_objects_add_pointed(struct line_objects *line);
+
+/* Whether @part has, where @access lies, the type that the access's own pointer points to. */
+bool part_agrees(const struct object_part *part, const struct located_access *access);
 
 /* Adds a part for the whole of a block: one object, or an array of them. */
 void line_objects_add_typed_block(struct line_objects *line, size_t object, struct block_type typed,

@@ -2,45 +2,10 @@
 /* Objects that are known by the type of the pointer through which an instruction reached them. */
 #include "util/analysis/naming_objects.h"
 
-#include "util/symbol/type_walk.h"
-
 enum {
 	/* Allocators do not honour more, whatever a type asks for. */
 	MOST_TRUSTED_ALIGNMENT = 8
 };
-
-struct agreement {
-	const struct pointer_target *target;
-	uint64_t offset; /* of the access in the part */
-	bool found;
-};
-
-static bool seek_target(void *context, const struct type_leaf *leaf)
-{
-	struct agreement *search = context;
-	const struct pointer_target *target = search->target;
-
-	for (const struct type_step *step = leaf->steps; step < leaf->steps + leaf->step_count;
-	     step++)
-		search->found |= type_same(step->parent, target->object.type) &&
-				 (target->index_step ||
-				  step->parent_offset + target->offset == search->offset);
-	return !search->found;
-}
-
-/* Whether @part has, where @access lies, the type that the access's own pointer points to. */
-static bool part_agrees(const struct object_part *part, const struct located_access *access)
-{
-	struct agreement search = { &access->target, access->offset - part->offset };
-	struct type_walk walk = { search.offset, search.offset + 1, true, seek_target, &search };
-
-	if (!covers_offset(part->offset, part->size, access->offset) || !part->type)
-		return false;
-	if (!access->has_target || type_innermost(access->target.object.type)->is_whole)
-		return true;
-	type_walk(&walk, part->type, part->size);
-	return search.found;
-}
 
 static const char *found_by(const struct line_objects *line, const struct pointed_object *object)
 {
@@ -72,19 +37,35 @@ static const char *kind_of(const struct located_access *access)
 	return strcmp(data->backing->path, "[heap]") ? "unknown" : "heap";
 }
 
+/* A flexible array reaches at least as far as it was seen to be used. */
+static uint64_t used_size(const struct line_objects *line, const struct data_type *type,
+			  int64_t start)
+{
+	uint64_t size = type->size;
+
+	FOR_EACH_ACCESS(other, line)
+		if (other->has_target && !other->target.index_step &&
+		    type_same(other->target.object.type, type) &&
+		    (int64_t)(other->offset - other->target.offset) == start)
+			size = MAX(size, other->target.offset + other->size);
+	return size;
+}
+
 static struct object_part part_of(const struct line_objects *line,
 				  const struct located_access *access)
 {
-	const struct pointed_object *pointed = &access->target.object;
+	const struct data_type *type = access->target.object.type;
 	int64_t offset = (int64_t)(access->offset - access->target.offset);
-	uint64_t size = MAX(pointed->type->size, access->target.offset + access->size);
 
-	if (!type_is_open_ended(pointed->type))
-		size = pointed->type->size;
-	return (struct object_part){ access->object == NO_POSITION ? line->objects.count :
-								     access->object,
-				     offset, size, pointed->is_local ? pointed->name : NULL,
-				     pointed->type };
+	return (struct object_part){
+		.object = access->object == NO_POSITION ? line->objects.count : access->object,
+		.offset = offset,
+		.size = type_is_open_ended(type) ? used_size(line, type, offset) : type->size,
+		.name = access->target.object.is_local ? access->target.object.name : NULL,
+		.type = type,
+		.first_ns = access->site->first_ns,
+		.last_ns = access->site->last_ns,
+	};
 }
 
 static void add_object(struct line_objects *line, struct located_access *access,
@@ -150,16 +131,33 @@ static void add_part(struct line_objects *line, struct located_access *access)
 	}
 }
 
+/* Memory is reused, so an access that does not itself know the type must be of the same time. */
+static bool may_join(const struct line_objects *line, const struct object_part *part,
+		     const struct located_access *access)
+{
+	const struct pointed_object *pointed = &access->target.object;
+	bool knows_type = access->has_target &&
+			  (pointed->is_local || !type_innermost(pointed->type)->is_whole);
+
+	if (access->object != NO_POSITION)
+		return access->object == part->object;
+	return !line->objects.items[part->object].allocator &&
+	       ((knows_type && (pointed->is_local || !part->name)) ||
+		(access->site->first_ns <= part->last_ns &&
+		 part->first_ns <= access->site->last_ns));
+}
+
 static void join_part(const struct line_objects *line, struct located_access *access)
 {
 	ARRAY_FOR_EACH(part, &line->parts) {
-		bool same_object = access->object == NO_POSITION ?
-					   !line->objects.items[part->object].allocator :
-					   access->object == part->object;
-
-		if (access->part == NO_POSITION && same_object && part_agrees(part, access)) {
-			access->object = part->object;
-			access->part = part - line->parts.items;
+		if (access->part != NO_POSITION || !may_join(line, part, access) ||
+		    !part_agrees(part, access))
+			continue;
+		access->object = part->object;
+		access->part = part - line->parts.items;
+		if (access->has_target) {
+			part->first_ns = MIN(part->first_ns, access->site->first_ns);
+			part->last_ns = MAX(part->last_ns, access->site->last_ns);
 		}
 	}
 }
