@@ -51,7 +51,7 @@ $(LIBRARY): $(filter-out %/cmd/main.o,$(OBJECTS))
 	$(call say,AR,$@)
 	$(Q)$(RM) $@ && $(AR) qcs $@ $^
 
-$(BUILD)/memprof: $(filter $(BUILD)/cmd/%,$(OBJECTS)) $(LIBRARY) $(STATIC_LIBS)
+$(BUILD)/memprof: $(BUILD)/cmd/main.o $(LIBRARY) $(STATIC_LIBS)
 	$(call say,LINK,$@)
 	$(Q)$(LINK) -o $@ $^ $(LIBS)
 

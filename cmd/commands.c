@@ -8,20 +8,6 @@
 #include "util/base/scoped.h"
 #include "util/base/suggest.h"
 
-/* A command is listed once its file is linked in. */
-#pragma weak run_command
-#pragma weak record_command
-#pragma weak mem_record_command
-#pragma weak c2c_record_command
-#pragma weak c2c_diff_command
-#pragma weak mem_report_command
-#pragma weak report_command
-#pragma weak script_command
-#pragma weak inject_command
-#pragma weak info_command
-#pragma weak archive_command
-#pragma weak doctor_command
-
 enum {
 	SHORTEST_ABBREVIATION = 3
 };
@@ -38,7 +24,7 @@ static const char *subcommand_of(const struct command *command, const char *grou
 {
 	size_t length = strlen(group);
 
-	return command && !strncmp(command->name, group, length) && command->name[length] == ' ' ?
+	return !strncmp(command->name, group, length) && command->name[length] == ' ' ?
 		       command->name + length + 1 :
 		       NULL;
 }
@@ -60,7 +46,7 @@ static const struct command *find_command(const char *group, const char *word)
 		if (rest && strlen(word) >= SHORTEST_ABBREVIATION &&
 		    !strncmp(rest, word, strlen(word)))
 			return commands[i];
-		if (!group && commands[i] && !strcmp(commands[i]->name, word))
+		if (!group && !strcmp(commands[i]->name, word))
 			return commands[i];
 	}
 	return NULL;
@@ -71,7 +57,7 @@ static int print_overview(const char *group, FILE *out)
 	fputs("memprof: finds the cache lines that threads fight over\n\nUsage: memprof COMMAND [OPTIONS]\n\nCommands:\n",
 	      out);
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		if (commands[i] && (!group || subcommand_of(commands[i], group)))
+		if ((!group || subcommand_of(commands[i], group)))
 			fprintf(out, "  %-10s  %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\n'memprof COMMAND --help' lists a command's options; 'memprof --version' gives the version.\n"
 	      "\nExample:\n  memprof run -- ./my-program\n",
@@ -86,8 +72,7 @@ static int reject_command(const char *group, const char *word)
 	struct error err;
 
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		if (commands[i])
-			suggestion_offer(&suggestion, commands[i]->name);
+		suggestion_offer(&suggestion, commands[i]->name);
 	suggestion_offer(&suggestion, "c2c");
 	suggestion_offer(&suggestion, "mem");
 	suggestion_offer(&suggestion, "--version");

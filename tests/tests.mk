@@ -23,3 +23,12 @@ check-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
 check: check-programs
 	MEMPROF_BUILD=$(abspath $(BUILD)) MEMPROF_SANITIZE=$(SANITIZE) \
 		$(PYTHON) -B -m pytest -q -rsfE tests $(PYTEST_FLAGS)
+
+PACKAGES_coverage = $(PACKAGES_check) gcovr
+
+.PHONY: coverage
+coverage: | $(AFTER_DEPS)
+	$(MAKE) BUILD=$(BUILD)/coverage CFLAGS='-O1 -g --coverage' check
+	gcovr --root . --exclude 'tests/|$(BUILD)/' --gcov-ignore-parse-errors --sort-uncovered \
+		--output $(BUILD)/coverage.txt $(BUILD)/coverage
+	@tail -n 30 $(BUILD)/coverage.txt

@@ -1,1 +1,1 @@
-PACKAGES_check += zsh
+PACKAGES_check += jq zsh zstd

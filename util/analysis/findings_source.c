@@ -11,7 +11,6 @@
 #include "util/analysis/line_latency.h"
 #include "util/analysis/matrix.h"
 #include "util/analysis/trust.h"
-#include "util/perfdata/overhead.h"
 
 /* Some cores fetch lines in aligned pairs of this size. */
 enum {
@@ -190,7 +189,6 @@ void findings_source_init(struct findings_source *source, struct contention *con
 	};
 	warn_of_idle_ranking(contention);
 	trust_add_notes(contention);
-	overhead_add_notes(&recording->file, recording->notes);
 }
 
 void findings_source_fini(struct findings_source *source)

@@ -5,6 +5,7 @@
 
 #include "util/machine/side_band.h"
 #include "util/machine/timeline_build.h"
+#include "util/perfdata/overhead.h"
 
 static void warn_of_loss(const struct loss *loss, struct notes *notes)
 {
@@ -65,7 +66,12 @@ void machine_init(struct machine *machine, const struct perfdata *file, const st
 	timeline_seal(machine->timeline);
 	switches_sort(&machine->switches);
 	learn_nodes(machine);
-	warn_of_loss(&machine->loss, notes);
+	/* Our own recorder's account is fuller: it names CPUs, and has losses that no record tells.
+	 */
+	if (extension_find(file, EXTENSION_OVERHEAD, &(struct extension){ 0 }))
+		overhead_add_notes(file, notes);
+	else
+		warn_of_loss(&machine->loss, notes);
 	if (unusable)
 		notes_warn(notes,
 			   "%" PRIu64 " records about tasks and mappings are damaged and left out.",
