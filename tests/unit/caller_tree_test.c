@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "tests/support/opened_scenario.h"
+#include "tests/support/scanned.h"
 #include "tests/support/unit.h"
 
 #define CODE(offset) (SCENARIO_CODE + (offset))
@@ -27,17 +27,21 @@ static void describe(struct buffer *text, const struct caller *caller)
 
 static void expect_tree(struct scenario *s, size_t max_depth, const char *expected)
 {
-	SCOPED(opened_scenario) opened = { 0 };
+	SCOPED(scanned) opened = { 0 };
 	SCOPED(call_paths) paths = { 0 };
 	SCOPED(arena) arena = { 0 };
 	SCOPED(buffer) text = { 0 };
 	struct call_grouping grouping = { one_group, NULL, max_depth };
 	struct error err;
 
-	scenario_open(&opened, s);
+	scanned_read(&opened, s);
+	struct symbols *symbols = symbols_new(&opened.recording.machine,
+					      &(struct symbol_options){ 0 }, &opened.notes);
+
 	assert_true(call_paths_collect(&paths, &opened.recording, &grouping, &err));
-	assert_null(caller_tree_build(&paths, 6, opened.symbols, &arena));
-	describe(&text, caller_tree_build(&paths, 5, opened.symbols, &arena));
+	assert_null(caller_tree_build(&paths, 6, symbols, &arena));
+	describe(&text, caller_tree_build(&paths, 5, symbols, &arena));
+	symbols_free(symbols);
 	assert_string_equal(buffer_text(&text), expected);
 }
 

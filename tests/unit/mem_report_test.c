@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/mem_columns.h"
-#include "tests/support/opened_scenario.h"
+#include "tests/support/scanned.h"
 #include "tests/support/unit.h"
 #include "ui/cell.h"
 #include "util/analysis/mem/report.h"
@@ -10,7 +10,7 @@
 	(PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, HIT) | (uint64_t)(level) << PERF_MEM_LVLNUM_SHIFT)
 
 struct built {
-	struct opened_scenario opened;
+	struct scanned opened;
 	struct mem_names names;
 	struct mem_columns columns;
 	struct mem_report report;
@@ -21,7 +21,9 @@ static void built_fini(struct built *built)
 	mem_report_fini(&built->report);
 	mem_columns_fini(&built->columns);
 	mem_names_fini(&built->names);
-	opened_scenario_fini(&built->opened);
+	if (built->names.symbols)
+		symbols_free(built->names.symbols);
+	scanned_fini(&built->opened);
 }
 
 static void build(struct built *built, struct scenario *s, struct mem_options options,
@@ -29,8 +31,10 @@ static void build(struct built *built, struct scenario *s, struct mem_options op
 {
 	struct error err;
 
-	scenario_open(&built->opened, s);
-	built->names = (struct mem_names){ &built->opened.recording, built->opened.symbols };
+	scanned_read(&built->opened, s);
+	built->names.recording = &built->opened.recording;
+	built->names.symbols = symbols_new(&built->opened.recording.machine,
+					   &(struct symbol_options){ 0 }, &built->opened.notes);
 	assert_true(
 		mem_columns_choose(&built->columns, &options, built->names.recording, false, &err));
 	request.names = &built->names;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/machine/tracepoints.h"
 
-#include "tests/support/opened_scenario.h"
+#include "tests/support/scanned.h"
 #include "tests/support/unit.h"
 #include "util/machine/tracefs.h"
 #include "util/machine/tracing_data.h"
@@ -54,11 +54,11 @@ static size_t add_tracepoint(struct scenario *s, const char *format)
 static void expect_text(const char *format, struct switch_data data, size_t size, const char *part)
 {
 	SCOPED(scenario) s = { 0 };
-	SCOPED(opened_scenario) opened = { 0 };
+	SCOPED(scanned) opened = { 0 };
 	SCOPED(buffer) text = { 0 };
 	size_t event = add_tracepoint(&s, format);
 
-	scenario_open(&opened, &s);
+	scanned_read(&opened, &s);
 	struct tracepoints *all = tracepoints_new(&opened.recording.file, &opened.notes);
 	const struct tracepoint *found =
 		tracepoints_find(all, &opened.recording.events.list.items[event]);
@@ -137,13 +137,13 @@ static void add_switch(struct scenario *s, size_t event, uint64_t time_ns, struc
 TEST(an_aux_trace_takes_its_threads_from_sched_switch)
 {
 	SCOPED(scenario) s = { .source = SCENARIO_SPE, .spe.no_context = true };
-	SCOPED(opened_scenario) opened = { 0 };
+	SCOPED(scanned) opened = { 0 };
 	size_t event = add_tracepoint(&s, GOOD_FORMAT);
 
 	add_switch(&s, event, 2000, switch_of(101, 102));
 	add_switch(&s, event, 4000, switch_of(102, 0));
 	scenario_load(&s, .time_ns = 3000, .cpu = 1, .addr = SCENARIO_HEAP);
-	scenario_open(&opened, &s);
+	scanned_read(&opened, &s);
 	const struct switches *switches = &opened.recording.machine.switches;
 
 	assert_int_equal(switches_find(switches, 1, 1999, NULL)->tid, 101);

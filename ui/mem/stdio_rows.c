@@ -17,6 +17,7 @@ struct stdio_column {
 	bool is_cut; /* the user chose the width */
 	struct cell above;
 	struct buffer drawn; /* @above with the gap before it */
+	size_t start; /* of that in the line */
 };
 
 static void widen(struct stdio_column *column, const char *text)
@@ -43,7 +44,7 @@ void stdio_rows_init(struct stdio_rows *rows, const struct mem_section *section,
 {
 	const struct table *table = &section->table;
 
-	*rows = (struct stdio_rows){ table, style->separator,
+	*rows = (struct stdio_rows){ section, table, style->separator,
 				     xcalloc(table->column_count, sizeof(*rows->columns)) };
 	for (size_t row = 0; row < MIN(table->row_count, MEASURED_ROWS); row++)
 		measure_row(rows, row);
@@ -173,9 +174,11 @@ void stdio_rows_print_titles(struct stdio_rows *rows, FILE *out)
 	fputs("#\n", out);
 }
 
-static void redraw(struct stdio_rows *rows, size_t position, struct cell cell, struct arena *arena)
+/* Returns false if the cell no longer fits its place in the line. */
+static bool redraw(struct stdio_rows *rows, size_t position, struct cell cell, struct arena *arena)
 {
 	struct stdio_column *column = &rows->columns[position];
+	size_t old_size = column->drawn.size;
 	char digits[DIGITS_MAX + 1];
 
 	if (cell.type == CELL_COUNT)
@@ -184,25 +187,47 @@ static void redraw(struct stdio_rows *rows, size_t position, struct cell cell, s
 	column->drawn.size = 0;
 	add_field(rows, position, cell.type == CELL_COUNT ? digits : cell_format(cell, arena),
 		  &column->drawn);
+	if (column->drawn.size != old_size || !old_size)
+		return false;
+	memcpy(rows->line.bytes + column->start, column->drawn.bytes, old_size);
+	return true;
+}
+
+static void join_line(struct stdio_rows *rows)
+{
+	rows->line.size = 0;
+	for (size_t i = 0; i < rows->table->column_count; i++) {
+		rows->columns[i].start = rows->line.size;
+		buffer_add(&rows->line, rows->columns[i].drawn.bytes, rows->columns[i].drawn.size);
+	}
+	buffer_add_u8(&rows->line, '\n');
+}
+
+static void update_line(struct stdio_rows *rows, const struct cell *cells, bool afresh,
+			struct arena *arena)
+{
+	bool fits = true;
+
+	for (size_t i = 0; i < rows->table->column_count; i++) {
+		const struct cell *above = &rows->columns[i].above;
+
+		if (afresh || cells[i].type != above->type || cells[i].number != above->number)
+			fits &= redraw(rows, i, cells[i], arena);
+	}
+	if (!fits)
+		join_line(rows);
 }
 
 void stdio_rows_print(struct stdio_rows *rows, size_t first, size_t count, FILE *out)
 {
-	const struct table *table = rows->table;
 	/* While the arena lasts, equal pointers are equal texts. */
 	SCOPED(arena) arena = { 0 };
+	struct cell *cells = ARENA_NEW(&arena, struct cell, rows->table->column_count);
 
 	for (size_t row = first; row < first + count; row++) {
-		for (size_t i = 0; i < table->column_count; i++) {
-			struct stdio_column *column = &rows->columns[i];
-			struct cell cell = table->cell(table, row, i, &arena);
-
-			if (row == first || cell.type != column->above.type ||
-			    cell.number != column->above.number)
-				redraw(rows, i, cell, &arena);
-			buffer_add(&rows->text, column->drawn.bytes, column->drawn.size);
-		}
-		buffer_add_u8(&rows->text, '\n');
+		rows->section->read_row(rows->table, row, cells, &arena);
+		update_line(rows, cells, row == first, &arena);
+		buffer_add(&rows->text, rows->line.bytes, rows->line.size);
 	}
 	fwrite(rows->text.bytes, 1, rows->text.size, out);
 	rows->text.size = 0;
@@ -213,5 +238,6 @@ void stdio_rows_fini(struct stdio_rows *rows)
 	for (size_t i = 0; rows->columns && i < rows->table->column_count; i++)
 		buffer_fini(&rows->columns[i].drawn);
 	free(rows->columns);
+	buffer_fini(&rows->line);
 	buffer_fini(&rows->text);
 }

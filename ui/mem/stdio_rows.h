@@ -9,9 +9,11 @@
 #include "ui/mem/mem_stdio.h"
 
 struct stdio_rows {
+	const struct mem_section *section;
 	const struct table *table;
 	const char *separator;
 	struct stdio_column *columns;
+	struct buffer line; /* the row above */
 	struct buffer text;
 };
 

@@ -89,7 +89,7 @@ static void add_entries(struct hash_table *table, const struct group_shape *shap
 	size_t words = group_entry_words(shape);
 
 	for (const uint64_t *entry = entries; entry < entries + count * words; entry += words) {
-		uint64_t *total = hash_table_insert(table, entry, 8 * shape->key_words, 8 * words);
+		uint64_t *total = group_table_insert(table, shape, entry);
 
 		for (size_t word = shape->key_words; word < words; word++)
 			total[word] += entry[word];

@@ -44,14 +44,27 @@ static inline size_t group_entry_words(const struct group_shape *shape)
 	return shape->key_words + shape->sum_words;
 }
 
+/* With a constant size the compiler compares words, where memcmp() took an eighth of a scan. */
+static inline __attribute__((always_inline)) uint64_t *
+group_table_insert(struct hash_table *table, const struct group_shape *shape, const uint64_t *key)
+{
+	size_t entry_size = 8 * group_entry_words(shape);
+
+	switch (shape->key_words) {
+	case 1:
+		return hash_table_insert(table, key, 8, entry_size);
+	case 3:
+		return hash_table_insert(table, key, 24, entry_size);
+	default:
+		return hash_table_insert(table, key, 8 * shape->key_words, entry_size);
+	}
+}
+
 /* The sums of @key, to add to before the worker's next call. */
 static inline uint64_t *group_sums_at(struct group_sums *sums, unsigned worker, const uint64_t *key)
 {
-	uint64_t *entry =
-		hash_table_insert(&sums->workers[worker].table, key, 8 * sums->shape.key_words,
-				  8 * group_entry_words(&sums->shape));
-
-	return entry + sums->shape.key_words;
+	return group_table_insert(&sums->workers[worker].table, &sums->shape, key) +
+	       sums->shape.key_words;
 }
 
 /* A worker calls it before each batch of up to @count keys. */

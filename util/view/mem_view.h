@@ -33,6 +33,10 @@ struct mem_section {
 	/* For each column, its longest name or NULL, so that a width needs no pass over the rows.
 	 */
 	const char *const *longest_texts;
+	/* Fills in all cells of a row: for millions of rows, three times as fast as table.cell().
+	 */
+	void (*read_row)(const struct table *table, size_t row, struct cell *cells,
+			 struct arena *arena);
 };
 
 struct mem_view {

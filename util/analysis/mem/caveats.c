@@ -68,6 +68,9 @@ void mem_report_add_caveats(const struct mem_report *report)
 		return;
 	}
 	warn_of_missing_fields(report, notes);
+	if (recording->source == SOURCE_SOFT && has_column(report->request.layout, "remote"))
+		notes_warn(notes,
+			   "The software sampler cannot tell local accesses from remote ones.");
 	if (recording->file.features.nodes.count == 1 &&
 	    has_column(report->request.layout, "remote"))
 		notes_remark(notes, "The recorded machine has one NUMA node.");

@@ -69,6 +69,14 @@ struct mem_label label_symbol_offset(struct mem_names *names, const struct mem_s
 			   place_of(sample));
 }
 
+/* perf has a row for each instruction, but shows only its function. */
+struct mem_label label_instruction(struct mem_names *names, const struct mem_sample *sample)
+{
+	if (!names->perf_style)
+		return label_symbol_offset(names, sample);
+	return label_place(names, sample, label_symbol(names, sample).cell.text, place_of(sample));
+}
+
 struct mem_label label_symbol_size(struct mem_names *names, const struct mem_sample *sample)
 {
 	struct symbol symbol;

@@ -7,6 +7,10 @@
 #include "util/base/scoped.h"
 #include "util/heap/allocation_site.h"
 
+enum {
+	SMALLEST_PAGE = 4096
+};
+
 bool mapping_may_hold_symbols(const struct timeline *timeline, const struct mapping *mapping)
 {
 	if (!mapping || mapping->backing->kind != BACKING_ANONYMOUS)
@@ -110,9 +114,11 @@ struct mem_label label_object(struct mem_names *names, const struct mem_sample *
 		return mem_label_text(names, allocated);
 	if (!symbols_find(names->symbols, sample->data, sample->addr, &symbol))
 		return label_data_module(names, sample);
-	return mem_label_text(names,
-			      mem_names_printf(names, "%s (%s)", symbol.name,
-					       symbols_module(names->symbols, sample->data)));
+	struct mem_label label = mem_label_text(names, symbol.name);
+
+	/* Namesakes stay apart, by what is the same wherever a program is loaded. */
+	label.identity = hash_mix(symbol.size, (sample->addr - symbol.offset) % SMALLEST_PAGE);
+	return label;
 }
 
 static bool find_type(struct mem_names *names, const struct mem_sample *sample,

@@ -61,7 +61,7 @@ const struct mem_key mem_keys[] = {
 
 	{ "symbol_daddr", "Data Symbol", label_data_place, NEED_DATA, NUMBER_ADDRESS,
 	  present_data_symbol },
-	{ "symbol_iaddr", "Code Symbol", label_symbol_offset, NEED_CODE },
+	{ "symbol_iaddr", "Code Symbol", label_instruction, NEED_CODE },
 	{ "dso_daddr", "Data Object", label_data_module, NEED_DATA },
 	{ "locked", "Locked", label_locked, NEED_SOURCE },
 	{ "tlb", "TLB access", label_tlb, NEED_SOURCE },

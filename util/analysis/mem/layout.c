@@ -90,7 +90,7 @@ static void choose_order(struct mem_layout *layout, const struct mem_fields *fie
 		ranking = first_ranking(fields);
 	if (ranking)
 		order_by(layout, *ranking);
-	else
+	if (!ranking || ranking->measure != mem_measures)
 		ARRAY_PUSH(&layout->order,
 			   (struct mem_column){ .field.measure = mem_measures, .slot = SUM_COST });
 }

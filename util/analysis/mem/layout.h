@@ -26,7 +26,7 @@ struct mem_column {
 
 struct mem_layout {
 	ARRAY(struct mem_column) columns;
-	ARRAY(struct mem_column) order; /* keys, ascending; then one measure, descending */
+	ARRAY(struct mem_column) order; /* keys, ascending; then measures, descending */
 	ARRAY(const struct mem_key *) labelled;
 	ARRAY(struct mem_column) summed; /* the measures that have sums of their own */
 	ARRAY(unsigned) percents;
@@ -42,7 +42,7 @@ struct mem_layout {
 
 /*
  * The columns are @fields, then the rest of @sort. Rows are ordered by @sort as far as its first
- * measure; if it has none, by the first measure of @fields, or else by overhead.
+ * measure; if it has none, by the first measure of @fields, and then by overhead.
  */
 void mem_layout_build(struct mem_layout *layout, const struct mem_fields *fields,
 		      const struct mem_fields *sort);

@@ -41,5 +41,5 @@ struct mem_measure {
 	const char *lacking; /* for a field of perf's that we refuse: why */
 };
 
-/* In perf's order, which decides what a prefix means. Ends with a NULL name. */
+/* In perf's order, which decides what a prefix means. Overhead is first; a NULL name ends it. */
 extern const struct mem_measure mem_measures[];

@@ -23,8 +23,8 @@ bool mem_table_seek(struct mem_table *table, size_t row)
 	return true;
 }
 
-static struct cell key_cell(const struct mem_table *table, const struct mem_column *column,
-			    struct arena *arena)
+static inline struct cell key_cell(const struct mem_table *table, const struct mem_column *column,
+				   struct arena *arena)
 {
 	const struct mem_report *report = table->report;
 	const struct mem_key *key = column->field.key;
@@ -66,6 +66,29 @@ static struct cell table_cell(const struct table *shown, size_t row, size_t posi
 	if (row != table->row && !mem_table_seek(table, row))
 		return cell_text(NULL);
 	return column->field.key ? key_cell(table, column, arena) : measure_cell(table, column);
+}
+
+static void read_row(const struct table *shown, size_t row, struct cell *cells, struct arena *arena)
+{
+	struct mem_table *table = (struct mem_table *)shown->context;
+	const struct mem_sites *sites = &table->report->sites;
+	const struct known_label *labels = sites->labels.entries;
+
+	if (!mem_table_seek(table, row)) {
+		memset(cells, 0, shown->column_count * sizeof(*cells));
+		return;
+	}
+	const uint64_t *label_of_slot = mem_sites_words(sites, table->site) + 1;
+
+	ARRAY_FOR_EACH(column, &sites->layout->columns) {
+		const struct mem_key *key = column->field.key;
+
+		if (key && !key->number)
+			*cells++ = labels[label_of_slot[column->slot]].label.cell;
+		else
+			*cells++ =
+				key ? key_cell(table, column, arena) : measure_cell(table, column);
+	}
 }
 
 static struct column describe_column(const struct mem_names *names, const struct mem_column *column)
@@ -152,6 +175,7 @@ static void fill_section(struct mem_section *section, struct mem_table *table,
 	section->latency = latency_tally_summarise(&totals->weight, section->histogram);
 	section->issue_latency = latency_tally_summarise(&totals->weight2, NULL);
 	section->translation_latency = latency_tally_summarise(&totals->weight3, NULL);
+	section->read_row = read_row;
 	section->longest_texts = longest_texts(report, table->event);
 }
 

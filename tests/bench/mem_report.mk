@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: GPL-2.0-only
+BENCHMARKS += bench-mem-report
+PACKAGES_bench-mem-report = $(PACKAGES_bench)
+
+.PHONY: bench-mem-report
+bench-mem-report: all $(BUILD)/tests/tools/simulate
+	@MEMPROF_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/support $(PYTHON) -B tests/bench/mem_report.py

@@ -1,0 +1,214 @@
+"""mem report and report, beside perf where that is right."""
+import csv
+import json
+import re
+from collections import Counter
+
+import pytest
+
+from harness import MEMPROF, ROOT, memprof, need, run
+from listings import script_json, simulate
+
+
+@pytest.fixture(scope="module")
+def pebs(tmp_path_factory):
+    return simulate(tmp_path_factory.mktemp("mem"), "pebs", "--binary", MEMPROF, "--lines", 64,
+                    "-p", "-g")
+
+
+@pytest.fixture(scope="module")
+def spe(tmp_path_factory):
+    return simulate(tmp_path_factory.mktemp("mem"), "spe", "--binary", MEMPROF, "--lines", 64)
+
+
+@pytest.fixture(scope="module")
+def samples(pebs):
+    return script_json(pebs)
+
+
+def report(path, *flags, **options):
+    return memprof("mem", "report", "-i", path, *flags, **options)
+
+
+def events(path, *flags):
+    return json.loads(report(path, "--format", "json", *flags).stdout)["events"]
+
+
+def rows(path, *flags):
+    return [row for event in events(path, *flags) for row in event["rows"]]
+
+
+def count(path, *flags):
+    return sum(row["sample"] for row in rows(path, "-s", "cpu", *flags))
+
+
+def table(text):
+    return sorted(line.split() for line in text.splitlines() if re.match(r" +[\d.]+%", line))
+
+
+def perf_report(path, *flags):
+    """Some versions of perf add an empty IPC column to the memory report."""
+    text = run(need("perf"), "mem", "report", "-i", path, *flags).stdout
+    return re.sub(r",ipc_null$| +- +- *$", "", text, flags=re.M)
+
+
+@pytest.mark.parametrize("flags", [
+    "-s comm,sym,dso", "-s pid,cpu,time --time-quantum 1ms", "-s local_weight,tlb,locked,blocked",
+    "-s symbol_daddr,dso_daddr,symbol_iaddr", "-s dcacheline,weight", "-s phys_daddr,data_page_size",
+    "-s SYM --percent-limit 1", "-s pid --tid 101,102", "-s pid --tid 101,102 --percentage relative",
+    "-s comm --show-cpu-utilization",
+])
+def test_rows_are_perfs(pebs, flags):
+    words = ["--stdio", "-g", "none", *flags.split()]
+    ours = table(report(pebs, *words).stdout)
+    assert ours and ours == table(perf_report(pebs, *words))
+
+
+def test_spe_rows_and_totals_are_perfs(spe):
+    words = ["--stdio", "--itrace=M", "-s", "sym,local_weight,symbol_daddr,tlb"]
+    ours, theirs = report(spe, *words).stdout, perf_report(spe, *words)
+    assert table(ours) == table(theirs)
+    totals = re.compile(r"^# (?:Samples|Total weight|Sort order).*", re.M)
+    assert totals.findall(ours) == totals.findall(theirs) != []
+
+
+@pytest.mark.parametrize("flags", ["", "-t store", "-p", "--data-page-size"])
+def test_default_keys_are_perfs(pebs, flags):
+    order = re.compile(r"^# Sort order +: (.*)", re.M)
+    words = ["--stdio", "-g", "none", *flags.split()]
+    assert order.search(report(pebs, *words).stdout)[1] == \
+        order.search(perf_report(pebs, *words))[1]
+
+
+def test_dump_is_perfs_without_its_faulty_first_line(pebs):
+    flags = ["-D", "-x", ",", "-p", "--data-page-size"]
+    ours, theirs = report(pebs, *flags).stdout.splitlines(), perf_report(pebs, *flags).splitlines()
+    assert len(ours) == 1501 and ours == theirs
+    first = report(pebs, "-D").stdout.splitlines()[1].split()
+    assert first[:4] == ours[1].split(",")[:4]
+
+
+def test_cpu_type_and_unresolved_filters_are_honoured(pebs, samples, tmp_path):
+    assert count(pebs, "-C", "1-2") == sum(s["cpu"] in (1, 2) for s in samples) > 0
+    assert len(report(pebs, "-D", "-q", "-C", "1-2").stdout.splitlines()) == count(pebs, "-C1,2")
+    stores = sum(int(s["data_src"], 16) & 4 != 0 for s in samples)
+    assert (count(pebs, "-t", "store"), count(pebs, "-t", "load")) == (stores, 1500 - stores)
+    assert count(pebs, "-U") == 1500
+    assert "No sample passes" in report(simulate(tmp_path, "pebs"), "-U").stderr
+
+
+def test_filters_combine_and_lists_are_forgiving(pebs, samples, tmp_path):
+    (first, _), (second, _) = Counter(s["symbol"] for s in samples).most_common(2)
+    wanted = sum(s["symbol"] in (first, second) and s["tid"] in (101, 102, 103) for s in samples)
+    (tmp_path / "list").write_text(f"{first}\n{second}\n")
+    assert count(pebs, "-S", f" {first} , {second},", "--tid", "101 102", "--tid=103,") == wanted
+    assert count(pebs, "-S", f"file://{tmp_path}/list", "--tid", "101-103", "--pid", 100,
+                 "--dsos", "memprof", "--comms", samples[0]["comm"]) == wanted > 0
+    assert count(pebs, "--dsos", MEMPROF) == 1500
+    assert count(pebs, "--symbol-filter", first) == sum(first in s["symbol"] for s in samples)
+
+
+def test_a_name_that_matches_nothing_is_pointed_out(pebs):
+    warnings = report(pebs, "--dsos", "memprf", "--pid", "7").stderr
+    assert "Did you mean 'memprof'?" in warnings and "No sample is from process 7." in warnings
+
+
+def test_time_slices_cover_each_sample_once(pebs, spe, samples):
+    for path in (pebs, spe):
+        parts = [count(path, "--time", part) for part in ("25%/1,25%/3", "25%/2", "75%-100%")]
+        assert sum(parts) == 1500 and all(parts)
+    first, last = (samples[i]["time_ns"] for i in (100, 900))
+    seconds = ",".join(f"{ns // 10**9}.{ns % 10**9:09}" for ns in (first, last))
+    assert count(pebs, "--time", seconds) == sum(first <= s["time_ns"] <= last for s in samples)
+
+
+def test_time_needs_times(tmp_path):
+    path = simulate(tmp_path, "spe", "--per-thread")
+    assert "no sample has a time" in report(path, "--time", "1,2", status=1).stderr
+
+
+def test_formats_agree_and_any_number_of_jobs_gives_the_same(pebs):
+    keys = ("-s", "mem,sym,symbol_daddr")
+    as_csv = [row for row in csv.DictReader(report(pebs, *keys, "--format=csv").stdout.splitlines())]
+    assert [(int(r["sample"]), r["symbol"], r["symbol_daddr"]) for r in as_csv] == \
+        [(r["sample"], r["symbol"], r["symbol_daddr"]) for r in rows(pebs, *keys)]
+    assert as_csv[0]["symbol"] in report(pebs, *keys, "--format", "html").stdout
+    assert report(pebs, "--jobs", 1).stdout == memprof("report", "-i", pebs, "--jobs", 5).stdout
+
+
+def test_callers_add_up_to_their_row(pebs):
+    for row in rows(pebs, "-s", "sym", "-g", "--top", 3):
+        assert sum(caller["samples"] for caller in row["callers"]) == row["sample"]
+    assert "<- " in report(pebs, "-s", "sym", "-g", "--top", 1).stdout
+
+
+def test_names_stay_text_and_cells_stay_apart(tmp_path):
+    path = simulate(tmp_path, "pebs", "--hostile")
+    for flags in (["-s", "comm,dso"], ["-D"], ["-s", "comm,dso", "-w", "0,0,9"]):
+        assert not re.search(r"[\x00-\x09\x0b-\x1f]", report(path, *flags).stdout)
+    lines = report(path, "-q", "-x", " ", "-s", "mem,comm").stdout.splitlines()
+    assert {len(line.split(" ")) for line in lines if line} == {4}
+
+
+@pytest.mark.parametrize("flags, message", [
+    ("-s symbl", "did you mean 'symbol'?"), ("-s ,", "the list is empty"), ("-s zz", "symbol_daddr"),
+    ("-s parent", "does not have perf's key 'parent'"), ("-F latency", "wall time"),
+    ("-H", "--hierarchy: memprof does not have"), ("--header", "memprof info"),
+    ("-g folded", "one form of call graph"), ("--percent-limit 101", "not a percentage"),
+    ("-D --format json", "only with text"), ("-D -s sym", "no option about the table"),
+    ("-t lod", "did you mean 'load'?"), ("--pid x", "not a list of numbers"),
+])
+def test_wrong_usage_is_named(pebs, flags, message):
+    assert message in report(pebs, *flags.split(), status=2).stderr
+
+
+def test_what_was_not_recorded_is_pointed_out(spe):
+    warnings = report(spe, "-g", "--data-page-size").stderr
+    assert "no call chains" in warnings and "no data page sizes" in warnings
+
+
+def test_data_is_named_by_object_type_and_member(tmp_path):
+    (tmp_path / "data.c").write_text("""
+        struct stats { long hits; char pad[64]; long misses; } table[4000];
+        int main(void) {
+            for (long i = 0; i < 30000000; i++)
+                __sync_fetch_and_add(&table[i % 4000].misses, 1);
+        }""")
+    run(need("cc"), "-g", "-O1", "-o", tmp_path / "data", tmp_path / "data.c")
+    path = tmp_path / "perf.data"
+    recorded = memprof("record", "--source", "soft", "-o", path, tmp_path / "data", status=None)
+    if recorded.returncode:
+        pytest.skip(recorded.stderr)
+    found = rows(path, "-t", "store", "-s", "object,type,typeoff,typecln", "--dsos", "data")
+    assert [(row["type"], row["typeoff"], row["typecln"]) for row in found
+            if row["object"] == "table"] == [
+        ("struct stats", "struct stats +0x48 (misses)", "struct stats: cache-line 1")]
+
+
+def test_report_reads_a_profile_without_memory_samples(tmp_path):
+    path = tmp_path / "perf.data"
+    if run(need("perf"), "record", "-N", "-e", "page-faults:u", "-c", 3, "-o", path, "ls",
+           status=None).returncode:
+        pytest.skip("perf may not record here")
+    flags = ["-i", path, "--stdio", "-n", "-s", "comm,dso"]
+    assert table(memprof("report", *flags).stdout) == table(run("perf", "report", *flags).stdout)
+    assert "no memory samples" in report(path, status=1).stderr
+
+
+def test_the_page_for_perf_users_cites_tests_that_exist():
+    page = (ROOT / "Documentation/from-perf.md").read_text()
+    cited = re.findall(r"`((?:unit|cli)/\S+)` `(\w+)`", page)
+    assert len(cited) > 20
+    assert [(file, name) for file, name in cited
+            if not re.search(rf"\b{name}\b", (ROOT / "tests" / file).read_text())] == []
+
+
+def test_c2c_callers_and_pairs_account_for_the_lines(pebs):
+    found = json.loads(memprof("c2c", "report", "-i", pebs, "--format=json", "-g").stdout)
+    accesses = [access for line in found["lines"] for access in line["accesses"]]
+    assert accesses
+    for access in accesses:
+        assert sum(c["samples"] for c in access["callers"]) == access["loads"] + access["stores"]
+    listed = memprof("c2c", "report", "-i", pebs, "--view", "functions", "--format=csv").stdout
+    pairs = list(csv.DictReader(listed.splitlines()))
+    assert {pair["writer"] for pair in pairs} == {a["symbol"] for a in accesses if a["stores"]}
