@@ -28,7 +28,7 @@ static bool refer_to_script(void *field, const char *value, struct error *err)
 	{                                               \
 		(name), (letter), "[X]", NULL, (setter) \
 	}
-#define REFUSED(name) HIDDEN(name, 0, option_refuse)
+#define REFUSED(name) OPTION_REFUSED(name, 0)
 
 const struct option_spec mem_perf_option_specs[] = {
 	{ "show-nr-samples", 'n', NULL, NULL, agree },
@@ -47,11 +47,11 @@ const struct option_spec mem_perf_option_specs[] = {
 	HIDDEN("mmaps", 0, refer_to_script),
 	HIDDEN("dump-raw-trace", 0, refer_to_script),
 
-	HIDDEN("hierarchy", 'H', option_refuse),
-	HIDDEN("inverted", 'G', option_refuse),
-	HIDDEN("modules", 'm', option_refuse),
-	HIDDEN("disassembler-style", 'M', option_refuse),
-	HIDDEN("branch-stack", 'b', option_refuse),
+	OPTION_REFUSED("hierarchy", 'H'),
+	OPTION_REFUSED("inverted", 'G'),
+	OPTION_REFUSED("modules", 'm'),
+	OPTION_REFUSED("disassembler-style", 'M'),
+	OPTION_REFUSED("branch-stack", 'b'),
 	REFUSED("addr2line"),
 	REFUSED("addr2line-style"),
 	REFUSED("asm-raw"),

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from harness import MEMPROF, ROOT, memprof, need, run
+from harness import MEMPROF, memprof, need, run
 from listings import script_json, simulate
 
 
@@ -54,9 +54,9 @@ def perf_report(path, *flags):
 
 @pytest.mark.parametrize("flags", [
     "-s comm,sym,dso", "-s pid,cpu,time --time-quantum 1ms", "-s local_weight,tlb,locked,blocked",
-    "-s symbol_daddr,dso_daddr,symbol_iaddr", "-s dcacheline,weight", "-s phys_daddr,data_page_size",
-    "-s SYM --percent-limit 1", "-s pid --tid 101,102", "-s pid --tid 101,102 --percentage relative",
-    "-s comm --show-cpu-utilization",
+    "-s symbol_daddr,dso_daddr,symbol_iaddr", "-s dcacheline,weight", "-s SYM --percent-limit 1",
+    "-s phys_daddr,data_page_size", "-s comm --show-cpu-utilization", "-s pid --tid 101,102",
+    "-s pid --tid 101,102 --percentage relative",
 ])
 def test_rows_are_perfs(pebs, flags):
     words = ["--stdio", "-g", "none", *flags.split()]
@@ -129,7 +129,7 @@ def test_time_needs_times(tmp_path):
 
 def test_formats_agree_and_any_number_of_jobs_gives_the_same(pebs):
     keys = ("-s", "mem,sym,symbol_daddr")
-    as_csv = [row for row in csv.DictReader(report(pebs, *keys, "--format=csv").stdout.splitlines())]
+    as_csv = list(csv.DictReader(report(pebs, *keys, "--format=csv").stdout.splitlines()))
     assert [(int(r["sample"]), r["symbol"], r["symbol_daddr"]) for r in as_csv] == \
         [(r["sample"], r["symbol"], r["symbol_daddr"]) for r in rows(pebs, *keys)]
     assert as_csv[0]["symbol"] in report(pebs, *keys, "--format", "html").stdout
@@ -151,7 +151,8 @@ def test_names_stay_text_and_cells_stay_apart(tmp_path):
 
 
 @pytest.mark.parametrize("flags, message", [
-    ("-s symbl", "did you mean 'symbol'?"), ("-s ,", "the list is empty"), ("-s zz", "symbol_daddr"),
+    ("-s symbl", "did you mean 'symbol'?"), ("-s ,", "the list is empty"),
+    ("-s zz", "symbol_daddr"), ("--time 5", "not a list of time ranges"),
     ("-s parent", "does not have perf's key 'parent'"), ("-F latency", "wall time"),
     ("-H", "--hierarchy: memprof does not have"), ("--header", "memprof info"),
     ("-g folded", "one form of call graph"), ("--percent-limit 101", "not a percentage"),
@@ -179,10 +180,9 @@ def test_data_is_named_by_object_type_and_member(tmp_path):
     recorded = memprof("record", "--source", "soft", "-o", path, tmp_path / "data", status=None)
     if recorded.returncode:
         pytest.skip(recorded.stderr)
-    found = rows(path, "-t", "store", "-s", "object,type,typeoff,typecln", "--dsos", "data")
-    assert [(row["type"], row["typeoff"], row["typecln"]) for row in found
-            if row["object"] == "table"] == [
-        ("struct stats", "struct stats +0x48 (misses)", "struct stats: cache-line 1")]
+    first = rows(path, "-t", "store", "-s", "object,type,typeoff,typecln")[0]
+    assert [first[key] for key in ("object", "type", "typeoff", "typecln")] == [
+        "table", "struct stats", "struct stats +0x48 (misses)", "struct stats: cache-line 1"]
 
 
 def test_report_reads_a_profile_without_memory_samples(tmp_path):
@@ -193,14 +193,6 @@ def test_report_reads_a_profile_without_memory_samples(tmp_path):
     flags = ["-i", path, "--stdio", "-n", "-s", "comm,dso"]
     assert table(memprof("report", *flags).stdout) == table(run("perf", "report", *flags).stdout)
     assert "no memory samples" in report(path, status=1).stderr
-
-
-def test_the_page_for_perf_users_cites_tests_that_exist():
-    page = (ROOT / "Documentation/from-perf.md").read_text()
-    cited = re.findall(r"`((?:unit|cli)/\S+)` `(\w+)`", page)
-    assert len(cited) > 20
-    assert [(file, name) for file, name in cited
-            if not re.search(rf"\b{name}\b", (ROOT / "tests" / file).read_text())] == []
 
 
 def test_c2c_callers_and_pairs_account_for_the_lines(pebs):

@@ -145,6 +145,28 @@ TEST(spe_keeps_its_issue_and_translation_latency)
 	expect_rows(&s, "overhead", "local_ins_lat,local_p_stage_cyc", "55.56% 7 2; 44.44% 8 30");
 }
 
+TEST(spe_without_a_clock_is_still_counted)
+{
+	SCOPED(scenario) s = { .source = SCENARIO_SPE, .spe.no_time_conv = true };
+
+	scenario_load(&s, .addr = HEAP(0), .count = 3);
+	expect_rows(&s, "sample", "access", "3 LOAD");
+}
+
+TEST(the_physical_address_decides_whether_ram_is_local)
+{
+	SCOPED(scenario) s = { .more_fields = PERF_SAMPLE_PHYS_ADDR };
+	/* Blocks of 4096 bytes: node 0 has the second, node 1 the third. */
+	const uint64_t topology[] = { 1, 4096, 2, 0, 64, 64, 1 << 1, 1, 64, 64, 1 << 2 };
+
+	writer_set_feature(scenario_writer(&s), FEATURE_MEMORY_TOPOLOGY,
+			   &(struct buffer){ (uint8_t *)topology, sizeof(topology) });
+	scenario_load(&s, .addr = HEAP(0), .phys_addr = 0x1000, .from = FROM_DRAM);
+	scenario_load(&s, .addr = HEAP(0), .phys_addr = 0x2000, .from = FROM_DRAM, .count = 2);
+	scenario_load(&s, .addr = HEAP(0), .phys_addr = 0x2000, .from = FROM_L1);
+	expect_rows(&s, "remote,local", "data_node", "2 1 1; 0 1 0");
+}
+
 TEST(evidence_is_never_counted)
 {
 	SCOPED(scenario) s = { .source = SCENARIO_SOFT };
@@ -252,6 +274,8 @@ int main(void)
 		cmocka_unit_test(breakdowns_split_a_rows_weight),
 		cmocka_unit_test(percentiles_are_exact_and_leave_out_samples_without_a_latency),
 		cmocka_unit_test(spe_keeps_its_issue_and_translation_latency),
+		cmocka_unit_test(spe_without_a_clock_is_still_counted),
+		cmocka_unit_test(the_physical_address_decides_whether_ram_is_local),
 		cmocka_unit_test(evidence_is_never_counted),
 		cmocka_unit_test(keys_before_a_measure_lead_the_order),
 		cmocka_unit_test(private_lines_of_two_processes_are_two_rows),

@@ -54,6 +54,17 @@ static void remark_on_source(const struct recording *recording, struct notes *no
 			   recording->file.name);
 }
 
+static void warn_of_full_tables(const struct mem_view *view, struct notes *notes)
+{
+	for (size_t i = 0; i < view->section_count; i++)
+		if (view->sections[i].table.row_count == MEM_WINDOW_ROWS &&
+		    view->sections[i].rows_left_out)
+			notes_warn(notes,
+				   "Only the first %d rows of a table are shown. Fewer keys, as in "
+				   "--sort mem,sym, make fewer rows.",
+				   MEM_WINDOW_ROWS);
+}
+
 void mem_report_add_caveats(const struct mem_report *report)
 {
 	const struct recording *recording = report->request.names->recording;
@@ -68,6 +79,7 @@ void mem_report_add_caveats(const struct mem_report *report)
 		return;
 	}
 	warn_of_missing_fields(report, notes);
+	warn_of_full_tables(&report->view, notes);
 	if (recording->source == SOURCE_SOFT && has_column(report->request.layout, "remote"))
 		notes_warn(notes,
 			   "The software sampler cannot tell local accesses from remote ones.");
