@@ -7,6 +7,41 @@
 #include "util/base/id_set.h"
 #include "util/base/scoped.h"
 
+/* NULL for prose such as "RAM (1 hop)", for operator<, and for Rust's <T as Trait>::f. */
+static char *without_arguments(const char *name, struct arena *arena)
+{
+	static const char nameless[] = "(anonymous namespace)::";
+	const char *bracket = strpbrk(name, "(<");
+	SCOPED(buffer) text = { 0 };
+	int depth = 0;
+
+	if (*name == '<' || (bracket && bracket > name && bracket[-1] == ' '))
+		return NULL;
+	for (const char *at = name; *at && depth >= 0; at++) {
+		if (!strncmp(at, nameless, strlen(nameless))) {
+			at += strlen(nameless) - 1;
+			continue;
+		}
+		depth -= *at == ')' || (*at == '>' && (at == name || at[-1] != '-'));
+		if (!depth)
+			buffer_add_u8(&text, *at);
+		depth += *at == '(' || *at == '<';
+	}
+	return depth ? NULL : arena_strdup(arena, buffer_text(&text));
+}
+
+static bool drop_outer_scope(char *name)
+{
+	char *end = strstr(name, "::"), *start = end;
+
+	if (!end)
+		return false;
+	while (start > name && start[-1] != ' ')
+		start--;
+	memmove(start, end + 2, strlen(end + 2) + 1);
+	return true;
+}
+
 const char *words_count(struct arena *arena, uint64_t count, const char *noun)
 {
 	return arena_printf(arena, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
@@ -35,27 +70,13 @@ const char *words_latency(struct arena *arena, struct latency_summary latency)
 
 const char *words_short_name(struct arena *arena, const char *name, unsigned width)
 {
-	static const char nameless[] = "(anonymous namespace)::";
-	SCOPED(buffer) text = { 0 };
-	int depth = 0;
-
-	/* A space before the first bracket is prose, such as "Remote Cache (1 hop)". */
-	const char *bracket = strpbrk(name, "(<");
-
-	if (text_width(name) <= width || (bracket && bracket > name && bracket[-1] == ' '))
+	if (text_width(name) <= width)
 		return name;
-	for (const char *at = name; *at && depth >= 0; at++) {
-		if (!strncmp(at, nameless, strlen(nameless))) {
-			at += strlen(nameless) - 1;
-			continue;
-		}
-		depth -= *at == ')' || (*at == '>' && (at == name || at[-1] != '-'));
-		if (!depth)
-			buffer_add_u8(&text, *at);
-		depth += *at == '(' || *at == '<';
-	}
-	/* Unbalanced, as in operator<, or all in brackets, as in Rust's <T as Trait>::f. */
-	return depth || *name == '<' ? name : arena_strdup(arena, buffer_text(&text));
+	char *shorter = without_arguments(name, arena);
+
+	while (shorter && text_width(shorter) > width && drop_outer_scope(shorter))
+		;
+	return shorter ? shorter : name;
 }
 
 const char *words_duration(struct arena *arena, double ns)

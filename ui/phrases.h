@@ -14,5 +14,5 @@ const char *words_ids(struct arena *arena, struct id_list list);
 const char *words_duration(struct arena *arena, double ns);
 /* "median 80, p90 210, p99 400, longest 912 cycles" */
 const char *words_latency(struct arena *arena, struct latency_summary latency);
-/* @name without its parameters and template arguments, if it is wider than @width. */
+/* If @name is wider than @width, it loses its arguments and then its outer scopes. */
 const char *words_short_name(struct arena *arena, const char *name, unsigned width);

@@ -123,6 +123,8 @@ TEST(long_names_lose_their_arguments_first)
 	assert_string_equal(words_short_name(&arena, "pool<map<a, b> >::run(int)", 20),
 			    "pool<>::run()");
 	assert_string_equal(words_short_name(&arena, "RAM (1 hop)", 5), "RAM (1 hop)");
+	assert_string_equal(words_short_name(&arena, "class a::b::queue<c::d>::pop", 18),
+			    "class queue<>::pop");
 	assert_string_equal(words_short_name(&arena, "f(int)", 20), "f(int)");
 	assert_string_equal(words_short_name(&arena, "a::operator<(b)", 5), "a::operator<(b)");
 	assert_string_equal(words_short_name(&arena, "(anonymous namespace)::f(int)", 9), "f()");

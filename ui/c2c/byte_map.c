@@ -9,6 +9,7 @@
 enum {
 	CROWD = 8, /* above this many threads, those that do the same share a row */
 	MOST_ROWS = 64,
+	LONG_NAME = 24,
 };
 
 struct thread_entry {
@@ -132,7 +133,7 @@ static size_t common_path(const char *a, const char *b)
 }
 
 /* Leaves "[0].hits" of "worker_stats[0].hits", and "head" of "queue.head". */
-static void shorten_names(struct byte_map *map, struct arena *arena)
+static void drop_common_start(struct byte_map *map, struct arena *arena)
 {
 	const char *first = NULL;
 	size_t common = SIZE_MAX;
@@ -170,7 +171,10 @@ struct byte_map byte_map_of(const struct line_detail *detail, uint32_t line_size
 	HASH_FOR_EACH(entry, &threads, struct thread_entry)
 		add_row(&map, &entry->row, threads.count > CROWD);
 	add_parts(&map, &detail->data, arena);
-	shorten_names(&map, arena);
+	drop_common_start(&map, arena);
+	for (struct byte_map_part *it = map.parts; it < map.parts + map.part_count; it++)
+		it->short_name =
+			it->name ? words_short_name(arena, it->short_name, LONG_NAME) : NULL;
 	return map;
 }
 

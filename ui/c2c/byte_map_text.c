@@ -56,9 +56,14 @@ static void place_name(const struct band *band, struct name_places *places,
 {
 	unsigned column = column_of(band, part->offset), right = band->sheet->width;
 	unsigned width = MIN(text_width(part->short_name), WIDEST_LABEL * band->scale);
-	struct name_place place = { part, 0, MIN(column, right - MIN(width, right)), width };
+	unsigned start = MIN(column, right - MIN(width, right));
+	struct name_place place = { part, 0, start, width };
 
+	/* A long member has room for its name one column further on. */
+	if (collides(places, &place) && width < column_of(band, part->offset + part->size) - column)
+		place.column++;
 	for (; place.row < (part->used ? NAME_ROWS : MAX(places->rows, 1)); place.row++) {
+		place.column = place.row ? start : place.column;
 		if (collides(places, &place))
 			continue;
 		ARRAY_PUSH(&places->list, place);

@@ -135,8 +135,11 @@ void history_draw(struct sheet *sheet, const struct contention_history *history,
 	draw_strip(&chart, "all", STYLE_FAINT, history->all);
 	for (size_t i = 0; i < history->line_count; i++) {
 		sheet_offer(sheet, i);
-		draw_strip(
-			&chart, arena_printf(&arena, "#%zu %s", i + 1, line_names_data(names, i)),
-			verdict_words(names->findings->lines[i].verdict)->style, history->lines[i]);
+		draw_strip(&chart,
+			   arena_printf(&arena, "#%zu %s", i + 1,
+					words_short_name(&arena, line_names_data(names, i),
+							 chart.label - 5)),
+			   verdict_words(names->findings->lines[i].verdict)->style,
+			   history->lines[i]);
 	}
 }

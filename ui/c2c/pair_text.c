@@ -24,7 +24,9 @@ static void draw_line(struct sheet *sheet, size_t position, struct line_names *n
 	sheet_printf(sheet, STYLE_PLAIN, "#%-6zu ", position + 1);
 	sheet_left(sheet, verdict->style, verdict->label, 14);
 	sheet_printf(sheet, STYLE_PLAIN, "%5s  ", words_share(&arena, line->share));
-	sheet_clip(sheet, STYLE_DATA, line_names_data(names, position), sheet_room(sheet));
+	sheet_clip(sheet, STYLE_DATA,
+		   words_short_name(&arena, line_names_data(names, position), sheet_room(sheet)),
+		   sheet_room(sheet));
 	sheet_end_row(sheet);
 }
 

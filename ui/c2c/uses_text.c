@@ -6,7 +6,8 @@
 #include "util/base/scoped.h"
 
 enum {
-	LONG_NAME = 32
+	LONG_NAME = 32,
+	TERSE_NAME = 16,
 };
 
 static const char lead_in[] = "bytes ";
@@ -27,20 +28,23 @@ static unsigned start_digits(const struct line_use_row *use)
 	return strspn(use->bytes, "0123456789");
 }
 
-static const char *data_of(const struct uses_layout *layout, const struct line_use_row *use)
+static const char *shortened(const struct uses_layout *layout, const char *name,
+			     struct arena *arena)
+{
+	if (layout->full_names)
+		return name;
+	return words_short_name(arena, name, layout->terse ? TERSE_NAME : LONG_NAME);
+}
+
+static const char *data_of(const struct uses_layout *layout, const struct line_use_row *use,
+			   struct arena *arena)
 {
 	const char *name = use->access->data ? use->access->data : "";
 	size_t common = layout->terse && layout->common_start ? strlen(layout->common_start) : 0;
 
-	return common && !strncmp(name, layout->common_start, common) ? name + common : name;
-}
-
-static const char *function_of(const struct uses_layout *layout, const struct line_use_row *use,
-			       struct arena *arena)
-{
-	if (layout->full_names)
-		return use->function;
-	return words_short_name(arena, use->function, layout->terse ? 0 : LONG_NAME);
+	if (common && !strncmp(name, layout->common_start, common))
+		name += common;
+	return shortened(layout, name, arena);
 }
 
 static const char *srcline_of(const struct line_use_row *use)
@@ -66,9 +70,9 @@ static void measure(struct uses_layout *layout, const struct line_use_row *use)
 
 	widths->start = MAX(widths->start, start_digits(use));
 	widen(&widths->end, use->bytes + start_digits(use));
-	widen(&widths->data, data_of(layout, use));
+	widen(&widths->data, data_of(layout, use, &arena));
 	widen(&widths->who, use->who);
-	widen(&widths->function, function_of(layout, use, &arena));
+	widen(&widths->function, shortened(layout, use->function, &arena));
 	widen(&widths->srcline, srcline_of(use));
 	widen(&widths->samples, samples_of(layout, use, &arena));
 }
@@ -136,7 +140,7 @@ void use_draw(struct sheet *sheet, const struct uses_layout *layout, const struc
 	sheet_printf(sheet, STYLE_PLAIN, "%s%*s%s", lead_in, widths->start - start_digits(use), "",
 		     use->bytes);
 	sheet_pad(sheet, first_column(layout));
-	sheet_left(sheet, STYLE_DATA, tail_of(data_of(layout, use), widths->data, &arena),
+	sheet_left(sheet, STYLE_DATA, tail_of(data_of(layout, use, &arena), widths->data, &arena),
 		   with_gap(layout, widths->data));
 	sheet_left(sheet, use->writes ? STYLE_STRONG : STYLE_PLAIN, use->who,
 		   with_gap(layout, widths->who));
@@ -146,7 +150,7 @@ void use_draw(struct sheet *sheet, const struct uses_layout *layout, const struc
 		sheet->open.item = item;
 		sheet_pad(sheet, first_column(layout));
 	}
-	sheet_left(sheet, STYLE_PLAIN, function_of(layout, use, &arena), widths->function);
+	sheet_left(sheet, STYLE_PLAIN, shortened(layout, use->function, &arena), widths->function);
 	sheet_pad(sheet, sheet->column + with_gap(layout, widths->srcline) - widths->srcline);
 	sheet_left(sheet, STYLE_PLAIN, tail_of(srcline_of(use), widths->srcline, &arena),
 		   widths->srcline);

@@ -31,15 +31,13 @@ static void add_support(struct buffer *out, const struct finding *line)
 {
 	static const char *const kinds[] = {
 		[EVIDENCE_HARDWARE] = "served from another CPU's cache",
-		[EVIDENCE_INFERRED] = "close in time to another thread's",
-		[EVIDENCE_WATCHPOINT] = "seen by watchpoints",
+		[EVIDENCE_INFERRED] = "accesses close in time to another thread's",
+		[EVIDENCE_WATCHPOINT] = "accesses seen by watchpoints",
 	};
 
 	if (!line->evidence)
 		return;
-	buffer_printf(out, "%s %" PRIu64 "%s %s", line->evidence == EVIDENCE_WATCHPOINT ? ";" : ",",
-		      line->support, line->evidence == EVIDENCE_WATCHPOINT ? " accesses" : "",
-		      kinds[line->evidence]);
+	buffer_printf(out, "; %" PRIu64 " %s", line->support, kinds[line->evidence]);
 	if (line->support < THIN_SUPPORT)
 		buffer_add_text(out, ". That is few: record for longer before you act on it");
 }

@@ -103,7 +103,9 @@ static void write_history(FILE *out, struct line_names *names)
 		words_duration(&arena, history->last_ns - history->first_ns));
 	write_strip(out, "Contended, in front of all", history->all, history->contended);
 	for (size_t i = 0; i < history->line_count; i++)
-		write_strip(out, arena_printf(&arena, "#%zu %s", i + 1, line_names_data(names, i)),
+		write_strip(out,
+			    arena_printf(&arena, "#%zu %s", i + 1,
+					 words_short_name(&arena, line_names_data(names, i), 30)),
 			    NULL, history->lines[i]);
 	fputs("</div>\n", out);
 }

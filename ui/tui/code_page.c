@@ -136,9 +136,10 @@ struct page *code_page_new(const struct findings *findings, size_t line, size_t 
 
 	findings->queries->detail(findings->context, line, &page->arena, &detail);
 	*code = (struct code){ findings, line, access, &detail.accesses[access], .page = page };
-	page->title = arena_printf(&page->arena, "Line #%zu > byte %u%s%s", line + 1,
-				   code->access->offset, code->access->data ? ", " : "",
-				   code->access->data ? code->access->data : "");
+	page->title = arena_printf(
+		&page->arena, "Line #%zu > byte %u%s%s", line + 1, code->access->offset,
+		code->access->data ? ", " : "",
+		code->access->data ? words_short_name(&page->arena, code->access->data, 48) : "");
 	page->context = code;
 	page->release = release;
 	show_part(page, key);
