@@ -85,3 +85,12 @@ const char *words_duration(struct arena *arena, double ns)
 		return arena_printf(arena, "%.*f s", ns < 1e11 ? 2 : 0, ns / 1e9);
 	return arena_printf(arena, "%.*f ms", ns < 1e7 ? 3 : 0, ns / 1e6);
 }
+
+const char *words_tail(struct arena *arena, const char *name, unsigned width)
+{
+	if (text_width(name) <= width)
+		return name;
+	while (*name && text_width(name) + 2 > width)
+		name += glyph_at(name).size;
+	return arena_printf(arena, "..%s", name);
+}

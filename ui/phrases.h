@@ -16,3 +16,5 @@ const char *words_duration(struct arena *arena, double ns);
 const char *words_latency(struct arena *arena, struct latency_summary latency);
 /* If @name is wider than @width, it loses its arguments and then its outer scopes. */
 const char *words_short_name(struct arena *arena, const char *name, unsigned width);
+/* Cuts the start of @name to fit @width: the end of a path tells it from its neighbours. */
+const char *words_tail(struct arena *arena, const char *name, unsigned width);

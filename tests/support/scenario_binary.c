@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tests/support/scenario_binary.h"
 
+#include <elfutils/libdwelf.h>
 #include <gelf.h>
 
 #include "tests/support/scenario_parts.h"
 #include "util/base/file.h"
+#include "util/symbol/build_id.h"
 
 enum {
 	PAGE_BYTES = 4096
@@ -12,6 +14,9 @@ enum {
 
 static void map_segments(struct scenario *s, Elf *elf, const char *path, uint64_t base)
 {
+	const void *bytes = NULL;
+	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+	const struct build_id none = { 0 }, id = size > 0 ? build_id_of(bytes, size) : none;
 	GElf_Phdr segment;
 
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
@@ -21,6 +26,7 @@ static void map_segments(struct scenario *s, Elf *elf, const char *path, uint64_
 			scenario_mmap(s, .start = base + segment.p_vaddr - slack,
 				      .size = ROUND_UP(segment.p_memsz + slack, PAGE_BYTES),
 				      .file_offset = segment.p_offset - slack, .path = path,
+				      .build_id = segment.p_flags & PF_X ? id : none,
 				      .executable = segment.p_flags & PF_X,
 				      .read_only = !(segment.p_flags & (PF_W | PF_X)));
 	}

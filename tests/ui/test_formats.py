@@ -51,7 +51,7 @@ def test_csv_and_json_agree(recordings):
     rows = rows_of(report(recordings, "--format", "csv"))
     assert [(row["address"], row["verdict"], int(row["samples"]), row["build_id"])
             for row in rows] == [(line["address"], line["verdict"], line["samples"],
-                                  line["accesses"][0]["build_id"] or "") for line in lines]
+                                  line["accesses"][0]["build_id"]) for line in lines]
     accesses = rows_of(report(recordings, "--format", "csv", "--view", "accesses"))
     assert sum(int(row["loads"]) + int(row["stores"]) for row in accesses) == \
         sum(line["samples"] for line in lines)
@@ -104,6 +104,6 @@ def test_the_documented_query_groups_findings_across_hosts(recordings, tmp_path)
     false = [line for line in whole["lines"] if line["verdict"] == "false-sharing"]
     assert len(rows) == len(false) == 30
     assert {(row["hosts"], row["build_id"]) for row in rows} == \
-        {("2", false[0]["accesses"][0]["build_id"] or "")}
+        {("2", false[0]["accesses"][0]["build_id"])}
     assert float(rows[0]["mean_percent"]) == \
         pytest.approx(100 * max(line["share"] for line in false), abs=0.06)

@@ -112,6 +112,19 @@ TEST(the_picture_has_a_row_for_each_thread_under_the_members)
 		"   byte        0       8       16      24      32      40      48      56\n");
 }
 
+TEST(a_bystander_neither_lengthens_the_names_nor_loses_its_own)
+{
+	SCOPED(example) example = two_counters();
+
+	example.members[1].name = "worker_stats2";
+	assert_contains(text_of(&example, (struct finding_extras){ .picture = true }),
+			"  [0].hits        [1].hits\n");
+	example.members[1] = example.members[2];
+	example.members[2] = (struct line_member){ 32, 8, "worker_stats2" };
+	assert_contains(text_of(&example, (struct finding_extras){ .picture = true }),
+			"[1].hits        worker_stats2\n");
+}
+
 TEST(assumed_sizes_and_thin_evidence_are_owned_up_to)
 {
 	SCOPED(example) example = two_counters();
@@ -179,6 +192,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_finding_reads_as_documented),
 		cmocka_unit_test(the_picture_has_a_row_for_each_thread_under_the_members),
+		cmocka_unit_test(a_bystander_neither_lengthens_the_names_nor_loses_its_own),
 		cmocka_unit_test(assumed_sizes_and_thin_evidence_are_owned_up_to),
 		cmocka_unit_test(long_names_keep_to_100_columns_and_to_their_telling_end),
 		cmocka_unit_test(a_rare_writer_is_not_crowded_out_by_readers),

@@ -90,7 +90,7 @@ static void add_part(struct byte_map *map, int64_t start, uint64_t size, const c
 	const struct byte_map_part *last =
 		map->part_count ? &map->parts[map->part_count - 1] : NULL;
 	int64_t end = MIN(start + (int64_t)MIN(size, INT64_MAX / 2), map->size);
-	struct byte_map_part part = { .name = name, .short_name = name };
+	struct byte_map_part part = { .name = name };
 
 	start = MAX(start, last ? last->offset + last->size : 0);
 	if (start >= end)
@@ -133,26 +133,30 @@ static size_t common_path(const char *a, const char *b)
 }
 
 /* Leaves "[0].hits" of "worker_stats[0].hits", and "head" of "queue.head". */
-static void drop_common_start(struct byte_map *map, struct arena *arena)
+static const char *common_start(const struct byte_map *map, struct arena *arena)
 {
 	const char *first = NULL;
-	size_t common = SIZE_MAX;
+	size_t common = 0;
 
 	for (size_t i = 0; i < map->part_count; i++) {
-		const char *name = map->parts[i].name;
+		const char *name = map->parts[i].used ? map->parts[i].name : NULL;
 
-		if (first && name)
-			common = MIN(common, common_path(first, name));
-		first = first ? first : name;
+		if (name) {
+			common = first ? MIN(common, common_path(first, name)) :
+					 common_path(name, name);
+			first = first ? first : name;
+		}
 	}
-	map->common_start = "";
-	if (!first || !common || common == SIZE_MAX)
-		return;
-	common += first[common] == '.';
-	map->common_start = arena_strndup(arena, first, common);
-	for (size_t i = 0; i < map->part_count; i++)
-		if (map->parts[i].name)
-			map->parts[i].short_name += common;
+	return common ? arena_strndup(arena, first, common + (first[common] == '.')) : "";
+}
+
+static void shorten_names(struct byte_map *map, struct arena *arena)
+{
+	map->common_start = common_start(map, arena);
+	for (struct byte_map_part *it = map->parts; it < map->parts + map->part_count; it++)
+		if (it->name)
+			it->short_name = words_short_name(
+				arena, path_after(it->name, map->common_start), LONG_NAME);
 }
 
 struct byte_map byte_map_of(const struct line_detail *detail, uint32_t line_size,
@@ -171,10 +175,7 @@ struct byte_map byte_map_of(const struct line_detail *detail, uint32_t line_size
 	HASH_FOR_EACH(entry, &threads, struct thread_entry)
 		add_row(&map, &entry->row, threads.count > CROWD);
 	add_parts(&map, &detail->data, arena);
-	drop_common_start(&map, arena);
-	for (struct byte_map_part *it = map.parts; it < map.parts + map.part_count; it++)
-		it->short_name =
-			it->name ? words_short_name(arena, it->short_name, LONG_NAME) : NULL;
+	shorten_names(&map, arena);
 	return map;
 }
 
@@ -192,4 +193,13 @@ char byte_use_letter(uint8_t use)
 	if (!(use & BYTE_CERTAIN))
 		return '?';
 	return use & BYTE_WRITTEN ? 'W' : 'r';
+}
+
+const char *path_after(const char *path, const char *start)
+{
+	size_t length = strlen(start);
+
+	if (!length || strncmp(path, start, length) != 0)
+		return path;
+	return start[length - 1] == '.' || path[length] == '[' ? path + length : path;
 }

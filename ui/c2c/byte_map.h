@@ -21,7 +21,7 @@ struct byte_map_row {
 struct byte_map_part {
 	uint32_t offset, size;
 	const char *name; /* NULL for a hole */
-	const char *short_name; /* without the start that all have in common */
+	const char *short_name; /* without the start that the used ones have in common */
 	bool used;
 };
 
@@ -43,3 +43,5 @@ struct byte_map byte_map_of(const struct line_detail *detail, uint32_t line_size
 const char *byte_map_row_label(const struct byte_map_row *row, struct arena *arena);
 /* 'W', 'r', '?', or 0 for a byte that is not used. */
 char byte_use_letter(uint8_t use);
+/* @path without @start, if it starts with those whole steps. */
+const char *path_after(const char *path, const char *start);

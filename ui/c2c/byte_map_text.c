@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/c2c/byte_map_text.h"
 
+#include "ui/phrases.h"
 #include "ui/text/glyph.h"
 #include "util/base/scoped.h"
 
 enum {
 	NARROWEST_LABEL = 11,
 	WIDEST_LABEL = 24,
+	SHORTEST_NAME = 6,
 	NAME_ROWS = 3,
 };
 
@@ -55,7 +57,9 @@ static void place_name(const struct band *band, struct name_places *places,
 		       const struct byte_map_part *part)
 {
 	unsigned column = column_of(band, part->offset), right = band->sheet->width;
-	unsigned width = MIN(text_width(part->short_name), WIDEST_LABEL * band->scale);
+	unsigned room =
+		MIN(MAX(right - MIN(column, right), SHORTEST_NAME), WIDEST_LABEL * band->scale);
+	unsigned width = MIN(text_width(part->short_name), room);
 	unsigned start = MIN(column, right - MIN(width, right));
 	struct name_place place = { part, 0, start, width };
 
@@ -81,13 +85,16 @@ static int by_column(const void *left, const void *right)
 
 static void draw_name_row(const struct band *band, const struct name_places *places, unsigned row)
 {
+	SCOPED(arena) arena = { 0 };
+
 	ARRAY_FOR_EACH(place, &places->list) {
 		enum style style = place->part->used ? STYLE_DATA : STYLE_FAINT;
 		struct name_place stem = { NULL, row, column_of(band, place->part->offset), 1 };
 
 		if (place->row == row) {
 			sheet_pad(band->sheet, place->column);
-			sheet_clip(band->sheet, style, place->part->short_name, place->width);
+			sheet_add(band->sheet, style,
+				  words_tail(&arena, place->part->short_name, place->width));
 		} else if (place->row > row && stem.column >= band->sheet->column &&
 			   !collides(places, &stem)) {
 			sheet_pad(band->sheet, stem.column);

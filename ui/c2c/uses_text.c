@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/c2c/uses_text.h"
 
+#include "ui/c2c/byte_map.h"
 #include "ui/phrases.h"
 #include "ui/text/glyph.h"
 #include "util/base/scoped.h"
@@ -40,10 +41,9 @@ static const char *data_of(const struct uses_layout *layout, const struct line_u
 			   struct arena *arena)
 {
 	const char *name = use->access->data ? use->access->data : "";
-	size_t common = layout->terse && layout->common_start ? strlen(layout->common_start) : 0;
 
-	if (common && !strncmp(name, layout->common_start, common))
-		name += common;
+	if (layout->terse && layout->common_start)
+		name = path_after(name, layout->common_start);
 	return shortened(layout, name, arena);
 }
 
@@ -120,16 +120,6 @@ void uses_layout_fit(struct uses_layout *layout, const struct line_uses *uses, u
 		narrow_two_rows(layout, width);
 }
 
-/* The end of a path tells it from its neighbours, so a cut takes the start. */
-static const char *tail_of(const char *name, unsigned width, struct arena *arena)
-{
-	if (text_width(name) <= width)
-		return name;
-	while (*name && text_width(name) + 2 > width)
-		name += glyph_at(name).size;
-	return arena_printf(arena, "..%s", name);
-}
-
 void use_draw(struct sheet *sheet, const struct uses_layout *layout, const struct line_use_row *use)
 {
 	const struct use_widths *widths = &layout->widths;
@@ -140,7 +130,8 @@ void use_draw(struct sheet *sheet, const struct uses_layout *layout, const struc
 	sheet_printf(sheet, STYLE_PLAIN, "%s%*s%s", lead_in, widths->start - start_digits(use), "",
 		     use->bytes);
 	sheet_pad(sheet, first_column(layout));
-	sheet_left(sheet, STYLE_DATA, tail_of(data_of(layout, use, &arena), widths->data, &arena),
+	sheet_left(sheet, STYLE_DATA,
+		   words_tail(&arena, data_of(layout, use, &arena), widths->data),
 		   with_gap(layout, widths->data));
 	sheet_left(sheet, use->writes ? STYLE_STRONG : STYLE_PLAIN, use->who,
 		   with_gap(layout, widths->who));
@@ -152,7 +143,7 @@ void use_draw(struct sheet *sheet, const struct uses_layout *layout, const struc
 	}
 	sheet_left(sheet, STYLE_PLAIN, shortened(layout, use->function, &arena), widths->function);
 	sheet_pad(sheet, sheet->column + with_gap(layout, widths->srcline) - widths->srcline);
-	sheet_left(sheet, STYLE_PLAIN, tail_of(srcline_of(use), widths->srcline, &arena),
+	sheet_left(sheet, STYLE_PLAIN, words_tail(&arena, srcline_of(use), widths->srcline),
 		   widths->srcline);
 	if (!layout->two_rows)
 		sheet_right(sheet, STYLE_FAINT, samples_of(layout, use, &arena),
