@@ -34,6 +34,7 @@ def test_the_json_has_the_documented_members(recordings):
     assert set(whole) == documented("The report of `c2c report`")
     assert set(line) == documented("A line")
     assert set(line["accesses"][0]) == documented("An access")
+    assert set(line["objects"][0]) == documented("An object")
     assert set(line["counts"]) == set(whole["summary"]) == documented("Counters")
     memory = json.loads(report(recordings, "--format", "json", command="mem"))
     assert set(memory) | set(memory["events"][0]) == documented("The report of `mem report`")

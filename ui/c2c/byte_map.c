@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/c2c/byte_map.h"
 
-#include "ui/c2c/objects.h"
 #include "ui/phrases.h"
 #include "util/base/hash.h"
 #include "util/base/scoped.h"
@@ -117,7 +116,9 @@ static void add_parts(struct byte_map *map, const struct line_data *data, struct
 					 data->members[j].name);
 		if (before == map->part_count)
 			add_part(map, object->offset, object->size,
-				 object->name ? object->name : object_declaration(object, arena));
+				 object->name ? object->name :
+				 object->type ? object->type :
+						object->kind);
 	}
 }
 

@@ -29,6 +29,7 @@ static void write_object(struct json *json, const struct line_object *object)
 	json_string(json, "kind", object->kind);
 	json_string(json, "name", object->name);
 	json_string(json, "type", object->type);
+	json_string(json, "allocator", object->allocator);
 	json_string(json, "alloc_site", object->alloc_site);
 	json_string(json, "alloc_function", object->alloc_function);
 	json_begin_array(json, "alloc_callers");

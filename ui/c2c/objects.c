@@ -6,6 +6,17 @@
 #include "util/base/buffer.h"
 #include "util/base/scoped.h"
 
+static const char *declaration_of(const struct line_object *object, struct arena *arena)
+{
+	if (object->declaration)
+		return object->declaration;
+	if (object->type && object->name)
+		return arena_printf(arena, "%s %s", object->type, object->name);
+	if (object->type || object->name)
+		return object->type ? object->type : object->name;
+	return object->size ? words_count(arena, object->size, "byte") : "unnamed memory";
+}
+
 static const char *origin_of(const struct line_object *object, struct arena *arena)
 {
 	SCOPED(buffer) text = { 0 };
@@ -28,7 +39,7 @@ static const char *origin_of(const struct line_object *object, struct arena *are
 static void add(struct described_objects *all, const struct line_object *object,
 		struct arena *arena)
 {
-	struct object_words words = { object, 1, object_declaration(object, arena),
+	struct object_words words = { object, 1, declaration_of(object, arena),
 				      origin_of(object, arena) };
 	struct object_words *last = all->count ? &all->items[all->count - 1] : NULL;
 
@@ -36,17 +47,6 @@ static void add(struct described_objects *all, const struct line_object *object,
 		last->count++;
 	else
 		all->items[all->count++] = words;
-}
-
-const char *object_declaration(const struct line_object *object, struct arena *arena)
-{
-	if (object->declaration)
-		return object->declaration;
-	if (object->type && object->name)
-		return arena_printf(arena, "%s %s", object->type, object->name);
-	if (object->type || object->name)
-		return object->type ? object->type : object->name;
-	return object->size ? words_count(arena, object->size, "byte") : "unnamed memory";
 }
 
 struct described_objects objects_describe(const struct line_detail *detail, struct arena *arena)

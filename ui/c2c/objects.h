@@ -19,6 +19,3 @@ struct described_objects {
 
 /* Those that are accessed; bystanders only show in the picture. */
 struct described_objects objects_describe(const struct line_detail *detail, struct arena *arena);
-
-/* The declaration, or as much of it as is known. */
-const char *object_declaration(const struct line_object *object, struct arena *arena);

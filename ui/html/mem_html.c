@@ -42,6 +42,9 @@ void mem_view_write_html(FILE *out, const struct mem_view *view)
 					  words_count(&arena, section->samples, "sample")));
 		write_histogram(out, section);
 		html_table(out, &section->table);
+		if (section->rows_left_out)
+			fprintf(out, "<p class=\"note\">A limit leaves out %zu more rows.</p>\n",
+				section->rows_left_out);
 	}
 	html_end_page(out, view->notes);
 }

@@ -17,6 +17,16 @@ static const char *range_of(unsigned bucket, struct arena *arena)
 	return bucket ? arena_printf(arena, "%u-%u", 1u << bucket, (2u << bucket) - 1) : "1";
 }
 
+static void draw_latency(struct sheet *sheet, const char *label, struct latency_summary latency)
+{
+	SCOPED(arena) arena = { 0 };
+
+	if (!latency.samples)
+		return;
+	sheet_add(sheet, STYLE_STRONG, label);
+	sheet_wrap(sheet, STYLE_PLAIN, words_latency(&arena, latency));
+}
+
 size_t histogram_bars(const struct mem_section *section, struct histogram_bar bars[LATENCY_BUCKETS],
 		      struct arena *arena)
 {
@@ -49,8 +59,9 @@ void histogram_draw(struct sheet *sheet, const struct mem_section *section)
 		sheet_wrap(sheet, STYLE_PLAIN, "These samples have no latencies.");
 		return;
 	}
-	sheet_add(sheet, STYLE_STRONG, "Latency: ");
-	sheet_wrap(sheet, STYLE_PLAIN, words_latency(&arena, section->latency));
+	draw_latency(sheet, "Latency: ", section->latency);
+	draw_latency(sheet, "Until issue: ", section->issue_latency);
+	draw_latency(sheet, "In translation: ", section->translation_latency);
 	sheet_printf(sheet, STYLE_STRONG, "%12s %10s", "Cycles", "Samples");
 	sheet_end_row(sheet);
 	for (size_t i = 0; i < count; i++) {

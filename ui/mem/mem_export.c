@@ -29,7 +29,11 @@ static void write_section(struct json *json, const struct mem_view *view, size_t
 	json_string(json, "event", section->table.title);
 	json_u64(json, "samples", section->samples);
 	json_u64(json, "total_weight", section->total_weight);
+	json_u64(json, "base_weight", section->base_weight);
+	json_u64(json, "rows_left_out", section->rows_left_out);
 	json_latency(json, "latency", section->latency);
+	json_latency(json, "issue_latency", section->issue_latency);
+	json_latency(json, "translation_latency", section->translation_latency);
 	json_begin_array(json, "histogram");
 	for (size_t i = 0; section->latency.samples && i < LATENCY_BUCKETS; i++)
 		json_u64(json, NULL, section->histogram[i]);
