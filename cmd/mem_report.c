@@ -8,7 +8,6 @@
 #include "cmd/symbol_options.h"
 #include "util/analysis/mem/caveats.h"
 #include "util/base/scoped.h"
-#include "util/perfdata/overhead.h"
 
 struct settings {
 	struct mem_options mem;
@@ -81,7 +80,6 @@ static bool session_open(struct session *session, bool needs_memory, struct note
 				err) ||
 	    (needs_memory && !recording_require_memory(recording, err)))
 		return false;
-	overhead_add_notes(&recording->file, notes);
 	session->names = (struct mem_names){
 		.recording = recording,
 		.symbols = symbol_options_open(&settings->symbols, &recording->machine, notes),
