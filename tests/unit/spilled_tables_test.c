@@ -16,10 +16,10 @@ static void add_keys(struct group_sums *sums)
 	struct error err;
 
 	for (uint64_t i = 0; i < KEYS * REPEATS; i++) {
-		uint64_t key[WORDS] = { i % KEYS / 10, i % KEYS };
+		uint64_t key[] = { i % KEYS / 10, i % KEYS }, *sum;
 
-		assert_true(group_sums_make_room(sums, i % 2, 1, &err));
-		*group_sums_at(sums, i % 2, key) += key[1];
+		assert_true(group_sums_locate(sums, i % 2, key, COUNT_OF(key), 1, &sum, &err));
+		*sum += key[1];
 	}
 	assert_true(group_sums_finish(sums, &err));
 }

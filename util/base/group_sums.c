@@ -13,6 +13,13 @@ struct group_block {
 	uint32_t *starts; /* each partition's first entry, and the end */
 };
 
+struct group_worker {
+	struct hash_table table;
+	ARRAY(struct group_block) blocks;
+	ARRAY(uint64_t) staging;
+	char apart[64]; /* keeps the next worker's table off this one's cache line */
+};
+
 void group_sums_init(struct group_sums *sums, struct group_shape shape, struct group_limits limits,
 		     unsigned worker_count, uint64_t most_entries)
 {
@@ -66,10 +73,54 @@ static bool flush(struct group_sums *sums, struct group_worker *worker, struct e
 			   &ARRAY_LAST(&worker->blocks)->offset, err);
 }
 
-bool group_sums_make_room(struct group_sums *sums, unsigned worker, size_t count, struct error *err)
+/* A table outgrows the nearest caches, and waiting for each key in turn took 40% of a scan. */
+static inline __attribute__((always_inline)) void locate_sized(struct hash_table *table,
+							       size_t key_words, size_t entry_size,
+							       const uint64_t *keys, size_t stride,
+							       size_t count, uint64_t **found)
 {
-	return sums->workers[worker].table.count + count <= sums->table_entries ||
-	       flush(sums, &sums->workers[worker], err);
+	const struct hash_slot *slots[GROUP_BATCH];
+
+	for (size_t i = 0; i < count; i++) {
+		slots[i] = &table->slots[hash_words(keys + i * stride, 8 * key_words) &
+					 table->slot_mask];
+		__builtin_prefetch(slots[i]);
+	}
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch((char *)table->entries +
+				   (MAX(slots[i]->entry, 1) - 1) * entry_size);
+	for (size_t i = 0; i < count; i++)
+		found[i] = (uint64_t *)hash_table_insert(table, keys + i * stride, 8 * key_words,
+							 entry_size) +
+			   key_words;
+}
+
+static void locate(struct hash_table *table, const struct group_shape *shape, const uint64_t *keys,
+		   size_t stride, size_t count, uint64_t **found)
+{
+	size_t entry_size = 8 * group_entry_words(shape);
+
+	/* Growing moves the entries, so it must not happen within the batch. */
+	while (table->count + GROUP_BATCH > table->capacity)
+		hash_table_grow(table, entry_size);
+	/* For the usual sizes the compiler compares words, where memcmp() took an eighth. */
+	if (shape->key_words == 1)
+		locate_sized(table, 1, entry_size, keys, stride, count, found);
+	else if (shape->key_words == 3)
+		locate_sized(table, 3, entry_size, keys, stride, count, found);
+	else
+		locate_sized(table, shape->key_words, entry_size, keys, stride, count, found);
+}
+
+bool group_sums_locate(struct group_sums *sums, unsigned worker, const uint64_t *keys,
+		       size_t stride, size_t count, uint64_t **found, struct error *err)
+{
+	struct group_worker *own = &sums->workers[worker];
+
+	if (own->table.count + GROUP_BATCH > sums->table_entries && !flush(sums, own, err))
+		return false;
+	locate(&own->table, &sums->shape, keys, stride, count, found);
+	return true;
 }
 
 bool group_sums_finish(struct group_sums *sums, struct error *err)
@@ -87,12 +138,16 @@ static void add_entries(struct hash_table *table, const struct group_shape *shap
 			const uint64_t *entries, size_t count)
 {
 	size_t words = group_entry_words(shape);
+	uint64_t *totals[GROUP_BATCH];
 
-	for (const uint64_t *entry = entries; entry < entries + count * words; entry += words) {
-		uint64_t *total = group_table_insert(table, shape, entry);
+	for (size_t first = 0; first < count; first += GROUP_BATCH) {
+		size_t batch = MIN(count - first, GROUP_BATCH);
+		const uint64_t *entry = entries + first * words;
 
-		for (size_t word = shape->key_words; word < words; word++)
-			total[word] += entry[word];
+		locate(table, shape, entry, words, batch, totals);
+		for (size_t i = 0; i < batch; i++, entry += words)
+			for (size_t word = 0; word < shape->sum_words; word++)
+				totals[i][word] += entry[shape->key_words + word];
 	}
 }
 

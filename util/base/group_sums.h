@@ -28,13 +28,6 @@ struct group_sums {
 	struct spill spill;
 };
 
-struct group_worker {
-	struct hash_table table;
-	ARRAY(struct group_block) blocks;
-	ARRAY(uint64_t) staging;
-	char apart[64]; /* keeps the next worker's table off this one's cache line */
-};
-
 /* @most_entries need only be an estimate. */
 void group_sums_init(struct group_sums *sums, struct group_shape shape, struct group_limits limits,
 		     unsigned worker_count, uint64_t most_entries);
@@ -44,32 +37,16 @@ static inline size_t group_entry_words(const struct group_shape *shape)
 	return shape->key_words + shape->sum_words;
 }
 
-/* With a constant size the compiler compares words, where memcmp() took an eighth of a scan. */
-static inline __attribute__((always_inline)) uint64_t *
-group_table_insert(struct hash_table *table, const struct group_shape *shape, const uint64_t *key)
-{
-	size_t entry_size = 8 * group_entry_words(shape);
+enum {
+	GROUP_BATCH = 64
+};
 
-	switch (shape->key_words) {
-	case 1:
-		return hash_table_insert(table, key, 8, entry_size);
-	case 3:
-		return hash_table_insert(table, key, 24, entry_size);
-	default:
-		return hash_table_insert(table, key, 8 * shape->key_words, entry_size);
-	}
-}
-
-/* The sums of @key, to add to before the worker's next call. */
-static inline uint64_t *group_sums_at(struct group_sums *sums, unsigned worker, const uint64_t *key)
-{
-	return group_table_insert(&sums->workers[worker].table, &sums->shape, key) +
-	       sums->shape.key_words;
-}
-
-/* A worker calls it before each batch of up to @count keys. */
-bool group_sums_make_room(struct group_sums *sums, unsigned worker, size_t count,
-			  struct error *err);
+/*
+ * Finds or adds up to GROUP_BATCH keys, which lie @stride words apart, and points @found at their
+ * sums. The worker may add to those until its next call.
+ */
+bool group_sums_locate(struct group_sums *sums, unsigned worker, const uint64_t *keys,
+		       size_t stride, size_t count, uint64_t **found, struct error *err);
 
 /* Ends the adding. */
 bool group_sums_finish(struct group_sums *sums, struct error *err);

@@ -62,25 +62,40 @@ static void add_to_event(const struct counting *counting, struct event_totals *t
 	}
 }
 
+static bool count_batch(const struct counting *counting, unsigned worker,
+			const struct mem_sample *samples, size_t count, struct error *err)
+{
+	uint64_t keys[GROUP_BATCH][MEM_KEY_WORDS_MAX], *sums[GROUP_BATCH];
+	const struct mem_sample *counted[GROUP_BATCH];
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		uint32_t site = site_cache_find(counting->sites, worker, &samples[i]);
+
+		mem_layout_make_key(counting->layout, site, &samples[i], keys[kept]);
+		counted[kept] = &samples[i];
+		kept += site != SITE_NONE;
+	}
+	if (!group_sums_locate(&counting->tally->sums, worker, (uint64_t *)keys, MEM_KEY_WORDS_MAX,
+			       kept, sums, err))
+		return false;
+	for (size_t i = 0; i < kept; i++) {
+		uint64_t cost = mem_layout_cost(counting->layout, counted[i]);
+
+		add_to_row(counting, sums[i], counted[i], cost);
+		add_to_event(counting, &counting->totals[worker][counted[i]->event], counted[i],
+			     cost);
+	}
+	return true;
+}
+
 static bool consume(void *context, unsigned worker, const struct mem_sample *samples, size_t count,
 		    struct error *err)
 {
-	const struct counting *counting = context;
-	struct group_sums *sums = &counting->tally->sums;
-	uint64_t key[MEM_KEY_WORDS_MAX];
-
-	if (!group_sums_make_room(sums, worker, count, err))
-		return false;
-	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
-		uint32_t site = site_cache_find(counting->sites, worker, sample);
-		uint64_t cost = mem_layout_cost(counting->layout, sample);
-
-		if (site == SITE_NONE)
-			continue;
-		mem_layout_make_key(counting->layout, site, sample, key);
-		add_to_row(counting, group_sums_at(sums, worker, key), sample, cost);
-		add_to_event(counting, &counting->totals[worker][sample->event], sample, cost);
-	}
+	for (size_t first = 0; first < count; first += GROUP_BATCH)
+		if (!count_batch(context, worker, samples + first, MIN(count - first, GROUP_BATCH),
+				 err))
+			return false;
 	return true;
 }
 
