@@ -6,19 +6,27 @@ from collections import Counter
 
 import pytest
 
-from harness import MEMPROF, memprof, need, run
+from harness import memprof, need, run
 from listings import script_json, simulate
 
 
 @pytest.fixture(scope="module")
-def pebs(tmp_path_factory):
-    return simulate(tmp_path_factory.mktemp("mem"), "pebs", "--binary", MEMPROF, "--lines", 64,
-                    "-p", "-g")
+def program(tmp_path_factory):
+    """Its functions have no aliases, among which perf might choose another name."""
+    path = tmp_path_factory.mktemp("mem") / "worker"
+    source = "".join(f"int work_{i}(int *p) {{ return *p + {i}; }}\n" for i in range(150))
+    run(need("cc"), "-x", "c", "-o", path, "-", input=source + "int main(void) { return 0; }")
+    return path
 
 
 @pytest.fixture(scope="module")
-def spe(tmp_path_factory):
-    return simulate(tmp_path_factory.mktemp("mem"), "spe", "--binary", MEMPROF, "--lines", 64)
+def pebs(program):
+    return simulate(program.parent, "pebs", "--binary", program, "--lines", 64, "-p", "-g")
+
+
+@pytest.fixture(scope="module")
+def spe(program):
+    return simulate(program.parent, "spe", "--binary", program, "--lines", 64)
 
 
 @pytest.fixture(scope="module")
@@ -97,20 +105,20 @@ def test_cpu_type_and_unresolved_filters_are_honoured(pebs, samples, tmp_path):
     assert "No sample passes" in report(simulate(tmp_path, "pebs"), "-U").stderr
 
 
-def test_filters_combine_and_lists_are_forgiving(pebs, samples, tmp_path):
+def test_filters_combine_and_lists_are_forgiving(program, pebs, samples, tmp_path):
     (first, _), (second, _) = Counter(s["symbol"] for s in samples).most_common(2)
     wanted = sum(s["symbol"] in (first, second) and s["tid"] in (101, 102, 103) for s in samples)
     (tmp_path / "list").write_text(f"{first}\n{second}\n")
     assert count(pebs, "-S", f" {first} , {second},", "--tid", "101 102", "--tid=103,") == wanted
     assert count(pebs, "-S", f"file://{tmp_path}/list", "--tid", "101-103", "--pid", 100,
-                 "--dsos", "memprof", "--comms", samples[0]["comm"]) == wanted > 0
-    assert count(pebs, "--dsos", MEMPROF) == 1500
+                 "--dsos", "worker", "--comms", samples[0]["comm"]) == wanted > 0
+    assert count(pebs, "--dsos", program) == 1500
     assert count(pebs, "--symbol-filter", first) == sum(first in s["symbol"] for s in samples)
 
 
 def test_a_name_that_matches_nothing_is_pointed_out(pebs):
-    warnings = report(pebs, "--dsos", "memprf", "--pid", "7").stderr
-    assert "Did you mean 'memprof'?" in warnings and "No sample is from process 7." in warnings
+    warnings = report(pebs, "--dsos", "wroker", "--pid", "7").stderr
+    assert "Did you mean 'worker'?" in warnings and "No sample is from process 7." in warnings
 
 
 def test_time_slices_cover_each_sample_once(pebs, spe, samples):
