@@ -62,8 +62,6 @@ static bool run(struct invocation *call, struct error *err)
 
 	if (!strcmp(request_output(&settings->record.request), "-"))
 		return error_usage(err, "run prints the report, so -o cannot be standard output");
-	if (!settings->output.format && !settings->output.tui)
-		settings->output.format = FORMAT_TEXT;
 	bool for_people = settings->output.format <= FORMAT_TEXT;
 
 	if (!(for_people ? record : record_aside)(call, &command_status, err))
@@ -87,7 +85,7 @@ static void settings_fini(void *context)
 }
 
 static const struct option_spec browser_specs[] = {
-	{ "tui", 0, NULL, "open the browser", option_set_flag,
+	{ "tui", 0, NULL, "open the browser (the default on a terminal)", option_set_flag,
 	  offsetof(struct output_options, tui) },
 	{ "stdio", 0, NULL, NULL, option_set_flag, offsetof(struct output_options, stdio) },
 	{ 0 },

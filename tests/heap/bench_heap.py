@@ -26,14 +26,20 @@ def measure(*command):
         return float(process.stdout.read()), peak
 
 
+def best_of_three(*command):
+    """Other work on the machine only ever adds time."""
+    return min(measure(*command) for _ in range(3))
+
+
 def main(memprof, program):
     over = False
     print(f"{'':36}{'record':>10}{'--heap':>10}{'added':>10}{'recorder':>10}{'file':>10}")
     with tempfile.TemporaryDirectory() as folder:
         data = os.path.join(folder, "perf.data")
         for way, title in WAYS.items():
-            plain, _ = measure(memprof, "record", "-o", data, "--", program, way)
-            tracked, peak = measure(memprof, "record", "--heap", "-o", data, "--", program, way)
+            plain, _ = best_of_three(memprof, "record", "-o", data, "--", program, way)
+            tracked, peak = best_of_three(memprof, "record", "--heap", "-o", data, "--", program,
+                                          way)
             print(f"{title:36}{plain:7.0f} ns{tracked:7.0f} ns{tracked - plain:7.0f} ns"
                   f"{peak / 1024:6.0f} MiB{os.path.getsize(data) / 2**20:6.1f} MiB", flush=True)
             over |= way != "unwound" and tracked - plain > LIMIT_NS
