@@ -8,6 +8,7 @@
 struct record_options {
 	struct record_request request;
 	bool quiet;
+	bool report_follows; /* which says what the recording cost and lost */
 };
 
 /* With the short letters of `perf mem record`. Give it OPTIONS_FIRST. */

@@ -68,7 +68,8 @@ static void sum_up(const struct record_options *options, const struct record_out
 {
 	const char *path = request_output(&options->request);
 
-	overhead_describe(&outcome->overhead, notes);
+	if (!options->report_follows)
+		overhead_describe(&outcome->overhead, notes);
 	if (options->quiet) {
 		command_flush_warnings(notes);
 		return;

@@ -23,6 +23,7 @@ static bool record(struct invocation *call, int *command_status, struct error *e
 	struct settings *settings = call->settings;
 	struct record_addon heap = heap_options_addon(&settings->heap);
 
+	settings->record.report_follows = true;
 	return record_options_record(&settings->record, &heap, call, command_status, err);
 }
 
