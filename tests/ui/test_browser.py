@@ -4,6 +4,7 @@ import re
 
 import pytest
 from harness import c2c_json
+from terminal import PROMPT
 
 SIZES = [(80, 24), (200, 50)]
 FIRST_SCREEN = "[Lines]", "60 contended cache lines", "1/60", "? help  q quit"
@@ -38,7 +39,7 @@ def test_from_the_list_to_the_code(shell, size):
         terminal.press("Escape", "/false  1/30")
         terminal.press("Escape", *FIRST_SCREEN)
         terminal.press("d", "Line #1 of 60")
-        terminal.press("Q", lacking("[Lines]"))
+        terminal.press("Q", lambda screen: screen.count(PROMPT) == 2)
         terminal.enter("echo status $?", "status 0")
 
 

@@ -38,5 +38,5 @@ void screen_show_status(const char *text);
 
 void screen_ring(void);
 
-/* Without @wait, gives INPUT_NONE if there is no input yet. */
+/* Gives INPUT_NONE if there is no input: at once, or with @wait after a moment. */
 struct input screen_read(bool wait);
