@@ -139,7 +139,7 @@ static bool resume_until_stopped(pid_t pid, enum __ptrace_request how)
 	ptrace(how, pid, NULL, NULL);
 	if (how == PTRACE_CONT) {
 		usleep(random() % MOST_PAUSE_US);
-		kill(pid, SIGSTOP);
+		tgkill(pid, pid, SIGSTOP);
 	}
 	return waitpid(pid, &status, 0) == pid && WIFSTOPPED(status);
 }
