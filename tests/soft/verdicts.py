@@ -23,6 +23,7 @@ CASES = [
     ("stop_flag", FALSE, None),
     ("stop_flag -t64", FALSE, None),
     ("counted_if", FALSE, None),
+    ("either_member", FALSE, None),
     ("leaf_function", FALSE, None),
     ("buried_store", FALSE, None),
     ("vector_stores", FALSE, None),

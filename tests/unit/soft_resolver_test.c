@@ -15,6 +15,7 @@
 
 enum {
 	STACK = 0x7000,
+	PROLOGUE_BYTES = 32,
 	CODE_OFFSET = 101, /* after an odd number of zeros */
 };
 
@@ -25,7 +26,6 @@ struct bench {
 	struct snapshot snapshot;
 	uint64_t stack[8];
 	struct accesses found;
-	unsigned rewrites;
 };
 
 static void bench_fini(struct bench *bench)
@@ -72,10 +72,9 @@ static uint64_t sample(struct bench *bench, const char *code, size_t size, size_
 {
 	uint8_t *start = page + CODE_OFFSET - CODE_OFFSET % bench->resolver.set->alignment;
 
-	/* The cache allows only so many rewrites. */
-	if (bench->rewrites++ > 1)
-		code_cache_fini(&bench->resolver.code);
 	memset(page, 0, sizeof(page));
+	if (bench->resolver.set == &x86_instruction_set)
+		memset(start - PROLOGUE_BYTES, 0x90, PROLOGUE_BYTES); /* NOP */
 	memcpy(start, code, size);
 	return charged_at(bench, start + position);
 }
@@ -165,9 +164,12 @@ TEST(the_walk_stops_at_a_branch_target)
 TEST(a_join_is_told_from_the_head_of_a_loop)
 {
 	BENCH(x86);
-	/* jmp test; body: lock inc [rdi]; test: jz body; jnz test */
-	SAMPLE("\xeb\x04" LOCK_INC_RDI, "\x74\xfa\x75\xfc" RET);
+	/* jmp test; body: lock inc [rdi]; test: jz body; three nops; jnz test */
+	SAMPLE("\xeb\x04" LOCK_INC_RDI, "\x74\xfa\x90\x90\x90\x75\xf9" RET);
 	assert_int_equal(bench.found.join, JOIN_OF_JUMPS);
+	/* body: lock inc [rdi]; join: jz body; lock inc [rdi]; jmp join */
+	SAMPLE(LOCK_INC_RDI, "\x74\xfa" LOCK_INC_RDI "\xeb\xf8");
+	assert_int_equal(bench.found.join, JOIN_OF_BRANCHES);
 	SAMPLE("\x74\x04" LOCK_INC_RDI, RET); /* jz over it */
 	assert_int_equal(bench.found.join, JOIN_OF_BRANCHES);
 	SAMPLE(LOCK_INC_RDI, "\x90\x75\xfd" RET);
@@ -189,6 +191,8 @@ TEST(the_access_before_a_join_is_believed_only_with_proof)
 	for (int hit = 0; hit < 4; hit++, at.time_ns += 8000)
 		joins_note_hit(&joins, &at, &suspect);
 	assert_true(joins_believe(&joins, &at, JOIN_OF_BRANCHES, &suspect));
+	assert_false(joins_believe(&joins, &(struct sample_record){ .pid = 1, .tid = 2 },
+				   JOIN_OF_BRANCHES, &suspect));
 	at.time_ns += UINT64_C(3000000000);
 	assert_false(joins_believe(&joins, &at, JOIN_OF_BRANCHES, &suspect));
 }
@@ -223,6 +227,14 @@ TEST(a_masked_store_has_no_size_and_a_bit_number_leaves_no_address)
 	assert_int_equal(SAMPLE("\x62\xe1\x7f\x29\x7f\x07", RET), 0x5000);
 	assert_int_equal(bench.found.items[0].size, 0);
 	assert_int_equal(SAMPLE("\x48\x0f\xab\x07", "\x90" RET), 0); /* bts [rdi], rax */
+}
+
+TEST(data_that_decodes_is_not_taken_for_code)
+{
+	BENCH(x86);
+	SET(X86_RDI, 0x5000);
+	/* ret; an invalid byte; then what reads as inc [rdi] */
+	assert_int_equal(SAMPLE(RET "\x06\xff\x07", "\x90" RET), 0);
 }
 
 TEST(rewritten_code_is_decoded_again)
@@ -317,6 +329,7 @@ int main(void)
 		cmocka_unit_test(registers_that_contradict_the_walk_end_it),
 		cmocka_unit_test(a_string_instruction_is_charged_while_it_runs),
 		cmocka_unit_test(a_masked_store_has_no_size_and_a_bit_number_leaves_no_address),
+		cmocka_unit_test(data_that_decodes_is_not_taken_for_code),
 		cmocka_unit_test(rewritten_code_is_decoded_again),
 		cmocka_unit_test(arm64_write_back_is_undone_and_a_tag_is_dropped),
 		cmocka_unit_test(

@@ -19,7 +19,7 @@ struct step {
 enum join {
 	JOIN_NONE, /* also the head of a loop */
 	JOIN_OF_JUMPS, /* such as the one that enters a loop at its test */
-	JOIN_OF_BRANCHES, /* a condition decides whether to skip */
+	JOIN_OF_BRANCHES, /* the other way in may be as common, or as slow */
 };
 
 struct block {

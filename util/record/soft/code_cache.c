@@ -7,13 +7,16 @@ enum {
 	MOST_FUNCTION_BYTES = 1 << 20,
 	MOST_RELATIVES = 16,
 	/*
-	 * Code without unwind data is swept a page at a time, with a margin on each side. A sweep
+	 * Code without unwind data is swept in stretches, with a margin on each side. A sweep
 	 * that starts inside an instruction falls into step within a few more.
 	 */
-	STRETCH_BYTES = 4096,
-	STRETCH_MARGIN = 4096,
+	STRETCH_BYTES = 16 << 10,
+	STRETCH_MARGIN = 16 << 10,
 	CHECKED_BYTES = 128, /* on each side of the IP, in code that may be rewritten */
-	STALE_SAMPLES_PER_SWEEP = 32,
+	/* Code that never stops changing must not keep the recorder busy. A byte takes about 60 ns.
+	 */
+	FIRST_STRETCH_ALLOWANCE = 1 << 20,
+	STRETCH_ALLOWANCE_PER_SAMPLE = 128,
 };
 
 struct cached_function {
@@ -23,7 +26,6 @@ struct cached_function {
 	struct swept_code code;
 	uint64_t sweep; /* unique to this decoding of it */
 	bool knows_relatives;
-	unsigned stale_samples;
 };
 
 struct code_key {
@@ -60,16 +62,12 @@ static void sweep(struct code_cache *cache, struct cached_function *entry,
 	cache->swept_bytes += range.end - range.start;
 }
 
-static struct cached_function *swept(struct code_cache *cache, const struct code_place *place,
-				     uint64_t start, bool is_stretch)
+static struct cached_function *entry_of(struct code_cache *cache, const struct code_place *place,
+					uint64_t start, bool is_stretch)
 {
 	struct function_key key = { place->owner, start, is_stretch };
-	struct cached_function *entry =
-		HASH_INSERT(&cache->functions, struct cached_function, &key);
 
-	if (!entry->sweep)
-		sweep(cache, entry, &place->source);
-	return entry;
+	return HASH_INSERT(&cache->functions, struct cached_function, &key);
 }
 
 static struct cached_function *function_at(struct code_cache *cache, const struct code_place *place,
@@ -77,9 +75,14 @@ static struct cached_function *function_at(struct code_cache *cache, const struc
 {
 	const struct image *image = place->source.image;
 	uint64_t start = image ? image_function_start(image, addr) : 0;
-	struct cached_function *entry = start ? swept(cache, place, start, false) : NULL;
 
-	return entry && range_has(entry->code.range, addr) ? entry : NULL;
+	if (!start)
+		return NULL;
+	struct cached_function *entry = entry_of(cache, place, start, false);
+
+	if (!entry->sweep)
+		sweep(cache, entry, &place->source);
+	return range_has(entry->code.range, addr) ? entry : NULL;
 }
 
 /*
@@ -109,9 +112,6 @@ static void learn_from_relatives(struct code_cache *cache, const struct code_pla
 static bool is_stale(const struct swept_code *code, const struct code_place *place)
 {
 	uint8_t now[2 * CHECKED_BYTES];
-
-	if (!range_has(code->range, place->ip))
-		return true;
 	size_t offset = MAX(place->ip - code->range.start, CHECKED_BYTES) - CHECKED_BYTES;
 	uint64_t start = code->range.start + offset;
 	size_t size = code_source_read(&place->source, start, now,
@@ -123,14 +123,16 @@ static bool is_stale(const struct swept_code *code, const struct code_place *pla
 static struct cached_function *stretch_at(struct code_cache *cache, const struct code_place *place)
 {
 	struct cached_function *entry =
-		swept(cache, place, place->ip - place->ip % STRETCH_BYTES, true);
+		entry_of(cache, place, place->ip - place->ip % STRETCH_BYTES, true);
 
-	if (place->source.image || !is_stale(&entry->code, place))
+	cache->stretch_debt -= MIN(cache->stretch_debt, STRETCH_ALLOWANCE_PER_SAMPLE);
+	if (range_has(entry->code.range, place->ip) &&
+	    (place->source.image || !is_stale(&entry->code, place)))
 		return entry;
-	/* Code that never stops changing must not keep the recorder busy. */
-	if (entry->stale_samples++ % STALE_SAMPLES_PER_SWEEP)
+	if (cache->stretch_debt > FIRST_STRETCH_ALLOWANCE)
 		return NULL;
 	sweep(cache, entry, &place->source);
+	cache->stretch_debt += entry->code.range.end - entry->code.range.start;
 	return entry;
 }
 

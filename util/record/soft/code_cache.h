@@ -13,6 +13,8 @@ struct code_cache {
 	struct arena arena;
 	uint64_t sweeps;
 	size_t swept_bytes;
+	size_t stretch_debt; /* bytes of code without unwind data, swept and not yet paid for by
+				samples */
 };
 
 enum arrival {

@@ -54,8 +54,8 @@ void hot_lines_note(struct hot_lines *lines, const struct process *process,
 	struct line_key key = line_key_of(process, charged->addr);
 	struct line_heat *heat = HASH_INSERT(&lines->heat, struct line_heat, &key);
 
-	/* Time that is charged across a join needs the watchpoints' proof again and again. */
-	heat->pairs += heat->ticks++ && !accesses->join && heat->tid != tick->tid &&
+	heat->at_join |= accesses->join != JOIN_NONE;
+	heat->pairs += heat->ticks++ && heat->tid != tick->tid &&
 		       tick->time_ns - heat->time_ns < tick->period;
 	heat->tid = tick->tid;
 	heat->offset = charged->addr % WATCHED_LINE_BYTES;
@@ -69,7 +69,8 @@ static double claim_of(const struct hot_lines *lines, const struct line_heat *he
 	const struct line_history *history =
 		HASH_FIND(&lines->history, struct line_history, &heat->key);
 
-	if (heat->ticks < FEWEST_TICKS || (heat->pairs >= AMPLE_PAIRS && heat->written) ||
+	if (heat->ticks < FEWEST_TICKS ||
+	    (heat->pairs >= AMPLE_PAIRS && heat->written && !heat->at_join) ||
 	    (history && now_ns < history->rests_until_ns))
 		return 0;
 	return heat->ticks / (1.0 + (history ? history->bursts : 0));

@@ -20,6 +20,7 @@ struct line_heat {
 	unsigned ticks;
 	unsigned pairs; /* ticks that came within a period of another thread's */
 	bool written;
+	bool at_join; /* some of its time counts only while watchpoints keep proving it */
 	/* Of the last tick. */
 	int32_t tid;
 	unsigned offset;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/record/soft/joins.h"
 
+#include "util/record/soft/hot_lines.h"
+
 enum {
 	/* A plain jump is too quick to take nearly all of a thread's ticks. */
 	CONVINCING_STREAK = 4,
@@ -18,14 +20,21 @@ struct streak {
 	unsigned length;
 };
 
-/* What watchpoints saw of one instruction. */
+/* What watchpoints saw of one thread's instruction: another thread may always take the other way.
+ */
 struct instruction_run {
 	struct run_key {
-		uint64_t pid, ip;
+		uint64_t tid, ip, line;
 	} key;
 	uint64_t last_hit_ns, believed_until_ns;
 	unsigned quick_hits;
 };
+
+static struct run_key run_key_of(const struct sample_record *sample, const struct access *access)
+{
+	return (struct run_key){ (uint32_t)sample->tid, access->ip,
+				 access->addr / WATCHED_LINE_BYTES };
+}
 
 static unsigned extend_streak(struct joins *joins, int32_t tid, const struct access *suspect)
 {
@@ -51,7 +60,7 @@ bool joins_believe(struct joins *joins, const struct sample_record *tick, enum j
 
 	if (!suspect)
 		return false;
-	struct run_key key = { (uint32_t)tick->pid, suspect->ip };
+	struct run_key key = run_key_of(tick, suspect);
 	const struct instruction_run *run = HASH_FIND(&joins->runs, struct instruction_run, &key);
 
 	return (join == JOIN_OF_JUMPS && streak == CONVINCING_STREAK) ||
@@ -61,7 +70,7 @@ bool joins_believe(struct joins *joins, const struct sample_record *tick, enum j
 void joins_note_hit(struct joins *joins, const struct sample_record *hit,
 		    const struct access *access)
 {
-	struct run_key key = { (uint32_t)hit->pid, access->ip };
+	struct run_key key = run_key_of(hit, access);
 
 	if (joins->runs.count >= MOST_ENTRIES)
 		hash_table_clear(&joins->runs);

@@ -4,7 +4,15 @@
 #include "util/record/soft/jump_tables.h"
 #include "util/record/soft/live_memory.h"
 
+enum {
+	/* Both in instructions. */
+	STORE_SHADOW = 4,
+	DOUBTFUL_AFTER_DATA = 8,
+};
+
 struct sweep {
+	const struct instruction_set *set;
+	unsigned in_shadow; /* for so many more instructions, of an access that may be slow */
 	bool jumps_indirectly;
 	ARRAY(uint64_t) constants; /* addresses that the code names: a jump table is among them */
 };
@@ -30,6 +38,17 @@ bool swept_code_decode(const struct swept_code *code, const struct instruction_s
 							   code->range.end - addr, addr, out);
 }
 
+/* The tick of a slow access may land beyond a jump that follows it. */
+static void note_jump(struct swept_code *code, const struct sweep *sweep, uint64_t addr,
+		      const struct instruction *jump)
+{
+	bool backwards = jump->target <= addr;
+
+	swept_code_add_target(code, jump->target, backwards ? MARK_LOOPED_TO : MARK_JUMPED_TO);
+	if (sweep->in_shadow || (!backwards && jump->flow == FLOW_BRANCH))
+		swept_code_add_target(code, jump->target, MARK_BRANCHED_TO);
+}
+
 static void note_instruction(struct swept_code *code, struct sweep *sweep, uint64_t addr,
 			     const struct instruction *instruction)
 {
@@ -37,10 +56,12 @@ static void note_instruction(struct swept_code *code, struct sweep *sweep, uint6
 	const struct formula *value = &instruction->effect.value;
 
 	if (instruction->flow == FLOW_BRANCH || instruction->flow == FLOW_JUMP)
-		swept_code_add_target(code, instruction->target,
-				      instruction->target <= addr    ? MARK_LOOPED_TO :
-				      instruction->flow == FLOW_JUMP ? MARK_JUMPED_TO :
-								       MARK_BRANCHED_TO);
+		note_jump(code, sweep, addr, instruction);
+	sweep->in_shadow -= sweep->in_shadow > 0;
+	if (instruction->has_operand && address->base != sweep->set->stack_pointer &&
+	    (address->base != sweep->set->frame_pointer || instruction->operand.atomic))
+		sweep->in_shadow =
+			MAX(sweep->in_shadow, instruction->operand.writes ? STORE_SHADOW : 1);
 	sweep->jumps_indirectly |= instruction->flow == FLOW_INDIRECT_JUMP;
 	if (instruction->has_operand && address->base == NO_REGISTER &&
 	    address->index != NO_REGISTER)
@@ -57,9 +78,9 @@ static bool is_padding(const struct swept_code *code, const struct instruction_s
 	return !reachable && set->alignment == 1 && !code->bytes[offset];
 }
 
-static void sweep_code(struct swept_code *code, const struct instruction_set *set,
-		       struct sweep *sweep)
+static void sweep_code(struct swept_code *code, struct sweep *sweep)
 {
+	const struct instruction_set *set = sweep->set;
 	struct instruction instruction;
 	bool reachable = false; /* from the instruction before */
 
@@ -68,6 +89,7 @@ static void sweep_code(struct swept_code *code, const struct instruction_set *se
 
 		if (is_padding(code, set, offset, reachable) ||
 		    !swept_code_decode(code, set, addr, &instruction)) {
+			code->marks[offset] |= MARK_DATA;
 			reachable = false;
 			addr += set->alignment;
 			continue;
@@ -79,21 +101,44 @@ static void sweep_code(struct swept_code *code, const struct instruction_set *se
 	}
 }
 
+/*
+ * Generated code lies among data, some of which decodes. So what follows data is not walked back
+ * into, until a jump vouches for it or the sweep has had time to fall into step.
+ */
+static void doubt_code_after_data(struct swept_code *code)
+{
+	uint8_t *end = code->marks + (code->range.end - code->range.start);
+	bool previous_doubted = false;
+	unsigned doubt = 0;
+
+	for (uint8_t *mark = code->marks; mark < end; mark++) {
+		if (*mark & MARK_DATA)
+			doubt = DOUBTFUL_AFTER_DATA;
+		if (!(*mark & MARK_START))
+			continue;
+		if (previous_doubted)
+			*mark &= ~MARK_FOLLOWS;
+		previous_doubted = doubt && !(*mark & MARK_TARGET);
+		doubt = previous_doubted ? doubt - 1 : 0;
+	}
+}
+
 void swept_code_init(struct swept_code *code, const struct code_source *source,
 		     struct address_range range)
 {
 	size_t size = range.end - range.start;
-	struct sweep sweep = { 0 };
+	struct sweep sweep = { source->set };
 
 	*code = (struct swept_code){ .bytes = xmalloc(size + 1), .marks = xcalloc(size + 1, 1) };
 	range.end = range.start + code_source_read(source, range.start, code->bytes, size);
 	code->range = range;
-	sweep_code(code, source->set, &sweep);
+	sweep_code(code, &sweep);
 	if (sweep.jumps_indirectly && source->set->plain_jump_tables)
 		ARRAY_FOR_EACH(constant, &sweep.constants)
 			jump_table_follow(code, source, *constant);
 	else
 		code->has_hidden_targets = sweep.jumps_indirectly;
+	doubt_code_after_data(code);
 	ARRAY_FREE(&sweep.constants);
 }
 

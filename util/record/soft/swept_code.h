@@ -22,9 +22,10 @@ size_t code_source_read(const struct code_source *source, uint64_t addr, void *b
 enum code_mark {
 	MARK_START = 1,
 	MARK_FOLLOWS = 2, /* control may come here from the instruction before */
-	MARK_JUMPED_TO = 4, /* forwards and unconditionally */
-	MARK_BRANCHED_TO = 8, /* forwards, or from another part of the function */
+	MARK_JUMPED_TO = 4, /* forwards */
+	MARK_BRANCHED_TO = 8, /* on a condition, just after an access, or from elsewhere */
 	MARK_LOOPED_TO = 16, /* backwards, or through a table */
+	MARK_DATA = 32, /* padding, or no instruction */
 	MARK_TARGET = MARK_JUMPED_TO | MARK_BRANCHED_TO | MARK_LOOPED_TO,
 };
 
