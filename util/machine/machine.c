@@ -21,16 +21,16 @@ static void warn_of_loss(const struct loss *loss, struct notes *notes)
 			   " times; record with fewer samples (-c, -F).",
 			   loss->throttles);
 	if (loss->aux_truncated || loss->aux_partial)
+		notes_warn(notes,
+			   "The AUX trace was truncated where its buffer was full (gaps: %" PRIu64
+			   "); record with a larger buffer (-m) or a longer period (-c).",
+			   MAX(loss->aux_truncated, loss->aux_partial));
+	if (loss->aux_collisions)
 		notes_warn(
 			notes,
-			"The AUX trace was truncated %" PRIu64
-			" times because its buffer was full; record with a larger buffer (-m) or a longer period (-c).",
-			MAX(loss->aux_truncated, loss->aux_partial));
-	if (loss->aux_collisions)
-		notes_warn(notes,
-			   "Collisions dropped samples in %" PRIu64
-			   " parts of the AUX trace; record with a longer period (-c).",
-			   loss->aux_collisions);
+			"Collisions dropped samples from the AUX trace (stretches affected: %" PRIu64
+			"); record with a longer period (-c).",
+			loss->aux_collisions);
 }
 
 static uint32_t line_size_of(const struct features *features)
