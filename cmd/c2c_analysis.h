@@ -5,7 +5,7 @@
 #include "cmd/filter_options.h"
 #include "cmd/input_options.h"
 #include "cmd/symbol_options.h"
-#include "util/analysis/findings_source.h"
+#include "util/analysis/findings/findings_source.h"
 
 struct c2c_analysis_options {
 	struct input_options input;

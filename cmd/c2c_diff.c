@@ -5,8 +5,8 @@
 #include "ui/diff/diff_json.h"
 #include "ui/diff/diff_table.h"
 #include "ui/diff/diff_text.h"
-#include "util/analysis/blindness.h"
-#include "util/analysis/diff.h"
+#include "util/analysis/contention/blindness.h"
+#include "util/analysis/diff/diff.h"
 #include "util/base/scoped.h"
 
 struct settings {

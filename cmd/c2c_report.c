@@ -4,7 +4,7 @@
 #include "cmd/findings_output.h"
 #include "cmd/gate_options.h"
 #include "ui/pareto/pareto_text.h"
-#include "util/analysis/pareto_build.h"
+#include "util/analysis/findings/pareto_build.h"
 #include "util/base/scoped.h"
 #include "util/base/word_list.h"
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "cmd/options.h"
-#include "util/analysis/selection.h"
+#include "util/analysis/selection/selection.h"
 
 struct filter_options {
 	struct selection selection;

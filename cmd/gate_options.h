@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cmd/command.h"
-#include "util/analysis/exemptions.h"
+#include "util/analysis/findings/exemptions.h"
 #include "util/view/diff.h"
 
 struct gate_condition {

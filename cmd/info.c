@@ -3,7 +3,7 @@
 #include "cmd/input_options.h"
 #include "cmd/output_options.h"
 #include "ui/overview.h"
-#include "util/analysis/overview.h"
+#include "util/analysis/overview/overview.h"
 #include "util/base/scoped.h"
 
 struct settings {

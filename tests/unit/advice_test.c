@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/analysis/advice.h"
+#include "util/analysis/advice/advice.h"
 
 #include "tests/support/unit.h"
-#include "util/analysis/naming.h"
+#include "util/analysis/naming/naming.h"
 #include "util/base/scoped.h"
 
 static const struct data_type number = { TYPE_SCALAR, "long", .size = 8 };

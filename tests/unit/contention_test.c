@@ -3,7 +3,7 @@
 
 #include "arch/arch.h"
 #include "tests/support/scanned.h"
-#include "util/analysis/findings_source.h"
+#include "util/analysis/findings/findings_source.h"
 
 struct analysed {
 	struct contention_options options;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/analysis/diff.h"
+#include "util/analysis/diff/diff.h"
 
 #include "tests/support/unit.h"
-#include "util/analysis/exemptions.h"
-#include "util/analysis/naming.h"
+#include "util/analysis/findings/exemptions.h"
+#include "util/analysis/naming/naming.h"
 #include "util/base/scoped.h"
 
 /* A line with one access, which is all that matching needs. */

@@ -4,7 +4,7 @@
 #include "arch/arch.h"
 #include "tests/support/scanned.h"
 #include "tests/support/scenario_binary.h"
-#include "util/analysis/excerpt.h"
+#include "util/analysis/findings/excerpt.h"
 
 struct story {
 	struct scenario scenario;

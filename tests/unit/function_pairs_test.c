@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/analysis/function_pairs.h"
+#include "util/analysis/findings/function_pairs.h"
 
 #include <inttypes.h>
 

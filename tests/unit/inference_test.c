@@ -2,7 +2,7 @@
 /* Verdicts from the software sampler's evidence, on stories whose timing is known. */
 #include "tests/support/scanned.h"
 #include "tests/support/unit.h"
-#include "util/analysis/trust.h"
+#include "util/analysis/contention/trust.h"
 
 enum {
 	TICKS = 2000, /* of each CPU */

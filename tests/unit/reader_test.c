@@ -6,7 +6,7 @@
 #include "tests/support/scenario.h"
 #include "tests/support/seeded.h"
 #include "tests/support/unit.h"
-#include "util/analysis/census.h"
+#include "util/analysis/overview/census.h"
 #include "util/perfdata/encode.h"
 #include "util/perfdata/event_name.h"
 

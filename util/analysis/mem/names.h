@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "util/analysis/naming.h"
+#include "util/analysis/naming/naming.h"
 #include "util/base/intern.h"
 #include "util/heap/ownership.h"
 #include "util/machine/cgroup_paths.h"

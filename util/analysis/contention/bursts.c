@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/analysis/contention/bursts.h"
+
+/*
+ * A burst arms all its threads together, and each watchpoint stops after a few hits. So threads
+ * that use the line all the time get their hits at once and in quick succession; one whose turn
+ * comes later, or that seldom uses the line, does not.
+ */
+enum {
+	BETWEEN_BURSTS_NS = 5000000,
+	AT_ONCE_NS = 100000,
+	/* Moving a line takes about 100 ns, so a rarer access than this costs well under 1%. */
+	LONGEST_GAP_NS = 25000,
+	FEWEST_HITS = 3,
+	FEWEST_BURSTS = 3,
+	MOST_THREADS = 16,
+};
+
+struct thread_hits {
+	struct touch first;
+	uint64_t last_ns;
+	unsigned count;
+	bool writes;
+};
+
+struct burst_hits {
+	struct thread_hits threads[MOST_THREADS];
+	size_t thread_count;
+	uint64_t last_ns;
+};
+
+struct burst_score {
+	uint64_t met; /* bursts in which two threads conflicted */
+	uint64_t proving, proving_hits;
+};
+
+static void add_hit(struct burst_hits *burst, const struct touch *hit)
+{
+	size_t at = 0;
+
+	while (at < burst->thread_count && burst->threads[at].first.tid != hit->tid)
+		at++;
+	burst->last_ns = hit->time_ns;
+	if (at == MOST_THREADS)
+		return;
+	if (at == burst->thread_count)
+		burst->threads[burst->thread_count++] = (struct thread_hits){ *hit };
+	burst->threads[at].last_ns = hit->time_ns;
+	burst->threads[at].count++;
+	burst->threads[at].writes |= hit->writes;
+}
+
+static bool is_frequent(const struct thread_hits *thread)
+{
+	return thread->count >= FEWEST_HITS &&
+	       (thread->last_ns - thread->first.time_ns) / (thread->count - 1) <= LONGEST_GAP_NS;
+}
+
+static void score_burst(struct burst_hits *burst, struct burst_score *score)
+{
+	const struct thread_hits *end = burst->threads + burst->thread_count;
+	uint64_t hits = 0;
+	bool met = false;
+
+	for (const struct thread_hits *a = burst->threads; a < end; a++) {
+		for (const struct thread_hits *b = a + 1; b < end; b++) {
+			if ((!a->writes && !b->writes) || a->first.cpu == b->first.cpu)
+				continue;
+			met = true;
+			if (is_frequent(a) && is_frequent(b) &&
+			    b->first.time_ns - a->first.time_ns <= AT_ONCE_NS)
+				hits = MAX(hits, a->count + b->count);
+		}
+	}
+	score->met += met;
+	score->proving += hits > 0;
+	score->proving_hits += hits;
+	burst->thread_count = 0;
+}
+
+uint64_t bursts_proving_hits(const struct touch *touches, size_t count)
+{
+	struct burst_hits burst = { 0 };
+	struct burst_score score = { 0 };
+
+	for (const struct touch *touch = touches; touch < touches + count; touch++) {
+		if (touch->role != ROLE_WATCHPOINT)
+			continue;
+		if (touch->time_ns - burst.last_ns > BETWEEN_BURSTS_NS)
+			score_burst(&burst, &score);
+		add_hit(&burst, touch);
+	}
+	score_burst(&burst, &score);
+	return score.proving >= FEWEST_BURSTS && 2 * score.proving >= score.met ?
+		       score.proving_hits :
+		       0;
+}

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds, judges and ranks the contended lines of a recording. One thread, which starts others. */
+#pragma once
+
+#include "util/analysis/contention/totals.h"
+#include "util/analysis/contention/verdict.h"
+
+enum ranking {
+	RANK_BY_EVIDENCE, /* all snoops; without any, samples */
+	RANK_BY_HITM,
+	RANK_BY_LOCAL_HITM,
+	RANK_BY_REMOTE_HITM,
+	RANK_BY_PEER,
+	RANK_BY_CYCLES,
+};
+
+struct contention_options {
+	enum ranking ranking;
+	bool show_all; /* list lines that nobody contends for too */
+	bool double_lines; /* take each aligned pair of lines as one */
+};
+
+struct contention {
+	struct recording *recording;
+	struct symbols *symbols;
+	struct naming *naming;
+	struct contention_options options;
+	uint32_t line_size;
+	struct totals totals;
+	uint64_t window_ns; /* of the timing test; 0 if there was none */
+	struct tally tally;
+	struct row_sites sites;
+	struct judge judge;
+	ARRAY(struct row_size) sizes; /* of the rows of the line last judged */
+
+	/* In the order of rank. */
+	size_t line_count;
+	struct finding *findings;
+	const struct tally_line **lines;
+	struct line_set positions;
+};
+
+/* @recording and @symbols must outlive it. Call fini on failure too. */
+bool contention_find(struct contention *contention, struct recording *recording,
+		     struct symbols *symbols, const struct contention_options *options,
+		     struct error *err);
+
+/* Judges a line, and leaves its uses and sizes in contention->judge and contention->sizes. */
+enum verdict contention_judge(struct contention *contention, const struct tally_line *line);
+
+/* The number that @ranking sorts by. */
+uint64_t ranking_metric(enum ranking ranking, const struct access_counts *counts, uint64_t cycles);
+
+/* One more pass over the recording, for what the tally does not keep. */
+struct line_scan {
+	const char *stage;
+	size_t state_size; /* each worker gets this many zeroed bytes */
+	/* Sees each sample, and sighting, on a listed line; @line is its position. */
+	void (*visit)(void *context, void *state, size_t line, const struct mem_sample *sample);
+	/* Takes over and releases one worker's state, on the calling thread. */
+	void (*collect)(void *context, void *state);
+	void *context;
+	bool other_lines_too; /* with LINE_NOT_IN_SET as their position */
+};
+
+/* For queries, which cannot fail: a failure becomes a warning. */
+void contention_scan(struct contention *contention, const struct line_scan *scan);
+
+void contention_fini(struct contention *contention);

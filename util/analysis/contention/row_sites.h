@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Where in the program a tally's rows are, and how many bytes each accessed. One thread. */
+#pragma once
+
+#include "util/analysis/contention/tally.h"
+#include "util/analysis/naming/naming.h"
+#include "util/sample/locator.h"
+
+struct row_sites {
+	struct symbols *symbols;
+	struct naming *naming;
+	struct locator *locator;
+	struct hash_table instruction_sizes;
+};
+
+struct row_size {
+	uint32_t bytes; /* within the line */
+	enum size_origin origin;
+};
+
+void row_sites_init(struct row_sites *sites, const struct machine *machine, struct symbols *symbols,
+		    struct naming *naming);
+
+/* The row's first sample, located again: rows do not keep what the timeline can tell. */
+struct mem_sample row_sites_sample(struct row_sites *sites, const struct tally_row *row);
+struct access_site row_sites_site(struct row_sites *sites, const struct tally_row *row);
+
+/* Fills one size for each of the line's rows. */
+void row_sites_sizes(struct row_sites *sites, const struct tally_line *line, uint32_t line_size,
+		     struct row_size *sizes);
+
+void row_sites_fini(struct row_sites *sites);

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/analysis/findings/history.h"
+
+enum {
+	LINES_WITH_HISTORY = 64
+};
+
+struct history_scan {
+	const struct contention *contention;
+	struct contention_history *history;
+	uint64_t slot_ns;
+};
+
+struct history_state {
+	uint64_t all[HISTORY_SLOTS], contended[HISTORY_SLOTS];
+	uint64_t lines[LINES_WITH_HISTORY][HISTORY_SLOTS];
+};
+
+static void count_sample(void *context, void *private, size_t line, const struct mem_sample *sample)
+{
+	const struct history_scan *scan = context;
+	struct history_state *state = private;
+	uint64_t slot = (sample->time_ns - scan->history->first_ns) / scan->slot_ns;
+
+	if (sample->role != ROLE_MEASURED || slot >= HISTORY_SLOTS)
+		return;
+	state->all[slot]++;
+	if (line != LINE_NOT_IN_SET && scan->contention->findings[line].verdict)
+		state->contended[slot]++;
+	if (line < LINES_WITH_HISTORY)
+		state->lines[line][slot]++;
+}
+
+static void collect(void *context, void *private)
+{
+	struct contention_history *history = ((struct history_scan *)context)->history;
+	const struct history_state *state = private;
+
+	for (size_t slot = 0; slot < HISTORY_SLOTS; slot++) {
+		history->all[slot] += state->all[slot];
+		history->contended[slot] += state->contended[slot];
+		for (size_t line = 0; line < history->line_count; line++)
+			history->lines[line][slot] += state->lines[line][slot];
+	}
+}
+
+const struct contention_history *history_build(struct contention *contention, struct arena *arena)
+{
+	struct contention_history *history = ARENA_NEW(arena, struct contention_history, 1);
+	const struct totals *totals = &contention->totals;
+
+	if (totals->first_ns >= totals->last_ns)
+		return history;
+	struct history_scan scan = { contention, history,
+				     (totals->last_ns - totals->first_ns) / HISTORY_SLOTS + 1 };
+
+	history->first_ns = totals->first_ns;
+	history->last_ns = totals->last_ns;
+	history->line_count = MIN(contention->line_count, LINES_WITH_HISTORY);
+	history->lines = arena_alloc(arena, history->line_count, sizeof(*history->lines));
+	contention_scan(contention, &(struct line_scan){ "Placing in time",
+							 sizeof(struct history_state), count_sample,
+							 collect, &scan, .other_lines_too = true });
+	return history;
+}

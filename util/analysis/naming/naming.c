@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/analysis/naming/naming.h"
+
+#include "util/analysis/naming/naming_members.h"
+#include "util/base/intern.h"
+#include "util/symbol/type_walk.h"
+
+struct naming {
+	struct object_sources sources;
+	struct intern member_paths;
+};
+
+struct naming *naming_new(struct symbols *symbols, struct recording *recording)
+{
+	struct naming *naming = xcalloc(1, sizeof(*naming));
+
+	naming->sources =
+		(struct object_sources){ symbols, recording->machine.timeline,
+					 data_reader_new(symbols), ownership_new(recording) };
+	return naming;
+}
+
+void naming_free(struct naming *naming)
+{
+	if (!naming)
+		return;
+	data_reader_free(naming->sources.reader);
+	ownership_free(naming->sources.ownership);
+	hash_table_fini(&naming->sources.allocation_sites);
+	arena_fini(&naming->sources.arena);
+	intern_fini(&naming->member_paths);
+	free(naming);
+}
+
+struct ownership *naming_ownership(struct naming *naming)
+{
+	return naming->sources.ownership;
+}
+
+static void line_objects_find(struct line_objects *line)
+{
+	FOR_EACH_ACCESS(access, line)
+		access->object = access->part = NO_POSITION;
+	line_objects_add_variables(line);
+	line_objects_add_blocks(line);
+	line_objects_add_pointed(line);
+}
+
+static void line_objects_fini(struct line_objects *line)
+{
+	ARRAY_FREE(&line->objects);
+	ARRAY_FREE(&line->parts);
+}
+
+/* Where an object comes when they are ordered by offset. */
+static size_t rank_of(const struct line_objects *line, size_t position)
+{
+	const struct line_object *object = &line->objects.items[position];
+	size_t rank = 0;
+
+	ARRAY_FOR_EACH(other, &line->objects)
+		rank += other->offset < object->offset ||
+			(other->offset == object->offset && other < object);
+	return rank;
+}
+
+static void publish_objects(const struct line_objects *line, struct line_data *data,
+			    struct access_place *places)
+{
+	size_t *ranks = ARENA_NEW(line->arena, size_t, line->objects.count);
+
+	data->object_count = line->objects.count;
+	data->objects = ARENA_NEW(line->arena, struct line_object, data->object_count);
+	for (size_t i = 0; i < data->object_count; i++) {
+		ranks[i] = rank_of(line, i);
+		data->objects[ranks[i]] = line->objects.items[i];
+	}
+	for (size_t i = 0; i < data->member_count; i++)
+		data->members[i].object = ranks[data->members[i].object];
+	for (size_t i = 0; i < line->access_count; i++)
+		if (line->accesses[i].object != NO_POSITION)
+			places[i].object = &data->objects[ranks[line->accesses[i].object]];
+	data->places = places;
+}
+
+void naming_describe(struct naming *naming, const struct line_use *use, struct line_detail *detail,
+		     struct arena *arena)
+{
+	size_t count = detail->access_count;
+	struct access_place *places = ARENA_NEW(arena, struct access_place, count);
+	SCOPED_FREE struct located_access *accesses = xcalloc(count, sizeof(*accesses));
+	SCOPED(line_objects) line = {
+		&naming->sources, arena, use->line_size, true, accesses, count
+	};
+
+	for (size_t i = 0; i < count; i++) {
+		const struct line_access *access = &detail->accesses[i];
+		uint32_t size = access->size_origin == SIZE_ASSUMED ? 1 : MAX(access->size, 1);
+
+		accesses[i] = (struct located_access){ &use->sites[i], access->offset, size };
+	}
+	line_objects_find(&line);
+	for (size_t i = 0; i < count; i++)
+		detail->accesses[i].data = line_members_name(&line, &accesses[i], &places[i]);
+	line_members_list(&line, &detail->data);
+	publish_objects(&line, &detail->data, places);
+}
+
+/* A place in an object. A block's type, if it is an array, lives in the arena. */
+struct typed_place {
+	const struct data_type *type; /* or NULL */
+	uint64_t offset, size;
+};
+
+static struct typed_place place_of(struct naming *naming, const struct access_site *site,
+				   struct arena *arena)
+{
+	struct located_access access = { site, .size = 1 };
+	SCOPED(line_objects) line = { &naming->sources, arena, 1, false, &access, 1 };
+
+	line_objects_find(&line);
+	if (access.part != NO_POSITION) {
+		const struct object_part *part = &line.parts.items[access.part];
+
+		return (struct typed_place){ part->type, -(uint64_t)part->offset, part->size };
+	}
+	if (access.has_target && access.target.index_step)
+		return (struct typed_place){ access.target.object.type, access.target.offset,
+					     TYPE_MOST_SIZE };
+	return (struct typed_place){ 0 };
+}
+
+uint32_t naming_member_size(struct naming *naming, const struct access_site *site)
+{
+	SCOPED(arena) arena = { 0 };
+	struct typed_place place = place_of(naming, site, &arena);
+	const struct data_type *scalar =
+		place.type ? type_scalar_at(place.type, place.offset) : NULL;
+
+	return scalar ? scalar->size : 0;
+}
+
+struct type_search {
+	struct naming *naming;
+	uint64_t offset;
+	struct typed_offset *found;
+};
+
+static const char *member_path(struct naming *naming, const struct type_step *step,
+			       const struct type_step *end)
+{
+	SCOPED(buffer) path = { 0 };
+
+	for (; step < end; step++) {
+		if (!step->member)
+			buffer_add_text(&path, "[]");
+		else if (step->member->name)
+			buffer_printf(&path, "%s%s", path.size ? "." : "", step->member->name);
+	}
+	return path.size ? intern_text(&naming->member_paths, buffer_text(&path)) : NULL;
+}
+
+static bool take_outermost_record(void *context, const struct type_leaf *leaf)
+{
+	struct type_search *search = context;
+	const struct type_step *step = leaf->steps, *end = step + leaf->step_count;
+
+	while (step < end && (!step->member || step->parent->is_library))
+		step++;
+	if (step == end)
+		*search->found =
+			(struct typed_offset){ leaf->type->name, search->offset - leaf->offset };
+	else
+		*search->found = (struct typed_offset){ step->parent->name,
+							search->offset - step->parent_offset,
+							member_path(search->naming, step, end) };
+	return false;
+}
+
+bool naming_type(struct naming *naming, const struct access_site *site, struct typed_offset *out)
+{
+	SCOPED(arena) arena = { 0 };
+	struct typed_place place = place_of(naming, site, &arena);
+	struct type_search search = { naming, place.offset, out };
+	struct type_walk walk = { place.offset, place.offset + 1, false, take_outermost_record,
+				  &search };
+
+	*out = (struct typed_offset){ 0 };
+	if (place.type)
+		type_walk(&walk, place.type, place.size);
+	return out->type;
+}
