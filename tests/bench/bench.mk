@@ -1,8 +1,9 @@
-# `make bench` runs every comparison with perf, one after the other. It wants idle cores.
+# `make bench` runs every benchmark, one after the other. It wants idle cores.
 
-PACKAGES_bench := python3-pytest libcmocka-dev linux-perf time
-PACKAGES_bench-c2c := $(PACKAGES_bench)
-PACKAGES_bench-scale := $(PACKAGES_bench)
+BENCH_TOOLS := python3-pytest libcmocka-dev linux-perf time
+PACKAGES_bench = $(BENCH_TOOLS) $(foreach goal,$(BENCHMARKS),$(PACKAGES_$(goal)))
+PACKAGES_bench-c2c := $(BENCH_TOOLS)
+PACKAGES_bench-scale := $(BENCH_TOOLS)
 
 .PHONY: bench bench-c2c bench-scale
 bench: | $(AFTER_DEPS)

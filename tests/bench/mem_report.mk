@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 BENCHMARKS += bench-mem-report
-PACKAGES_bench-mem-report = $(PACKAGES_bench)
+PACKAGES_bench-mem-report = $(BENCH_TOOLS)
 
 .PHONY: bench-mem-report
 bench-mem-report: all $(BUILD)/tests/tools/simulate

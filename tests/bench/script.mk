@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 BENCHMARKS += bench-script
-PACKAGES_bench-script = $(PACKAGES_bench)
+PACKAGES_bench-script = $(BENCH_TOOLS)
 
 .PHONY: bench-script
 bench-script: all $(BUILD)/tests/tools/simulate

@@ -15,3 +15,4 @@ bench-record: $(FAKE_MEMPROF)
 	MEMPROF_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/support \
 		$(PYTHON) -B tests/fake_kernel/bench_drain.py
 PACKAGES_bench-record := python3-pytest
+BENCHMARKS += bench-record

@@ -26,7 +26,9 @@ def checks(source):
     summary, first = report["summary"], (report["lines"] or [{}])[0]
     data = " ".join(str(access["data"]) for access in first.get("accesses", []))
     yield f"the file is read as {source}", report["source"] == source
-    yield f"it has {summary['loads']} loads", summary["loads"] > 0
+    # The demo's accesses are atomic, and some sources call those writes alone.
+    yield (f"it has {summary['loads']} loads and {summary['locked']} locked accesses",
+           summary["loads"] + summary["locked"] > 0)
     yield f"it has {summary['stores']} stores", summary["stores"] > 0
     yield "the first line is falsely shared", first.get("verdict") == "false-sharing"
     yield "it is worker_stats, used by two threads", "worker_stats" in data and len(

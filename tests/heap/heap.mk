@@ -7,6 +7,7 @@ $(BUILD)/tests/heap/malloc_speed: tests/heap/malloc_speed.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(SOURCE_FLAGS) -O2 -g -o $@ $<
 
+BENCHMARKS += bench-heap
 PACKAGES_bench-heap := python3
 .PHONY: bench-heap
 bench-heap: $(BUILD)/memprof $(BUILD)/tests/heap/malloc_speed

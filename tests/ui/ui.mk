@@ -3,6 +3,7 @@
 PACKAGES_check += tmux sqlite3
 PACKAGES_check-page := $(PACKAGES_check) chromium
 PACKAGES_bench-browser := $(PACKAGES_check)
+BENCHMARKS += bench-browser
 PACKAGES_picture := $(PACKAGES_check)
 PACKAGES_lint += eslint
 
