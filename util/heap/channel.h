@@ -6,7 +6,7 @@
  * the holder was preempted.
  *
  * A release is published before it happens and an allocation afterwards, each stamped under the
- * lock. So whatever an event depends on is both earlier and already visible.
+ * lock. So whatever an event depends on is earlier and already visible, but for crossings.h.
  */
 #pragma once
 
@@ -19,6 +19,8 @@
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "util/base/macros.h"
 
 /* Holds "SEGMENT:TOKEN": the System V id, and a number that tells our segment from another. */
 #define CHANNEL_VARIABLE "MEMPROF_HEAP"
@@ -40,7 +42,10 @@ enum heap_operation {
 
 /* In a ring, @depth return addresses follow it. */
 struct heap_event {
-	uint64_t time_ns;
+	union {
+		uint64_t stamp; /* in a ring */
+		uint64_t time_ns; /* once the recorder has taken it */
+	};
 	uint64_t address, size;
 	uint32_t image; /* a process from its fork or exec on; never 0 */
 	uint8_t operation, kind;
@@ -72,6 +77,7 @@ struct channel {
 	uint64_t pid_namespace;
 	int32_t recorder_pid;
 	uint32_t ring_count; /* the second half are the spares */
+	uint32_t ticks; /* for channel_stamp() */
 	_Atomic uint64_t closed_ns; /* when tracking ended, or 0 */
 
 	_Alignas(CHANNEL_APART) _Atomic uint32_t image_count;
@@ -89,6 +95,21 @@ static inline uint64_t channel_now_ns(void)
 
 	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
 	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+#ifdef __x86_64__
+#define CHANNEL_HAS_TICKS true
+#else
+#define CHANNEL_HAS_TICKS false
+#endif
+
+static inline uint64_t channel_stamp(bool ticks UNUSED)
+{
+#ifdef __x86_64__
+	if (LIKELY(ticks))
+		return __builtin_ia32_rdtsc();
+#endif
+	return channel_now_ns();
 }
 
 static inline void channel_ring_doorbell(struct channel *channel)

@@ -22,19 +22,20 @@ static void begin_image(struct collector *collector, const struct heap_event *ev
 					image.pid };
 }
 
-static void allocate(struct collector *collector, const struct tracked_image *image,
+/* Returns whether it came in turn. */
+static bool allocate(struct collector *collector, const struct tracked_image *image,
 		     const struct heap_event *event, const uint64_t *returns)
 {
 	if (!event->depth || event->kind > BLOCK_MMAP || event->size >= INT64_MAX)
-		return;
+		return true;
 	if (event->depth > 1 && hot_callers_suffices(&collector->callers, image->pid, returns[0]))
 		inbox_accept_caller(&collector->inbox, event->image, returns[0]);
 	uint32_t site =
 		block_store_site(&collector->ledger.store, event->kind, returns, event->depth);
 
-	ledger_allocate(&collector->ledger,
-			(struct block){ event->address, event->size, event->time_ns,
-					.image = image->number, .site = site });
+	return ledger_allocate(&collector->ledger,
+			       (struct block){ event->address, event->size, event->time_ns,
+					       .image = image->number, .site = site });
 }
 
 static const struct tracked_image *image_of(const struct collector *collector,
@@ -43,17 +44,31 @@ static const struct tracked_image *image_of(const struct collector *collector,
 	return HASH_FIND(&collector->images, struct tracked_image, &(uint64_t){ event->image });
 }
 
-static void take_event(struct collector *collector, const struct heap_event *event,
-		       const uint64_t *returns)
+static void take_block_event(struct collector *collector, const struct tracked_image *image,
+			     const struct inbox_event *taken)
 {
-	const struct tracked_image *image = image_of(collector, event);
+	const struct heap_event *event = &taken->event;
+
+	if (crossings_overtaken(&collector->crossings, taken))
+		return;
+	bool in_turn = event->operation == HEAP_ALLOCATED ?
+			       allocate(collector, image, event, taken->returns) :
+			       ledger_free(&collector->ledger, image->number, event->address,
+					   event->time_ns);
+
+	if (!in_turn)
+		crossings_note(&collector->crossings, taken);
+}
+
+static void take_event(struct collector *collector, const struct tracked_image *image,
+		       const struct inbox_event *taken)
+{
+	const struct heap_event *event = &taken->event;
 
 	if (!image && event->operation <= HEAP_FORKED)
 		begin_image(collector, event);
-	else if (image && event->operation == HEAP_ALLOCATED)
-		allocate(collector, image, event, returns);
-	else if (image && event->operation == HEAP_FREED)
-		ledger_free(&collector->ledger, image->number, event->address, event->time_ns);
+	else if (image && (event->operation == HEAP_ALLOCATED || event->operation == HEAP_FREED))
+		take_block_event(collector, image, taken);
 	else if (image && event->operation == HEAP_UNMAPPED)
 		ledger_unmap(&collector->ledger, image->number, event->address,
 			     MIN(event->size, (uint64_t)INT64_MAX), event->time_ns);
@@ -62,15 +77,18 @@ static void take_event(struct collector *collector, const struct heap_event *eve
 static void take_events(void *context, const struct inbox_event *events, size_t count)
 {
 	struct collector *collector = context;
-	const struct tracked_image *usual = image_of(collector, &events->event);
+	const struct tracked_image *image = image_of(collector, &events->event);
 	uint64_t starts[INBOX_BATCH] = { 0 };
 
 	for (size_t i = 0; i < count; i++)
 		starts[i] = events[i].event.address;
-	if (usual)
-		ledger_prefetch(&collector->ledger, usual->number, starts, count);
-	for (size_t i = 0; i < count; i++)
-		take_event(collector, &events[i].event, events[i].returns);
+	if (image)
+		ledger_prefetch(&collector->ledger, image->number, starts, count);
+	for (size_t i = 0; i < count; i++) {
+		if (!image || image->key != events[i].event.image)
+			image = image_of(collector, &events[i].event);
+		take_event(collector, image, &events[i]);
+	}
 }
 
 /* The dead are found before a drain and buried after it, so that their last events count. */

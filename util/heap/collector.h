@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Keeps the ledger of tracked programs, on a thread of its own so that they seldom wait for room.
- */
+/* Keeps the ledger of tracked programs, on its own thread so that they seldom wait for room. */
 #pragma once
 
 #include <pthread.h>
 
+#include "util/heap/crossings.h"
 #include "util/heap/hot_callers.h"
 #include "util/heap/inbox.h"
 #include "util/heap/ledger.h"
@@ -19,6 +19,7 @@ struct tracked_image {
 /* Zeroed, then open its inbox. */
 struct collector {
 	struct inbox inbox;
+	struct crossings crossings;
 	struct ledger ledger;
 	struct hot_callers callers;
 	struct hash_table images;

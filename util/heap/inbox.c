@@ -39,13 +39,15 @@ bool inbox_open(struct inbox *inbox, struct error *err)
 	channel->recorder_pid = getpid();
 	channel->pid_namespace = channel_own_pid_namespace();
 	channel->ring_count = inbox->ring_count = rings;
+	tick_clock_start(&inbox->clock);
+	channel->ticks = inbox->clock.ticks;
 	inbox->channel = channel;
 	inbox->readers = xcalloc(rings, sizeof(*inbox->readers));
 	snprintf(inbox->address, sizeof(inbox->address), "%d:%" PRIu64, id, channel->token);
 	return true;
 }
 
-static void peek(struct ring_reader *reader, uint64_t horizon_ns)
+static void peek(struct ring_reader *reader, uint64_t horizon)
 {
 	const struct heap_event *event = &reader->event;
 	uint64_t left = reader->head - reader->tail;
@@ -58,8 +60,8 @@ static void peek(struct ring_reader *reader, uint64_t horizon_ns)
 	if (left > CHANNEL_RING_WORDS || event->depth > CHANNEL_STACK_DEPTH ||
 	    left < (uint64_t)HEAP_EVENT_WORDS + event->depth)
 		reader->tail = reader->head;
-	else if (event->time_ns <= horizon_ns) /* On a coarse clock, an address is freed first. */
-		reader->order = event->time_ns << 1 | (event->operation == HEAP_ALLOCATED);
+	else if (event->stamp <= horizon) /* On a coarse clock, an address is freed first. */
+		reader->order = event->stamp << 1 | (event->operation == HEAP_ALLOCATED);
 }
 
 /* Keeps @readers a binary heap with the earliest event on top. */
@@ -77,7 +79,7 @@ static void sift_down(struct ring_reader *readers, size_t count, size_t at)
 }
 
 /* Returns how many rings hold events. */
-static size_t start_readers(struct inbox *inbox, uint64_t horizon_ns)
+static size_t start_readers(struct inbox *inbox, uint64_t horizon)
 {
 	size_t count = 0;
 
@@ -88,7 +90,7 @@ static size_t start_readers(struct inbox *inbox, uint64_t horizon_ns)
 		reader.head = reader.ring->head;
 		if (reader.head == reader.tail)
 			continue;
-		peek(&reader, horizon_ns);
+		peek(&reader, horizon);
 		inbox->readers[count++] = reader;
 	}
 	for (size_t i = count / 2; i--;)
@@ -97,18 +99,19 @@ static size_t start_readers(struct inbox *inbox, uint64_t horizon_ns)
 }
 
 /* Returns how many it filled. */
-static size_t take_batch(struct ring_reader *readers, size_t count, uint64_t horizon_ns,
+static size_t take_batch(struct ring_reader *readers, size_t count, const struct tick_clock *clock,
 			 struct inbox_event *batch)
 {
 	struct ring_reader *first = readers;
 	size_t filled = 0;
 
 	while (count && first->order != UINT64_MAX && filled < INBOX_BATCH) {
-		batch[filled++] = (struct inbox_event){
-			first->event, channel_ring_at(first->ring, first->tail) + HEAP_EVENT_WORDS
-		};
+		batch[filled] = (struct inbox_event){ first->event, first->ring,
+						      channel_ring_at(first->ring, first->tail) +
+							      HEAP_EVENT_WORDS };
+		batch[filled++].event.time_ns = tick_clock_ns(clock, first->event.stamp);
 		first->tail += HEAP_EVENT_WORDS + first->event.depth;
-		peek(first, horizon_ns);
+		peek(first, clock->now.stamp);
 		sift_down(readers, count, 0);
 	}
 	return filled;
@@ -117,11 +120,11 @@ static size_t take_batch(struct ring_reader *readers, size_t count, uint64_t hor
 void inbox_drain(struct inbox *inbox, inbox_taker *take, void *context)
 {
 	inbox->doorbell = inbox->channel->doorbell;
-	uint64_t horizon_ns = channel_now_ns();
-	size_t count = start_readers(inbox, horizon_ns), filled;
+	tick_clock_read(&inbox->clock);
+	size_t count = start_readers(inbox, inbox->clock.now.stamp), filled;
 	struct inbox_event batch[INBOX_BATCH];
 
-	while ((filled = take_batch(inbox->readers, count, horizon_ns, batch)))
+	while ((filled = take_batch(inbox->readers, count, &inbox->clock, batch)))
 		take(context, batch, filled);
 	for (size_t i = 0; i < count; i++)
 		inbox->readers[i].ring->tail = inbox->readers[i].tail;

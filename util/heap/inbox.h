@@ -7,12 +7,14 @@
 
 #include "util/base/error.h"
 #include "util/heap/channel.h"
+#include "util/heap/tick_clock.h"
 
 struct inbox {
 	struct channel *channel; /* NULL until opened */
 	char address[48]; /* the value for CHANNEL_VARIABLE */
 	uint32_t ring_count;
 	struct ring_reader *readers;
+	struct tick_clock clock;
 	uint32_t doorbell; /* as it was before the last drain */
 };
 
@@ -25,6 +27,7 @@ enum {
 
 struct inbox_event {
 	struct heap_event event;
+	const struct channel_ring *ring;
 	const uint64_t *returns; /* in the ring */
 };
 

@@ -5,6 +5,7 @@ enum {
 	MOST_DISOWNED = 1 << 17,
 	SPARE_ENTRIES = 1 << 15,
 	CACHED_ENTRIES = 512,
+	REGION_SHIFT = 16,
 	LONGEST_GAP_NS = 100 * 1000,
 };
 
@@ -19,6 +20,21 @@ struct entry {
 static bool is_live(const struct block *block)
 {
 	return block->until_ns == BLOCK_NEVER_FREED;
+}
+
+/* Beyond the limit most blocks have no entry. Their region says so without a cache miss. */
+static size_t region_of(uint64_t start)
+{
+	return (start >> REGION_SHIFT) % LEDGER_REGIONS;
+}
+
+static struct entry *find_entry(const struct ledger *ledger, uint32_t image, uint64_t start)
+{
+	struct entry_key key = { start, image };
+
+	return ledger->region_used[region_of(start)] ?
+		       HASH_FIND(&ledger->by_address, struct entry, &key) :
+		       NULL;
 }
 
 static void end_entry(struct ledger *ledger, struct entry *entry, uint64_t time_ns)
@@ -74,10 +90,10 @@ static bool has_room(const struct ledger *ledger, uint32_t site)
 		 block_store_site_use(&ledger->store, site)->live < LEDGER_FEW_OF_A_SITE));
 }
 
-static void add_heap_block(struct ledger *ledger, const struct block *block)
+/* @entry is the one for the block's address, or NULL. */
+static void add_heap_block(struct ledger *ledger, struct entry *entry, const struct block *block)
 {
 	struct entry_key key = { block->start, block->image };
-	struct entry *entry = HASH_FIND(&ledger->by_address, struct entry, &key);
 
 	if (entry)
 		end_entry(ledger, entry, block->from_ns);
@@ -100,6 +116,7 @@ static void add_heap_block(struct ledger *ledger, const struct block *block)
 	else
 		entry = HASH_INSERT(&ledger->by_address, struct entry, &key);
 	entry->block = *block;
+	ledger->region_used[region_of(block->start)] = true;
 }
 
 /* Notes that a child no longer has what it may have inherited. */
@@ -133,30 +150,35 @@ void ledger_end_image(struct ledger *ledger, uint32_t image, uint64_t time_ns)
 		&(struct block){ .image = image, .size = UINT64_MAX, .from_ns = time_ns });
 }
 
-void ledger_allocate(struct ledger *ledger, struct block block)
+bool ledger_allocate(struct ledger *ledger, struct block block)
 {
 	block.until_ns = BLOCK_NEVER_FREED;
 	if (block.site != NO_SITE &&
 	    ledger->store.table.sites.items[block.site].kind == BLOCK_MMAP) {
 		live_mappings_add(&ledger->mappings, &ledger->store, &block);
-		return;
+		return true;
 	}
-	add_heap_block(ledger, &block);
+	struct entry *entry = find_entry(ledger, block.image, block.start);
+	bool in_turn = !entry || !is_live(&entry->block);
+
+	add_heap_block(ledger, entry, &block);
 	ledger->recent[ledger->allocations++ % LEDGER_RECENT] = block;
 	if (ledger->by_address.count + ledger->stranded > ledger->live * 3 / 2 + SPARE_ENTRIES ||
 	    ledger->stranded > LEDGER_MANY_LIVE / 4)
 		compact(ledger);
+	return in_turn;
 }
 
-void ledger_free(struct ledger *ledger, uint32_t image, uint64_t start, uint64_t time_ns)
+bool ledger_free(struct ledger *ledger, uint32_t image, uint64_t start, uint64_t time_ns)
 {
-	struct entry_key key = { start, image };
-	struct entry *entry = HASH_FIND(&ledger->by_address, struct entry, &key);
+	struct entry *entry = find_entry(ledger, image, start);
+	bool in_turn = entry && is_live(&entry->block);
 
 	if (entry)
 		end_entry(ledger, entry, time_ns);
 	else
 		disown(ledger, (struct block){ start, 1, .from_ns = time_ns, .image = image });
+	return in_turn;
 }
 
 void ledger_unmap(struct ledger *ledger, uint32_t image, uint64_t start, uint64_t size,
@@ -181,8 +203,12 @@ void ledger_prefetch(const struct ledger *ledger, uint32_t image, const uint64_t
 	if (table->count < CACHED_ENTRIES)
 		return;
 	for (size_t i = 0; i < count; i++)
-		__builtin_prefetch(first_slot(table, (struct entry_key){ starts[i], image }));
+		if (ledger->region_used[region_of(starts[i])])
+			__builtin_prefetch(
+				first_slot(table, (struct entry_key){ starts[i], image }));
 	for (size_t i = 0; i < count; i++) {
+		if (!ledger->region_used[region_of(starts[i])])
+			continue;
 		uint32_t entry = first_slot(table, (struct entry_key){ starts[i], image })->entry;
 		const struct entry *likely = &HASH_ENTRIES(table, struct entry)[entry - !!entry];
 

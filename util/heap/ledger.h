@@ -12,6 +12,7 @@ enum {
 	LEDGER_MANY_LIVE = 1 << 19,
 	LEDGER_FEW_OF_A_SITE = 1 << 10,
 	LEDGER_RECENT = 64,
+	LEDGER_REGIONS = 1 << 16,
 };
 
 struct image_use {
@@ -22,6 +23,7 @@ struct image_use {
 struct ledger {
 	struct block_store store;
 	struct hash_table by_address; /* live blocks, and freed ones that may be taken again */
+	bool region_used[LEDGER_REGIONS]; /* by an entry of @by_address, now or before */
 	size_t live, stranded; /* the latter are live blocks of images that have ended */
 	struct live_mappings mappings;
 	ARRAY(struct block) disowned;
@@ -34,9 +36,12 @@ struct ledger {
 uint32_t ledger_begin_image(struct ledger *ledger, struct block_image image);
 void ledger_end_image(struct ledger *ledger, uint32_t image, uint64_t time_ns);
 
-/* @block needs no end; its site comes from block_store_site(). */
-void ledger_allocate(struct ledger *ledger, struct block block);
-void ledger_free(struct ledger *ledger, uint32_t image, uint64_t start, uint64_t time_ns);
+/*
+ * @block needs no end; its site comes from block_store_site(). Both return whether the event came
+ * in turn: no block at that address was live before an allocation, and one was before a release.
+ */
+bool ledger_allocate(struct ledger *ledger, struct block block);
+bool ledger_free(struct ledger *ledger, uint32_t image, uint64_t start, uint64_t time_ns);
 void ledger_unmap(struct ledger *ledger, uint32_t image, uint64_t start, uint64_t size,
 		  uint64_t time_ns);
 

@@ -74,11 +74,11 @@ static inline bool try_write(struct channel *channel, int32_t pid, const struct 
 	bool fits = has_room(ring, new_head);
 
 	if (LIKELY(fits)) {
-		uint64_t now_ns = channel_now_ns();
+		uint64_t stamp = channel_stamp(channel->ticks);
 
 		/* Stamping @event first would make the copy wait for that store: 6 ns. */
 		memcpy(at, event, sizeof(*event));
-		at[offsetof(struct heap_event, time_ns) / sizeof(*at)] = now_ns;
+		at[offsetof(struct heap_event, stamp) / sizeof(*at)] = stamp;
 		for (size_t i = 0; i < event->depth; i++)
 			at[HEAP_EVENT_WORDS + i] = returns[i];
 		atomic_store_explicit(&ring->head, new_head, memory_order_release);
