@@ -1,10 +1,12 @@
 """How c2c report grows with the recording and with threads. Needs 6 GB in $TMPDIR."""
+import resource
+import statistics
 import tempfile
 from pathlib import Path
 
 from c2c import report_cost, simulate
 from harness import MEMPROF
-from timing import cost
+from timing import cost, cost_once
 
 SMALL, LARGE = 2_000_000, 20_000_000
 
@@ -19,18 +21,36 @@ BURDENS = {
 }
 
 
+def wall_and_cpu_seconds(path, jobs):
+    def cpu_seconds():
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    before = cpu_seconds()
+    wall = cost_once([MEMPROF, "c2c", "report", "-i", path, "--format", "json", "--jobs", jobs])
+    return wall.seconds, cpu_seconds() - before
+
+
+def gain_and_serial_share(path):
+    """Medians of alternating runs. While two threads have work for one, a CPU is idle."""
+    gains, shares = [], []
+    for _ in range(7):
+        (alone, _), (wall, cpu) = (wall_and_cpu_seconds(path, jobs) for jobs in (1, 2))
+        gains.append(alone / wall)
+        shares.append((2 * wall - cpu) / cpu)
+    return statistics.median(gains), statistics.median(shares)
+
+
 def sizes_and_threads(path):
     print("| Source | Shape | 2 M samples | 20 M samples | Growth | Two threads | Serial share |")
     print("|---|---|---|---|---|---|---|")
     for source in ("spe", "pebs"):
         for shape in ("hot", "mixed", "streaming"):
             small = report_cost(simulate(path, source, "--shape", shape, samples=SMALL))
-            simulate(path, source, "--shape", shape, samples=LARGE)
-            one, two = (report_cost(path, "--jobs", jobs, runs=3) for jobs in (1, 2))
-            gain = one.seconds / two.seconds
-            # Amdahl's law. It charges shared caches and memory to the serial share too.
-            print(f"| {source} | {shape} | {small} | {two} | {two.seconds / small.seconds:.1f}x "
-                  f"| {gain:.2f}x | {max(0, 2 / gain - 1):.0%} |", flush=True)
+            large = report_cost(simulate(path, source, "--shape", shape, samples=LARGE), runs=3)
+            gain, serial = gain_and_serial_share(path)
+            print(f"| {source} | {shape} | {small} | {large} "
+                  f"| {large.seconds / small.seconds:.1f}x | {gain:.2f}x | {serial:.1%} |",
+                  flush=True)
 
 
 def burdens(path):
