@@ -6,14 +6,14 @@ from pathlib import Path
 
 from harness import MEMPROF
 from listings import simulate
-from timing import cost, cost_once
+from timing import cost
 
 
 def compare(folder, source, shape):
     path = simulate(folder, source, "--shape", shape, "--binary", MEMPROF, samples=2_000_000)
     words = ["mem", "report", "-i", path, "--stdio", "--itrace=M"]
     os.sync()
-    ours, theirs = cost(MEMPROF, *words), cost_once(["perf", *words])
+    ours, theirs = cost(MEMPROF, *words), cost("perf", *words, runs=3 if shape == "hot" else 1)
     print(f"| {source} | {shape} | {ours} | {theirs} | {theirs.seconds / ours.seconds:.0f}x |",
           flush=True)
 

@@ -79,19 +79,17 @@ static inline __attribute__((always_inline)) void locate_sized(struct hash_table
 							       const uint64_t *keys, size_t stride,
 							       size_t count, uint64_t **found)
 {
-	const struct hash_slot *slots[GROUP_BATCH];
+	uint32_t hashes[GROUP_BATCH];
 
 	for (size_t i = 0; i < count; i++) {
-		slots[i] = &table->slots[hash_words(keys + i * stride, 8 * key_words) &
-					 table->slot_mask];
-		__builtin_prefetch(slots[i]);
+		hashes[i] = hash_words(keys + i * stride, 8 * key_words);
+		hash_table_prefetch_slot(table, hashes[i]);
 	}
 	for (size_t i = 0; i < count; i++)
-		__builtin_prefetch((char *)table->entries +
-				   (MAX(slots[i]->entry, 1) - 1) * entry_size);
+		hash_table_prefetch_entry(table, hashes[i], entry_size);
 	for (size_t i = 0; i < count; i++)
-		found[i] = (uint64_t *)hash_table_insert(table, keys + i * stride, 8 * key_words,
-							 entry_size) +
+		found[i] = (uint64_t *)hash_table_insert_hashed(table, hashes[i], keys + i * stride,
+								8 * key_words, entry_size) +
 			   key_words;
 }
 

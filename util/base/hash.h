@@ -40,6 +40,8 @@ static inline uint64_t hash_words(const void *key, size_t size)
 {
 	uint64_t state = 0;
 
+	/* Keys are a few words of a known size, and -O2 would keep the loop. */
+#pragma GCC unroll 4
 	for (size_t at = 0; at < size; at += 8)
 		state = hash_mix(state, load_u64((const uint8_t *)key + at));
 	return hash_mix(state, 0);
@@ -83,12 +85,27 @@ static inline void *hash_table_find(const struct hash_table *table, const void *
 
 void hash_table_grow(struct hash_table *table, size_t entry_size);
 
-static inline void *hash_table_insert(struct hash_table *table, const void *key, size_t key_size,
-				      size_t entry_size)
+/* For a batch of keys, first all slots and then all entries: their cache misses then overlap. */
+static inline void hash_table_prefetch_slot(const struct hash_table *table, uint32_t hash)
+{
+	__builtin_prefetch(&table->slots[hash & table->slot_mask]);
+}
+
+static inline void hash_table_prefetch_entry(const struct hash_table *table, uint32_t hash,
+					     size_t entry_size)
+{
+	uint32_t likely = table->slots[hash & table->slot_mask].entry;
+	const char *entry = (const char *)table->entries + (likely - !!likely) * entry_size;
+
+	__builtin_prefetch(entry);
+	__builtin_prefetch(entry + entry_size - 1);
+}
+
+static inline void *hash_table_insert_hashed(struct hash_table *table, uint32_t hash,
+					     const void *key, size_t key_size, size_t entry_size)
 {
 	if (UNLIKELY(table->count == table->capacity))
 		hash_table_grow(table, entry_size);
-	uint32_t hash = hash_words(key, key_size);
 	struct hash_slot *slot = hash_table_probe(table, hash, key, key_size, entry_size);
 
 	if (slot->entry)
@@ -98,6 +115,13 @@ static inline void *hash_table_insert(struct hash_table *table, const void *key,
 	*slot = (struct hash_slot){ hash, table->count };
 	memset(entry, 0, entry_size);
 	return memcpy(entry, key, key_size);
+}
+
+static inline void *hash_table_insert(struct hash_table *table, const void *key, size_t key_size,
+				      size_t entry_size)
+{
+	return hash_table_insert_hashed(table, hash_words(key, key_size), key, key_size,
+					entry_size);
 }
 
 /* The entry of @type for *@key_pointer, or NULL. */

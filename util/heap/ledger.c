@@ -190,9 +190,9 @@ void ledger_unmap(struct ledger *ledger, uint32_t image, uint64_t start, uint64_
 		disown(ledger, hole);
 }
 
-static const struct hash_slot *first_slot(const struct hash_table *table, struct entry_key key)
+static uint32_t hash_of(uint32_t image, uint64_t start)
 {
-	return &table->slots[(uint32_t)hash_words(&key, sizeof(key)) & table->slot_mask];
+	return hash_words(&(struct entry_key){ start, image }, sizeof(struct entry_key));
 }
 
 void ledger_prefetch(const struct ledger *ledger, uint32_t image, const uint64_t *starts,
@@ -204,17 +204,11 @@ void ledger_prefetch(const struct ledger *ledger, uint32_t image, const uint64_t
 		return;
 	for (size_t i = 0; i < count; i++)
 		if (ledger->region_used[region_of(starts[i])])
-			__builtin_prefetch(
-				first_slot(table, (struct entry_key){ starts[i], image }));
-	for (size_t i = 0; i < count; i++) {
-		if (!ledger->region_used[region_of(starts[i])])
-			continue;
-		uint32_t entry = first_slot(table, (struct entry_key){ starts[i], image })->entry;
-		const struct entry *likely = &HASH_ENTRIES(table, struct entry)[entry - !!entry];
-
-		__builtin_prefetch(&likely->key);
-		__builtin_prefetch(&likely->freed_after);
-	}
+			hash_table_prefetch_slot(table, hash_of(image, starts[i]));
+	for (size_t i = 0; i < count; i++)
+		if (ledger->region_used[region_of(starts[i])])
+			hash_table_prefetch_entry(table, hash_of(image, starts[i]),
+						  sizeof(struct entry));
 }
 
 void ledger_close(struct ledger *ledger, struct block_table *table)

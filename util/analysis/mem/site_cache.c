@@ -151,6 +151,44 @@ uint32_t site_cache_find(struct site_cache *cache, unsigned worker, const struct
 	return entry ? entry->site : learn(cache, own, &facts, sizeof(facts), sample);
 }
 
+/* Fills in the sites that @own knows, and SITE_NONE for the rest. */
+static void find_known(const struct hash_table *own, unsigned needs,
+		       const struct mem_sample *samples, size_t count, uint32_t *sites)
+{
+	const struct basic_entry *entries = HASH_ENTRIES(own, struct basic_entry);
+	struct basic_facts facts[GROUP_BATCH];
+	uint32_t hashes[GROUP_BATCH];
+
+	for (size_t i = 0; i < count; i++) {
+		facts[i] = basic_facts_of(needs, &samples[i]);
+		hashes[i] = hash_words(&facts[i], sizeof(*facts));
+		hash_table_prefetch_slot(own, hashes[i]);
+	}
+	for (size_t i = 0; i < count; i++)
+		hash_table_prefetch_entry(own, hashes[i], sizeof(*entries));
+	for (size_t i = 0; i < count; i++) {
+		uint32_t entry = hash_table_probe(own, hashes[i], &facts[i], sizeof(*facts),
+						  sizeof(*entries))
+					 ->entry;
+
+		sites[i] = entry && samples[i].role == ROLE_MEASURED ? entries[entry - 1].site :
+								       SITE_NONE;
+	}
+}
+
+void site_cache_find_batch(struct site_cache *cache, unsigned worker,
+			   const struct mem_sample *samples, size_t count, uint32_t *sites)
+{
+	const struct hash_table *own = &cache->workers[worker].table;
+	bool looked = own->count && !(cache->needs & ~BASIC_NEEDS);
+
+	if (looked)
+		find_known(own, cache->needs, samples, count, sites);
+	for (size_t i = 0; i < count; i++)
+		if (!looked || sites[i] == SITE_NONE)
+			sites[i] = site_cache_find(cache, worker, &samples[i]);
+}
+
 bool site_cache_init(struct site_cache *cache, struct mem_sites *sites, struct error *err)
 {
 	cache->sites = sites;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "util/analysis/mem/sites.h"
+#include "util/base/group_sums.h"
 
 struct site_cache {
 	struct mem_sites *sites;
@@ -21,5 +22,9 @@ bool site_cache_init(struct site_cache *cache, struct mem_sites *sites, struct e
 /* SITE_NONE for a sample that is out of scope, or only evidence. */
 uint32_t site_cache_find(struct site_cache *cache, unsigned worker,
 			 const struct mem_sample *sample);
+
+/* The same for up to GROUP_BATCH samples, whose cache misses then overlap. */
+void site_cache_find_batch(struct site_cache *cache, unsigned worker,
+			   const struct mem_sample *samples, size_t count, uint32_t *sites);
 
 void site_cache_fini(struct site_cache *cache);

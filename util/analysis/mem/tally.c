@@ -67,14 +67,14 @@ static bool count_batch(const struct counting *counting, unsigned worker,
 {
 	uint64_t keys[GROUP_BATCH][MEM_KEY_WORDS_MAX], *sums[GROUP_BATCH];
 	const struct mem_sample *counted[GROUP_BATCH];
+	uint32_t sites[GROUP_BATCH];
 	size_t kept = 0;
 
+	site_cache_find_batch(counting->sites, worker, samples, count, sites);
 	for (size_t i = 0; i < count; i++) {
-		uint32_t site = site_cache_find(counting->sites, worker, &samples[i]);
-
-		mem_layout_make_key(counting->layout, site, &samples[i], keys[kept]);
+		mem_layout_make_key(counting->layout, sites[i], &samples[i], keys[kept]);
 		counted[kept] = &samples[i];
-		kept += site != SITE_NONE;
+		kept += sites[i] != SITE_NONE;
 	}
 	if (!group_sums_locate(&counting->tally->sums, worker, (uint64_t *)keys, MEM_KEY_WORDS_MAX,
 			       kept, sums, err))
