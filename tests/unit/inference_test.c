@@ -161,6 +161,9 @@ static enum verdict verdict_of_hits(uint64_t late_ns, uint64_t gap_ns)
 TEST(watchpoints_convict_only_a_frequent_and_simultaneous_writer)
 {
 	assert_int_equal(verdict_of_hits(HIT_NS, HIT_NS), VERDICT_FALSE_SHARING);
+	/* The recorder had its CPU, and then interrupted it to arm further slots. */
+	assert_int_equal(verdict_of_hits(3 * HIT_NS + 90000, 3 * HIT_NS), VERDICT_FALSE_SHARING);
+	assert_int_equal(verdict_of_hits(HIT_NS, 60000), VERDICT_NONE);
 	assert_int_equal(verdict_of_hits(HIT_NS, 200000), VERDICT_NONE);
 	assert_int_equal(verdict_of_hits(500000, HIT_NS), VERDICT_NONE);
 }

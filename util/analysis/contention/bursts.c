@@ -4,13 +4,15 @@
 /*
  * A burst arms all its threads together, and each watchpoint stops after a few hits. So threads
  * that use the line all the time get their hits at once and in quick succession; one whose turn
- * comes later, or that seldom uses the line, does not.
+ * comes later, or that seldom uses the line, does not. Arming interrupts the threads, and keeps the
+ * one on the recorder's CPU waiting, so its hits may begin only when the others' are over.
  */
 enum {
 	BETWEEN_BURSTS_NS = 5000000,
 	AT_ONCE_NS = 100000,
 	/* Moving a line takes about 100 ns, so a rarer access than this costs well under 1%. */
-	LONGEST_GAP_NS = 25000,
+	LONGEST_GAP_NS = 20000,
+	DEAREST_TRAP_NS = 25000,
 	FEWEST_HITS = 3,
 	FEWEST_BURSTS = 3,
 	MOST_THREADS = 16,
@@ -27,6 +29,7 @@ struct burst_hits {
 	struct thread_hits threads[MOST_THREADS];
 	size_t thread_count;
 	uint64_t last_ns;
+	uint64_t trap_ns; /* the least gap between a thread's hits: it differs between machines */
 };
 
 struct burst_score {
@@ -45,15 +48,19 @@ static void add_hit(struct burst_hits *burst, const struct touch *hit)
 		return;
 	if (at == burst->thread_count)
 		burst->threads[burst->thread_count++] = (struct thread_hits){ *hit };
+	else
+		burst->trap_ns = MIN(burst->trap_ns, hit->time_ns - burst->threads[at].last_ns);
 	burst->threads[at].last_ns = hit->time_ns;
 	burst->threads[at].count++;
 	burst->threads[at].writes |= hit->writes;
 }
 
-static bool is_frequent(const struct thread_hits *thread)
+/* A gap holds the trap itself, and may hold the interrupt that arms another slot. */
+static bool is_frequent(const struct burst_hits *burst, const struct thread_hits *thread)
 {
 	return thread->count >= FEWEST_HITS &&
-	       (thread->last_ns - thread->first.time_ns) / (thread->count - 1) <= LONGEST_GAP_NS;
+	       (thread->last_ns - thread->first.time_ns) / (thread->count - 1) <=
+		       LONGEST_GAP_NS + 2 * burst->trap_ns;
 }
 
 static void score_burst(struct burst_hits *burst, struct burst_score *score)
@@ -67,8 +74,8 @@ static void score_burst(struct burst_hits *burst, struct burst_score *score)
 			if ((!a->writes && !b->writes) || a->first.cpu == b->first.cpu)
 				continue;
 			met = true;
-			if (is_frequent(a) && is_frequent(b) &&
-			    b->first.time_ns - a->first.time_ns <= AT_ONCE_NS)
+			if (is_frequent(burst, a) && is_frequent(burst, b) &&
+			    b->first.time_ns <= a->last_ns + AT_ONCE_NS)
 				hits = MAX(hits, a->count + b->count);
 		}
 	}
@@ -76,11 +83,12 @@ static void score_burst(struct burst_hits *burst, struct burst_score *score)
 	score->proving += hits > 0;
 	score->proving_hits += hits;
 	burst->thread_count = 0;
+	burst->trap_ns = DEAREST_TRAP_NS;
 }
 
 uint64_t bursts_proving_hits(const struct touch *touches, size_t count)
 {
-	struct burst_hits burst = { 0 };
+	struct burst_hits burst = { .trap_ns = DEAREST_TRAP_NS };
 	struct burst_score score = { 0 };
 
 	for (const struct touch *touch = touches; touch < touches + count; touch++) {

@@ -12,6 +12,10 @@ enum {
 	BURST_NS = 1000000,
 	SHORTEST_PAUSE_NS = 20000000,
 	PAUSE_PER_NS_SPENT = 100, /* bursts take at most 1% of one CPU */
+	/* Once a partner has been met, a short run must gather its proof before it ends. */
+	HURRIED_PAUSE_NS = 8000000,
+	HURRIED_PER_MEETING = 4,
+	MOST_HURRIED = 64,
 	SLOTS_PER_THREAD = 4,
 	BURSTS_PER_SEARCH = 3, /* the others return to where a partner was found */
 	MOST_THREADS = 8,
@@ -125,6 +129,8 @@ static void keep_hit(void *context, const void *record, size_t size)
 
 	if (!burst_parse_hit(watcher->resolver->set, record, size, &sample))
 		return;
+	if (sample.tid != hit.known_tid)
+		watcher->hurry_until = MIN(watcher->hurried + HURRIED_PER_MEETING, MOST_HURRIED);
 	hit.time_ns = sample.time_ns;
 	hit.size = size;
 	watch_hits_add(&watcher->hits, hit, record);
@@ -138,6 +144,10 @@ uint64_t watcher_advance(struct watcher *watcher, uint64_t now_ns)
 		return UINT64_MAX;
 	if (watcher->burst.slots.count) {
 		burst_end(&watcher->burst, keep_hit, watcher);
+		if (watcher->hurried < watcher->hurry_until) {
+			watcher->hurried++;
+			return now_ns + HURRIED_PAUSE_NS;
+		}
 		uint64_t pause_ns =
 			(watcher->spent_ns + cpu_time_ns() - began_ns) * PAUSE_PER_NS_SPENT;
 

@@ -18,6 +18,7 @@ struct watcher {
 	struct burst burst;
 	struct watch_hit watched; /* what the burst's hits have in common */
 	struct watch_hits hits;
+	unsigned hurried, hurry_until; /* counts of bursts that follow a short pause */
 	uint64_t spent_ns; /* CPU time, on this burst */
 	unsigned refusals;
 	struct soft_summary summary;
