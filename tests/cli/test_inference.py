@@ -22,3 +22,13 @@ def test_version_1_of_the_software_samplers_additions_opens_whole():
         (None, 8), ("nearby", 1), ("watchpoint", 4)]
     report = memprof("c2c", "report", "-i", path)
     assert "Watchpoints were refused" in report.stdout + report.stderr
+
+
+def test_version_2_has_a_presumed_address_that_only_c2c_uses():
+    path = ROOT / "tests/formats/soft-2.data"
+    traced, presumed = (sample["addr"] for sample in samples(path))
+    report = c2c_json(path, "--show-all")
+    assert presumed == 0
+    assert [(int(line["address"], 16), line["samples"]) for line in report["lines"]] == [
+        (traced, 2)]
+    assert "Another 50.0% are charged" in str(report)

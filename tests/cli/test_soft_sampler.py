@@ -4,7 +4,7 @@ import subprocess
 from collections import Counter
 
 import pytest
-from harness import memprof, need, run
+from harness import c2c_json, memprof, need, run
 from sharing import FALSE, announced, build, fault, need_two_cpus, record, samples
 
 pytestmark = pytest.mark.live
@@ -33,7 +33,7 @@ def slots_by_thread(path, data, event="soft-timer"):
 @pytest.mark.parametrize("name, flags, options, size", [
     ("atomic_counters", ["-O2", "-s"], [], 8),
     ("atomic_counters", ["-O2", "-static"], [], 8),
-    ("byte_counters", ["-O0"], [], 1),
+    ("byte_counters", ["-O2"], [], 1),
     ("vector_stores", ["-O2"], [], 16),
     ("shared_memory", ["-O2"], ["-f"], 8),
     pytest.param("generated_code", ["-O2"], [], 8, marks=x86_only),
@@ -81,6 +81,23 @@ def test_watchpoints_can_be_turned_off(folder):
     record(folder / "off", build("cheap_writer", folder, "-O2"), "-s0.2",
            flags=["--no-watchpoints"])
     assert "soft-evidence-watchpoint" not in {sample["event"] for sample in samples(folder / "off")}
+
+
+@x86_only
+def test_time_on_a_load_that_loses_its_pointer_goes_to_its_line_without_an_address(folder):
+    path = folder / "blind"
+    for seconds in (0.5, 2, 10):
+        data, = record(path, build("own_link", folder, "-O2"), f"-s{seconds}")
+        report = c2c_json(path, "--show-all")
+        if "refused by the kernel" in str(report):
+            pytest.skip("this machine has no debug registers")
+        lines = [line for line in report["lines"] if line["share"] > 0.15]
+        if len(lines) == 2:
+            break
+    assert sorted(int(line["address"], 16) - data[0] for line in lines) == [0, 128]
+    assert [len({*line["tids"]}) for line in lines] == [1, 1]
+    timed = [sample["addr"] in data for sample in samples(path) if sample["event"] == "soft-timer"]
+    assert sum(timed) < sum(line["samples"] for line in lines) / 2
 
 
 def test_kernel_code_is_refused(folder):

@@ -33,7 +33,7 @@ def main():
             charged, addressed = coverage(command, Path(folder, "perf.data"))
             print(f"{name:9} {checked:17} {steps['ahead']:15} {wrong:7} {charged:15.1%} "
                   f"{addressed:17.1%}", flush=True)
-            passed &= checked > 0 and wrong <= checked / 1000 and charged >= 0.75
+            passed &= checked > 0 and wrong <= checked / 1000 and addressed >= 0.75
     sys.exit(not passed)
 
 

@@ -19,7 +19,7 @@ CASES = [
     ("plain_counters", FALSE, None),
     ("plain_counters -t8 -u", FALSE, None),
     ("byte_counters", FALSE, None),
-    ("byte_counters -t64", FALSE, None),
+    ("byte_counters -t64 -s3", FALSE, None),
     ("stop_flag", FALSE, None),
     ("stop_flag -t64", FALSE, None),
     ("counted_if", FALSE, None),
@@ -46,6 +46,7 @@ CASES = [
     ("seldom_counted", None, None),
     ("read_only", None, None),
     ("taking_turns", None, None),
+    ("own_link", None, None),
     ("tls_private", None, None),
     ("array_parts", None, None),
 ] + [("generated_code", FALSE, None)] * (platform.machine() == "x86_64")

@@ -136,6 +136,7 @@ struct scenario_access {
 	/* For the software sampler. */
 	enum sample_role role;
 	uint32_t size;
+	bool presumed;
 };
 
 void scenario_add_load(struct scenario *s, struct scenario_access access);

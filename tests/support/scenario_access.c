@@ -105,11 +105,13 @@ static void add_sample(struct scenario *s, const struct scenario_access *access,
 	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
 		add_chain(&chain, access->ip, access->callers);
 	if (s->source == SCENARIO_SOFT)
-		soft_access_encode(&raw, &(struct soft_access){ access->role, access->size });
+		soft_access_encode(&raw,
+				   &(struct soft_access){ access->role, access->size,
+							  access->presumed ? access->addr : 0 });
 	struct sample_record sample = {
 		.ip = access->ip,
 		.time_ns = who->time_ns,
-		.addr = access->addr,
+		.addr = access->presumed ? 0 : access->addr,
 		.period = access->period ? access->period : usual_period,
 		.pid = who->pid,
 		.tid = who->tid,

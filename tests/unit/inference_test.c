@@ -35,7 +35,7 @@ static void story_fini(struct story *story)
 struct act {
 	int tick, cpu, offset;
 	int generation; /* of the CPU's thread */
-	bool reads;
+	bool reads, presumed;
 	uint64_t delay_ns;
 	enum sample_role role;
 };
@@ -49,6 +49,7 @@ static void add_act(struct story *story, struct act act)
 		.addr = act.offset == IDLE ? SCENARIO_HEAP + 256ULL * act.cpu : LINE + act.offset,
 		.size = 8,
 		.role = act.role,
+		.presumed = act.presumed,
 	};
 
 	(act.reads ? scenario_add_load : scenario_add_store)(&story->scenario, access);
@@ -168,6 +169,25 @@ TEST(watchpoints_convict_only_a_frequent_and_simultaneous_writer)
 	assert_int_equal(verdict_of_hits(500000, HIT_NS), VERDICT_NONE);
 }
 
+static enum verdict verdict_of_presumed(int traced_every)
+{
+	STORY;
+	for (int tick = 1; tick <= TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu, 8 * cpu, .presumed = tick % traced_every);
+	enum verdict verdict = verdict_of(&story);
+
+	if (verdict)
+		assert_int_equal(story.contention.findings->samples, 2 * TICKS);
+	return verdict;
+}
+
+TEST(a_presumed_address_is_time_but_no_evidence)
+{
+	assert_int_equal(verdict_of_presumed(TICKS + 1), VERDICT_NONE);
+	assert_int_equal(verdict_of_presumed(150), VERDICT_FALSE_SHARING);
+}
+
 TEST(a_short_run_says_how_long_to_run)
 {
 	STORY;
@@ -189,6 +209,7 @@ int main(void)
 		cmocka_unit_test(a_visitor_that_takes_no_time_is_no_contention),
 		cmocka_unit_test(a_line_under_one_percent_of_the_time_is_no_finding),
 		cmocka_unit_test(watchpoints_convict_only_a_frequent_and_simultaneous_writer),
+		cmocka_unit_test(a_presumed_address_is_time_but_no_evidence),
 		cmocka_unit_test(a_short_run_says_how_long_to_run),
 	};
 

@@ -76,7 +76,7 @@ TEST(the_fixed_offsets_give_what_the_general_parser_gives)
 		sample_parser_init(&parser, &events);
 		assert_int_equal(sample_parser_run(&parser, &in, fast, COUNT), COUNT);
 		for (int i = 0; record_next(&again, &record); i++) {
-			assert_true(sample_parser_general(&events, &record, &general));
+			assert_true(sample_parser_general(&parser, &record, &general));
 			assert_memory_equal(&fast[i], &general, offsetof(struct mem_sample, owner));
 		}
 	}

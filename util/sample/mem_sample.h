@@ -16,6 +16,12 @@ enum sample_source {
 	SOURCE_OTHER, /* data sources from an event that we do not know */
 };
 
+enum {
+	/* In @misc, where the kernel reserves it: @addr tells where time went, but proves no
+	 * access. */
+	SAMPLE_MISC_PRESUMED = 1 << 15,
+};
+
 struct mem_sample {
 	uint64_t time_ns; /* or TIME_UNKNOWN */
 	uint64_t ip;

@@ -30,6 +30,7 @@ struct recording {
 	struct itrace itrace;
 	struct workers workers;
 	struct sample_filter filter; /* none until the caller sets it */
+	bool presumes; /* whether scans use presumed addresses; not until the caller says so */
 	struct notes *notes;
 
 	/* For the scans. */

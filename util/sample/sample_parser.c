@@ -84,9 +84,10 @@ static uint8_t page_shift_of(uint64_t page_size)
 	return page_size ? __builtin_ctzll(page_size) : 0;
 }
 
-bool sample_parser_general(const struct events *events, const struct record *record,
+bool sample_parser_general(const struct sample_parser *parser, const struct record *record,
 			   struct mem_sample *sample)
 {
+	const struct events *events = parser->events;
 	const struct event *event = events_find_record(events, record);
 	struct sample_record fields;
 	struct soft_access access;
@@ -116,6 +117,10 @@ bool sample_parser_general(const struct events *events, const struct record *rec
 	if (event->attr.type != PERF_TYPE_TRACEPOINT && soft_access_parse(&access, fields.raw)) {
 		sample->role = access.role;
 		sample->size = MIN(access.size, UINT16_MAX);
+		if (parser->presumes && access.presumed_addr) {
+			sample->addr = access.presumed_addr;
+			sample->misc |= SAMPLE_MISC_PRESUMED;
+		}
 	}
 	if (event->attr.type != PERF_TYPE_TRACEPOINT &&
 	    injected_access_parse(&injected, fields.raw)) {
@@ -223,7 +228,7 @@ size_t sample_parser_run(struct sample_parser *parser, struct cursor *in,
 			break;
 		if (record.type != PERF_RECORD_SAMPLE)
 			continue;
-		if (sample_parser_general(parser->events, &record, &samples[count]))
+		if (sample_parser_general(parser, &record, &samples[count]))
 			remember_id(parser, &record, &samples[count++]);
 		else
 			parser->unusable++;

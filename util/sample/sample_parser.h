@@ -13,6 +13,7 @@ enum {
 struct sample_parser {
 	const struct events *events;
 	const struct address_sieve *sieve; /* if set, samples that it rules out may be dropped */
+	bool presumes; /* gives samples their presumed addresses */
 	struct sample_layout *layouts; /* one for each event */
 	size_t id_offset; /* of the id in a record, or 0 if all are of the first event */
 	struct known_id {
@@ -29,7 +30,7 @@ size_t sample_parser_run(struct sample_parser *parser, struct cursor *in,
 			 struct mem_sample *samples, size_t room);
 
 /* The same for one record, without the fast path. */
-bool sample_parser_general(const struct events *events, const struct record *record,
+bool sample_parser_general(const struct sample_parser *parser, const struct record *record,
 			   struct mem_sample *sample);
 
 void sample_parser_fini(struct sample_parser *parser);

@@ -14,6 +14,7 @@ struct scanner *scanners_get(struct scanners *scanners, unsigned worker)
 	scanner->scan = scanners->scan;
 	scanner->worker = worker;
 	sample_parser_init(&scanner->parser, &recording->file.events);
+	scanner->parser.presumes = recording->presumes;
 	scanner->reader.recording = recording;
 	scanner->reader.parser = &scanner->parser;
 	scanner->locator.timeline = recording->machine.timeline;

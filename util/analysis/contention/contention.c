@@ -165,6 +165,7 @@ bool contention_find(struct contention *contention, struct recording *recording,
 		.options = *options,
 		.line_size = recording->machine.line_size << options->double_lines,
 	};
+	recording->presumes = true;
 	row_sites_init(&contention->sites, &recording->machine, symbols, contention->naming);
 	if (!totals_take(&contention->totals, recording, contention->line_size, err) ||
 	    !tally_candidates(contention, err))

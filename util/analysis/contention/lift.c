@@ -74,7 +74,7 @@ static size_t merge_sightings(const struct touch *touches, size_t count, struct 
 	size_t kept = 0;
 
 	for (const struct touch *touch = touches; touch < touches + count; touch++) {
-		if (touch->role == ROLE_WATCHPOINT)
+		if (!touch_is_sighting(touch))
 			continue;
 		if (kept && out[kept - 1].time_ns == touch->time_ns &&
 		    out[kept - 1].tid == touch->tid)

@@ -6,6 +6,6 @@
 
 /*
  * How many samples came within @window_ns of a conflicting one from another CPU; 0 if too few did,
- * or if they look like hand-overs. Watchpoint hits are passed over. Linear in @count.
+ * or if they look like hand-overs. Only sightings count. Linear in @count.
  */
 uint64_t lift_paired_samples(const struct touch *touches, size_t count, uint64_t window_ns);

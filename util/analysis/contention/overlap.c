@@ -31,7 +31,7 @@ static bool has_frequent_cause(const struct touch *touches, size_t count, double
 	for (const struct touch *touch = touches; touch < touches + count; touch++) {
 		uint64_t key = (uint32_t)touch->tid;
 
-		if (touch->role == ROLE_WATCHPOINT)
+		if (!touch_is_sighting(touch))
 			continue;
 		uint64_t own = ++HASH_INSERT(&threads, struct thread_touches, &key)->count;
 

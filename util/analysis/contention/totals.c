@@ -44,7 +44,7 @@ static void count_batch(void *context, void *private, const struct mem_sample *s
 	/* Stored inverted and plus one, so that a zeroed state and TIME_UNKNOWN both lose to any
 	 * time. */
 	uint64_t earliest = part->first_ns, latest = part->last_ns;
-	uint32_t weights = 0;
+	uint32_t weights = 0, presumed = 0;
 
 	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
 		if (UNLIKELY(sample->role != ROLE_MEASURED)) {
@@ -56,6 +56,7 @@ static void count_batch(void *context, void *private, const struct mem_sample *s
 		earliest = MAX(earliest, ~sample->time_ns);
 		latest = MAX(latest, sample->time_ns + 1);
 		weights |= sample->weight;
+		presumed += !!(sample->misc & SAMPLE_MISC_PRESUMED);
 		if (UNLIKELY(!sample->data || !sample->code))
 			part->counts.unmapped += kind.reads || kind.writes;
 		if (kind.snooped)
@@ -64,6 +65,7 @@ static void count_batch(void *context, void *private, const struct mem_sample *s
 	}
 	part->first_ns = earliest;
 	part->last_ns = latest;
+	part->presumed += presumed;
 	part->has_latency |= weights != 0;
 }
 
@@ -77,6 +79,7 @@ static void collect(void *context, void *private)
 		settle_slot(state, slot);
 	counts_add(&totals->counts, &part->counts);
 	totals->sightings += part->sightings;
+	totals->presumed += part->presumed;
 	totals->has_latency |= part->has_latency;
 	totals->first_ns = MIN(totals->first_ns, ~part->first_ns);
 	if (part->last_ns)

@@ -9,6 +9,7 @@
 struct totals {
 	struct access_counts counts; /* of measured samples */
 	uint64_t sightings; /* evidence that is no sample */
+	uint64_t presumed; /* samples whose address is */
 	uint64_t first_ns, last_ns; /* TIME_UNKNOWN and 0 if no sample has a time */
 	bool has_latency;
 	struct line_set snooped;

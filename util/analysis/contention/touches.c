@@ -54,13 +54,14 @@ static void record_batch(void *context, void *kinds, const struct mem_sample *sa
 
 		if (line == LINE_NOT_IN_SET || !tally_takes(sample, kind))
 			continue;
+		uint8_t role = sample->misc & SAMPLE_MISC_PRESUMED ? TOUCH_PRESUMED : sample->role;
 		size_t at = pass->starts.items[line] + pass->filled[line]++;
 
 		/* More than were tallied can come only from a file that is being changed. */
 		if (at < pass->starts.items[line + 1])
 			pass->touches[at] = (struct touch){ sample->time_ns, sample->tid,
-							    MAX(sample->cpu, -1) % INT16_MAX,
-							    sample->role, kind.writes };
+							    MAX(sample->cpu, -1) % INT16_MAX, role,
+							    kind.writes };
 	}
 }
 

@@ -4,13 +4,22 @@
 
 #include "util/analysis/contention/tally.h"
 
+enum {
+	TOUCH_PRESUMED = ROLE_COUNT /* time, but no evidence */
+};
+
 struct touch {
 	uint64_t time_ns;
 	int32_t tid;
 	int16_t cpu; /* -1 if unknown */
-	uint8_t role; /* enum sample_role */
+	uint8_t role; /* enum sample_role, or TOUCH_PRESUMED */
 	bool writes;
 };
+
+static inline bool touch_is_sighting(const struct touch *touch)
+{
+	return touch->role == ROLE_MEASURED || touch->role == ROLE_NEARBY;
+}
 
 /* Called on any worker, once for each line. @line is a position in the list given. */
 typedef void touches_visitor(void *context, size_t line, const struct touch *touches, size_t count);

@@ -52,16 +52,22 @@ static void add_timer_notes(const struct contention *contention)
 {
 	const struct access_counts *totals = &contention->totals.counts;
 	uint64_t samples = counts_get(totals, COUNTER_SAMPLES);
+	double presumed = 100.0 * contention->totals.presumed / MAX(samples, 1);
 	double percent = 100.0 * (samples - totals->classes[CLASS_NO_ACCESS]) / MAX(samples, 1);
 
 	warn_if_short(contention, samples);
 	notes_remark(
 		contention->recording->notes,
 		"%.0f%% of the timer's samples gave an address%s. The software sampler sees no cache level, latency or kernel code; a line's share is the time spent on it, not all of which a fix will save.",
-		percent,
+		MAX(percent - presumed, 0),
 		percent < FEW_ADDRESSES_PERCENT ?
 			" (the rest computed in registers, or could not be traced)" :
 			"");
+	if (contention->totals.presumed)
+		notes_remark(
+			contention->recording->notes,
+			"Another %.1f%% are charged to the one address that their instruction used whenever it was probed. They count as time, not as evidence.",
+			presumed);
 	remark_on_watchpoints(contention->recording);
 }
 

@@ -20,7 +20,7 @@ static int suspicion(const struct access *access)
 	return access->in_frame ? nearness : 50 + nearness;
 }
 
-const struct access *attribution_charge(const struct accesses *accesses)
+const struct access *attribution_blame(const struct accesses *accesses)
 {
 	const struct access *charged = NULL;
 	int highest = 0;
@@ -32,7 +32,14 @@ const struct access *attribution_charge(const struct accesses *accesses)
 			charged = access;
 		}
 	}
-	return charged && charged->addr ? charged : NULL;
+	return charged;
+}
+
+const struct access *attribution_charge(const struct accesses *accesses)
+{
+	const struct access *blamed = attribution_blame(accesses);
+
+	return blamed && blamed->addr ? blamed : NULL;
 }
 
 static bool tells_the_same(const struct access *one, const struct access *other)
@@ -43,7 +50,8 @@ static bool tells_the_same(const struct access *one, const struct access *other)
 bool attribution_is_evidence(const struct accesses *accesses, const struct access *access,
 			     const struct access *charged)
 {
-	if (!access->addr || access->in_frame || (charged && tells_the_same(access, charged)))
+	if (!access->addr || access->in_frame || access == charged ||
+	    (charged && !charged->presumed && tells_the_same(access, charged)))
 		return false;
 	for (const struct access *earlier = accesses->items; earlier < access; earlier++)
 		if (tells_the_same(access, earlier))

@@ -4,7 +4,10 @@
 
 #include "util/record/soft/replay.h"
 
-/* The access that took the tick's time; NULL if there is none or its address is unknown. */
+/* The access that took the tick's time, or NULL. Its address may be unknown. */
+const struct access *attribution_blame(const struct accesses *accesses);
+
+/* The same, but NULL unless its address is known. */
 const struct access *attribution_charge(const struct accesses *accesses);
 
 /* Whether @access tells something that neither @charged nor an earlier one does. */

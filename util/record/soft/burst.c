@@ -31,9 +31,14 @@ static struct perf_event_attr common_attr(const struct instruction_set *set)
 static struct kernel_event *open_slot(const struct burst *burst, const struct watch *watch,
 				      unsigned slot, const struct kernel_event *owner)
 {
+	static const uint32_t types[] = {
+		[WATCH_ACCESSES] = HW_BREAKPOINT_RW,
+		[WATCH_WRITES] = HW_BREAKPOINT_W,
+		[WATCH_INSTRUCTION] = HW_BREAKPOINT_X,
+	};
 	struct perf_event_attr attr = common_attr(burst->set);
 
-	attr.bp_type = watch->writes_only ? HW_BREAKPOINT_W : HW_BREAKPOINT_RW;
+	attr.bp_type = types[watch->kind];
 	attr.bp_addr = watch->addr + slot * watch->slot_bytes;
 	attr.bp_len = watch->slot_bytes;
 	struct kernel_event *event =

@@ -10,11 +10,17 @@
 #include "util/record/kernel_event.h"
 #include "util/record/soft/snapshot.h"
 
+enum watch_kind {
+	WATCH_ACCESSES,
+	WATCH_WRITES,
+	WATCH_INSTRUCTION, /* traps before it runs */
+};
+
 struct watch {
 	int32_t tid;
 	uint64_t addr; /* of the first slot; the others follow it */
 	unsigned slots, slot_bytes;
-	bool writes_only;
+	enum watch_kind kind;
 };
 
 struct burst_slot {

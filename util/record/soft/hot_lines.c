@@ -54,9 +54,13 @@ void hot_lines_note(struct hot_lines *lines, const struct process *process,
 	struct line_key key = line_key_of(process, charged->addr);
 	struct line_heat *heat = HASH_INSERT(&lines->heat, struct line_heat, &key);
 
-	heat->at_join |= accesses->join != JOIN_NONE;
+	heat->unproven |= accesses->join != JOIN_NONE || charged->presumed;
 	heat->pairs += heat->ticks++ && heat->tid != tick->tid &&
 		       tick->time_ns - heat->time_ns < tick->period;
+	if (heat->tid != tick->tid) {
+		heat->other_tid = heat->tid;
+		heat->other_offset = heat->offset;
+	}
 	heat->tid = tick->tid;
 	heat->offset = charged->addr % WATCHED_LINE_BYTES;
 	heat->time_ns = tick->time_ns;
@@ -70,7 +74,7 @@ static double claim_of(const struct hot_lines *lines, const struct line_heat *he
 		HASH_FIND(&lines->history, struct line_history, &heat->key);
 
 	if (heat->ticks < FEWEST_TICKS ||
-	    (heat->pairs >= AMPLE_PAIRS && heat->written && !heat->at_join) ||
+	    (heat->pairs >= AMPLE_PAIRS && heat->written && !heat->unproven) ||
 	    (history && now_ns < history->rests_until_ns))
 		return 0;
 	return heat->ticks / (1.0 + (history ? history->bursts : 0));

@@ -20,7 +20,9 @@ struct line_heat {
 	unsigned ticks;
 	unsigned pairs; /* ticks that came within a period of another thread's */
 	bool written;
-	bool at_join; /* some of its time counts only while watchpoints keep proving it */
+	bool unproven; /* some ticks are no evidence: they came at a join, or were presumed */
+	int32_t other_tid; /* the thread that was seen before @tid, or 0 */
+	unsigned other_offset;
 	/* Of the last tick. */
 	int32_t tid;
 	unsigned offset;

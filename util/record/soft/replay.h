@@ -16,6 +16,7 @@ struct access {
 	bool reads, writes, atomic;
 	bool repeats; /* one element of a string instruction */
 	bool in_frame; /* in the function's own stack frame */
+	bool presumed; /* the address was not traced: see blind_spots.h */
 };
 
 /* In the order of the program; of an instruction's two accesses, the main one is first. */

@@ -43,7 +43,7 @@ void sample_output_add(struct sample_output *output, struct run *run, enum sampl
 		.cpu = origin->cpu,
 		.time_ns = origin->time_ns,
 		.ip = access ? access->ip : origin->ip,
-		.addr = access ? access->addr : 0,
+		.addr = access && !access->presumed ? access->addr : 0,
 		.data_src = data_source_of(access),
 	};
 
@@ -52,7 +52,9 @@ void sample_output_add(struct sample_output *output, struct run *run, enum sampl
 		sample.callchain = chain_from(&output->chain, origin, sample.ip);
 	}
 	output->raw.size = 0;
-	soft_access_encode(&output->raw, &(struct soft_access){ role, access ? access->size : 0 });
+	soft_access_encode(&output->raw,
+			   &(struct soft_access){ role, access ? access->size : 0,
+						  access && access->presumed ? access->addr : 0 });
 	sample.raw = cursor_of(output->raw.bytes, output->raw.size, false);
 	run_add_sample(run, settings->events[role],
 		       PERF_RECORD_MISC_USER | (access ? PERF_RECORD_MISC_EXACT_IP : 0), &sample);

@@ -47,6 +47,8 @@ static void take_tick(struct sampler *sampler, struct run *run, const struct sam
 		certain.join ? find_suspect(sampler, &snapshot, &in_sequence) : NULL;
 	bool believed = joins_believe(&sampler->joins, tick, certain.join, suspect);
 
+	if (!suspect)
+		watcher_presume(&sampler->watcher, tick, &certain);
 	write_tick(sampler, run, tick, suspect && believed ? &in_sequence : &certain);
 	watcher_note_tick(&sampler->watcher, tick, suspect ? &in_sequence : &certain);
 }

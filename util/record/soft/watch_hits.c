@@ -64,6 +64,20 @@ bool watch_hit_trace(const struct watch_hit *hit, const struct sample_record *sa
 	return true;
 }
 
+uint64_t watch_probe_trace(const struct sample_record *sample, struct resolver *resolver)
+{
+	struct snapshot snapshot;
+	struct accesses accesses;
+
+	if (!snapshot_of(&snapshot, resolver->set, sample))
+		return 0;
+	resolver_find(resolver, &snapshot, ARRIVAL_UNKNOWN, &accesses);
+	for (size_t i = 0; i < accesses.count; i++)
+		if (!accesses.items[i].distance)
+			return accesses.items[i].addr;
+	return 0;
+}
+
 void watch_hits_fini(struct watch_hits *hits)
 {
 	ARRAY_FREE(&hits->list);

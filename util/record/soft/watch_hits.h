@@ -13,6 +13,7 @@ struct watch_hit {
 	unsigned slot_bytes;
 	unsigned turn; /* chooses the part of the line that each thread watches */
 	int32_t known_tid; /* the thread that the timer saw on the line */
+	bool probe; /* of an instruction; the line and slots mean nothing */
 };
 
 /* Zeroed is empty. */
@@ -33,5 +34,8 @@ bool watch_hits_take(struct watch_hits *hits, uint64_t time_ns, struct watch_hit
  */
 bool watch_hit_trace(const struct watch_hit *hit, const struct sample_record *sample,
 		     struct resolver *resolver, struct access *out);
+
+/* The address that the probed instruction is about to use, or 0. */
+uint64_t watch_probe_trace(const struct sample_record *sample, struct resolver *resolver);
 
 void watch_hits_fini(struct watch_hits *hits);

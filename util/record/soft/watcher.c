@@ -23,6 +23,23 @@ enum {
 	WORD_BYTES = 8,
 };
 
+void watcher_presume(struct watcher *watcher, const struct sample_record *tick,
+		     struct accesses *accesses)
+{
+	const struct access *blamed = attribution_blame(accesses);
+
+	if (watcher->summary.watchpoints != WATCHPOINTS_ON || !blamed || blamed->addr ||
+	    blamed->in_frame || blamed->repeats)
+		return;
+	/* A probe finds only an instruction's main access. */
+	if (blamed > accesses->items && blamed[-1].ip == blamed->ip)
+		return;
+	struct access *access = &accesses->items[blamed - accesses->items];
+
+	access->addr = blind_spots_note_tick(&watcher->spots, tick, access);
+	access->presumed = access->addr;
+}
+
 void watcher_note_tick(struct watcher *watcher, const struct sample_record *tick,
 		       const struct accesses *accesses)
 {
@@ -61,21 +78,32 @@ static uint64_t line_address(struct watcher *watcher, const struct busy_thread *
 				processes_get(&watcher->resolver->processes, thread->pid));
 }
 
-/* A thread's slots cover only part of the line. Each turn moves on to the next part. */
+/*
+ * A thread's slots cover only part of the line: that in which the timer saw it, or else the next
+ * part at each turn.
+ */
+static unsigned part_to_watch(const struct watcher *watcher, const struct line_heat *heat,
+			      int32_t tid)
+{
+	unsigned part_bytes = SLOTS_PER_THREAD * watcher->watched.slot_bytes;
+
+	if (tid == heat->other_tid)
+		return heat->other_offset - heat->other_offset % part_bytes;
+	return (watcher->watched.turn + tid) * part_bytes % WATCHED_LINE_BYTES;
+}
+
 static void watch_partners(struct watcher *watcher, const struct line_heat *heat)
 {
-	unsigned turn = watcher->watched.turn;
 	struct watch watch = { .slots = SLOTS_PER_THREAD,
 			       .slot_bytes = watcher->watched.slot_bytes,
-			       .writes_only = !heat->written };
+			       .kind = heat->written ? WATCH_ACCESSES : WATCH_WRITES };
 	unsigned added = 0;
 
 	HASH_FOR_EACH(thread, &watcher->threads.table, struct busy_thread) {
 		uint64_t line = thread->tid == heat->tid ? 0 : line_address(watcher, thread);
 
 		watch.tid = thread->tid;
-		watch.addr = line + (turn + thread->tid) * watch.slots * watch.slot_bytes %
-					    WATCHED_LINE_BYTES;
+		watch.addr = line + part_to_watch(watcher, heat, thread->tid);
 		if (line && add_watch(watcher, &watch) && ++added == MOST_THREADS)
 			return;
 	}
@@ -96,7 +124,7 @@ static void watch_known_user(struct watcher *watcher, const struct line_heat *he
 					   .slot_bytes = slot_bytes });
 }
 
-static bool start_burst(struct watcher *watcher, uint64_t now_ns)
+static bool watch_line(struct watcher *watcher, uint64_t now_ns)
 {
 	struct line_heat heat;
 
@@ -106,7 +134,7 @@ static bool start_burst(struct watcher *watcher, uint64_t now_ns)
 	}
 	const struct line_history *history = hot_lines_history(&watcher->lines, &heat.key);
 
-	watcher->burst.set = watcher->resolver->set;
+	watcher->watched.probe = false;
 	watcher->watched.line = heat.key;
 	watcher->watched.turn = history->partner_tid && history->bursts % BURSTS_PER_SEARCH ?
 					history->partner_turn :
@@ -117,8 +145,34 @@ static bool start_burst(struct watcher *watcher, uint64_t now_ns)
 	watch_partners(watcher, &heat);
 	if (watcher->burst.slots.count)
 		watch_known_user(watcher, &heat);
-	burst_start(&watcher->burst);
 	return watcher->burst.slots.count;
+}
+
+static bool probe_blind_spots(struct watcher *watcher, uint64_t now_ns)
+{
+	struct blind_spot_key spots[MOST_THREADS];
+	size_t count = blind_spots_choose(&watcher->spots, now_ns, spots, COUNT_OF(spots));
+
+	watcher->watched.probe = true;
+	for (size_t i = 0; i < count && watcher->threads.table.count > 1; i++)
+		burst_add(&watcher->burst, &(struct watch){ .tid = spots[i].tid,
+							    .addr = spots[i].ip,
+							    .slots = 1,
+							    .slot_bytes = sizeof(long),
+							    .kind = WATCH_INSTRUCTION });
+	return watcher->burst.slots.count;
+}
+
+/* Lines and blind spots take turns while there are both. */
+static bool start_burst(struct watcher *watcher, uint64_t now_ns)
+{
+	watcher->burst.set = watcher->resolver->set;
+	bool armed = watcher->watched.probe ?
+			     watch_line(watcher, now_ns) || probe_blind_spots(watcher, now_ns) :
+			     probe_blind_spots(watcher, now_ns) || watch_line(watcher, now_ns);
+
+	burst_start(&watcher->burst);
+	return armed;
 }
 
 static void keep_hit(void *context, const void *record, size_t size)
@@ -129,7 +183,7 @@ static void keep_hit(void *context, const void *record, size_t size)
 
 	if (!burst_parse_hit(watcher->resolver->set, record, size, &sample))
 		return;
-	if (sample.tid != hit.known_tid)
+	if (!hit.probe && sample.tid != hit.known_tid)
 		watcher->hurry_until = MIN(watcher->hurried + HURRIED_PER_MEETING, MOST_HURRIED);
 	hit.time_ns = sample.time_ns;
 	hit.size = size;
@@ -167,8 +221,12 @@ bool watcher_next_hit(struct watcher *watcher, uint64_t time_ns, struct sample_r
 
 	while (watch_hits_take(&watcher->hits, time_ns, &hit)) {
 		if (!burst_parse_hit(watcher->resolver->set,
-				     watcher->hits.records.bytes + hit.offset, hit.size, sample) ||
-		    !watch_hit_trace(&hit, sample, watcher->resolver, access))
+				     watcher->hits.records.bytes + hit.offset, hit.size, sample))
+			continue;
+		if (hit.probe)
+			blind_spots_note_probe(&watcher->spots, sample,
+					       watch_probe_trace(sample, watcher->resolver));
+		if (hit.probe || !watch_hit_trace(&hit, sample, watcher->resolver, access))
 			continue;
 		struct line_history *history = hot_lines_history(&watcher->lines, &hit.line);
 
@@ -189,5 +247,6 @@ void watcher_fini(struct watcher *watcher)
 	burst_fini(&watcher->burst);
 	watch_hits_fini(&watcher->hits);
 	busy_threads_fini(&watcher->threads);
+	blind_spots_fini(&watcher->spots);
 	hot_lines_fini(&watcher->lines);
 }

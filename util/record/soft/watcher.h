@@ -6,6 +6,7 @@
 #pragma once
 
 #include "util/perfdata/soft_summary.h"
+#include "util/record/soft/blind_spots.h"
 #include "util/record/soft/burst.h"
 #include "util/record/soft/busy_threads.h"
 #include "util/record/soft/watch_hits.h"
@@ -14,6 +15,7 @@
 struct watcher {
 	struct resolver *resolver;
 	struct hot_lines lines;
+	struct blind_spots spots;
 	struct busy_threads threads;
 	struct burst burst;
 	struct watch_hit watched; /* what the burst's hits have in common */
@@ -23,6 +25,10 @@ struct watcher {
 	unsigned refusals;
 	struct soft_summary summary;
 };
+
+/* Gives the access that took the tick's time its presumed address, if it lacks one and has one. */
+void watcher_presume(struct watcher *watcher, const struct sample_record *tick,
+		     struct accesses *accesses);
 
 void watcher_note_tick(struct watcher *watcher, const struct sample_record *tick,
 		       const struct accesses *accesses);
