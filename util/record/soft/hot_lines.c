@@ -4,6 +4,7 @@
 enum {
 	FEWEST_TICKS = 2, /* a line that is streamed through gets one */
 	AMPLE_PAIRS = 8, /* the timer will prove the sharing on its own */
+	AMPLE_PARTNER_HITS = 16, /* those of four bursts; a report wants three */
 	EAGER_BURSTS = 12, /* after these, a line rests for longer and longer */
 	REST_STEP_NS = 20000000,
 	MOST_REST_STEPS = 25,
@@ -67,7 +68,10 @@ void hot_lines_note(struct hot_lines *lines, const struct process *process,
 	heat->written |= writes_line(accesses, charged->addr);
 }
 
-/* Each burst on a line lowers its claim, so that cooler lines get their turn. */
+/*
+ * Each burst on a line lowers its claim, so that cooler lines get their turn. But a proof that has
+ * begun is finished first.
+ */
 static double claim_of(const struct hot_lines *lines, const struct line_heat *heat, uint64_t now_ns)
 {
 	const struct line_history *history =
@@ -77,6 +81,8 @@ static double claim_of(const struct hot_lines *lines, const struct line_heat *he
 	    (heat->pairs >= AMPLE_PAIRS && heat->written && !heat->unproven) ||
 	    (history && now_ns < history->rests_until_ns))
 		return 0;
+	if (history && line_history_is_proving(history))
+		return 4.0 * heat->ticks;
 	return heat->ticks / (1.0 + (history ? history->bursts : 0));
 }
 
@@ -108,6 +114,12 @@ bool hot_lines_choose(struct hot_lines *lines, uint64_t now_ns, struct line_heat
 	if (highest > 0)
 		count_burst(lines, &chosen->key, now_ns);
 	return highest > 0;
+}
+
+bool line_history_is_proving(const struct line_history *history)
+{
+	return history->partner_hits && history->partner_hits < AMPLE_PARTNER_HITS &&
+	       history->bursts < EAGER_BURSTS;
 }
 
 struct line_history *hot_lines_history(struct hot_lines *lines, const struct line_key *key)

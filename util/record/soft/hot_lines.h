@@ -34,6 +34,7 @@ struct line_history {
 	struct line_key key;
 	unsigned bursts;
 	uint64_t rests_until_ns;
+	uint64_t partner_hits;
 	int32_t partner_tid; /* of the last hit, or 0 */
 	unsigned partner_turn; /* which brought that hit */
 	uint8_t slot_bytes; /* 0 until a hit needs narrower watchpoints than words */
@@ -57,5 +58,8 @@ bool hot_lines_choose(struct hot_lines *lines, uint64_t now_ns, struct line_heat
 
 /* Lasts until the next call. */
 struct line_history *hot_lines_history(struct hot_lines *lines, const struct line_key *key);
+
+/* A partner has been met, but not yet often enough. */
+bool line_history_is_proving(const struct line_history *history);
 
 void hot_lines_fini(struct hot_lines *lines);

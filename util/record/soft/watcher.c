@@ -12,8 +12,10 @@ enum {
 	BURST_NS = 1000000,
 	SHORTEST_PAUSE_NS = 20000000,
 	PAUSE_PER_NS_SPENT = 100, /* bursts take at most 1% of one CPU */
-	/* Once a partner has been met, a short run must gather its proof before it ends. */
+	/* At the start and once a partner is met: a short run must have its proof before it ends.
+	 */
 	HURRIED_PAUSE_NS = 8000000,
+	HURRIED_AT_START = 8,
 	HURRIED_PER_MEETING = 4,
 	MOST_HURRIED = 64,
 	SLOTS_PER_THREAD = 4,
@@ -133,12 +135,12 @@ static bool watch_line(struct watcher *watcher, uint64_t now_ns)
 		return false;
 	}
 	const struct line_history *history = hot_lines_history(&watcher->lines, &heat.key);
+	bool returning = line_history_is_proving(history) ||
+			 (history->partner_tid && history->bursts % BURSTS_PER_SEARCH);
 
 	watcher->watched.probe = false;
 	watcher->watched.line = heat.key;
-	watcher->watched.turn = history->partner_tid && history->bursts % BURSTS_PER_SEARCH ?
-					history->partner_turn :
-					history->bursts;
+	watcher->watched.turn = returning ? history->partner_turn : history->bursts;
 	watcher->watched.known_tid = heat.tid;
 	watcher->watched.slot_bytes = history->slot_bytes ? history->slot_bytes : WORD_BYTES;
 	busy_threads_shuffle(&watcher->threads, history->partner_tid);
@@ -198,7 +200,7 @@ uint64_t watcher_advance(struct watcher *watcher, uint64_t now_ns)
 		return UINT64_MAX;
 	if (watcher->burst.slots.count) {
 		burst_end(&watcher->burst, keep_hit, watcher);
-		if (watcher->hurried < watcher->hurry_until) {
+		if (watcher->hurried < MAX(watcher->hurry_until, HURRIED_AT_START)) {
 			watcher->hurried++;
 			return now_ns + HURRIED_PAUSE_NS;
 		}
@@ -232,6 +234,7 @@ bool watcher_next_hit(struct watcher *watcher, uint64_t time_ns, struct sample_r
 
 		if (sample->tid != hit.known_tid) {
 			history->partner_tid = sample->tid;
+			history->partner_hits++;
 			history->partner_turn = hit.turn;
 		}
 		if (access->addr)
