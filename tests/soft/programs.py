@@ -15,14 +15,14 @@ def write_text(path, megabytes):
     dice = random.Random(1)
     words = ["".join(dice.choices("etaoinshrdlucmfw", k=dice.randint(2, 10))) for _ in range(30000)]
     chosen = dice.choices(words, [1 / rank for rank in range(1, len(words) + 1)],
-                          k=megabytes * 150000)
+                          k=int(megabytes * 150000))
     path.write_text("".join(" ".join(chosen[at:at + 6]) + "\n" for at in range(0, len(chosen), 6)))
     return path
 
 
-def single_threaded(folder):
-    """Commands that take about a second and print next to nothing."""
-    small, large = write_text(folder / "small", 2), write_text(folder / "large", 16)
+def single_threaded(folder, scale=1):
+    """Commands that take about @scale seconds and print next to nothing."""
+    small, large = write_text(folder / "small", 2 * scale), write_text(folder / "large", 16 * scale)
     return {
         "xz": ["xz", "-T1", "-kf", small],
         "sort": ["sort", "--parallel=1", "-o", "/dev/null", large, large, large],

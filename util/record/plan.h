@@ -47,7 +47,7 @@ struct plan {
 	ARRAY(struct planned_event) events; /* the recorder's first, the tracking event last */
 	size_t source_event_count; /* the recorder's */
 	ARRAY(struct run_hook) hooks;
-	char *summary; /* to free; follows "recording with ": "the software sampler at 4000 Hz" */
+	char *summary; /* to free; follows "recording with ": "the software sampler at 3000 Hz" */
 	struct buffer_sizes buffers; /* a recorder may set its default; the request overrides it */
 	uint64_t drain_interval_ns; /* the longest that records wait in a ring; 0 for the default */
 	struct notes notes; /* shown only if this plan is the one that runs */

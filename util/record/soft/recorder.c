@@ -8,7 +8,8 @@
 #include "util/record/soft/snapshot.h"
 
 enum {
-	DEFAULT_FREQUENCY = 4000,
+	/* A timer interrupt can cost 13 us in a virtual machine; this keeps that under 5%. */
+	DEFAULT_FREQUENCY = 3000,
 	SHORTEST_PERIOD_NS = 10000, /* the kernel's floor for its timer */
 	NS_PER_SECOND = 1000000000,
 	/* Thread pointers and generated code must be read while the thread lives. */
