@@ -28,18 +28,7 @@ bool record_options_complete(struct record_options *options, const struct invoca
 	return check_request(request, err);
 }
 
-static PRINTF_LIKE(1, 2) void say(const char *format, ...)
-{
-	SCOPED(buffer) safe = { 0 };
-	va_list args;
-
-	va_start(args, format);
-	SCOPED_FREE char *text = xvasprintf(format, args);
-
-	va_end(args);
-	escape_terminal(&safe, text);
-	fprintf(stderr, "memprof: %s\n", buffer_text(&safe));
-}
+#define say(...) escape_print_line(stderr, "memprof: ", __VA_ARGS__)
 
 static void say_notes(struct notes *notes)
 {

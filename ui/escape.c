@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/escape.h"
 
+#include <stdarg.h>
+
+#include "util/base/alloc.h"
+#include "util/base/scoped.h"
+
 size_t utf8_decode(const char *text, uint32_t *code)
 {
 	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
@@ -47,4 +52,17 @@ void escape_terminal(struct buffer *out, const char *text)
 		plain = text;
 	}
 	buffer_add(out, plain, text - plain);
+}
+
+void escape_print_line(FILE *out, const char *prefix, const char *format, ...)
+{
+	SCOPED(buffer) safe = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	SCOPED_FREE char *text = xvasprintf(format, args);
+
+	va_end(args);
+	escape_terminal(&safe, text);
+	fprintf(out, "%s%s\n", prefix, buffer_text(&safe));
 }

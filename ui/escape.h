@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "util/base/buffer.h"
 
@@ -11,6 +12,9 @@
  * spelled as \xNN.
  */
 void escape_terminal(struct buffer *out, const char *text);
+
+/* Prints @prefix, then the formatted text, escaped, and ends the line. */
+void escape_print_line(FILE *out, const char *prefix, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* Whether the character is a control or a direction override. */
 bool acts_on_terminal(uint32_t code);

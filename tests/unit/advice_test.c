@@ -157,6 +157,18 @@ TEST(successive_owners_of_an_address_are_no_neighbours)
 			   { 8, "2", NULL, &first, { &queue, .member = &members[1] } }));
 }
 
+TEST(objects_of_one_type_that_only_pointers_tell_of)
+{
+	const struct line_object first = { "unknown", .language = LANGUAGE_CXX }, second = first;
+
+	expect_advice("give each object its own line: declare Queue with alignas(64) (24 -> 64 "
+		      "bytes each). If they are allocated, --heap shows where, and whether that "
+		      "call needs a change too.",
+		      VERDICT_FALSE_SHARING, (struct line_data){ 0 },
+		      USES({ 0, "1", NULL, &first, { &queue, NULL } },
+			   { 24, "2", NULL, &second, { &queue, NULL } }));
+}
+
 TEST(variables_and_nameless_bytes)
 {
 	struct line_object variables[] = { { "global", "a", .size = 8 },
@@ -182,6 +194,7 @@ int main(void)
 		cmocka_unit_test(what_is_truly_shared_stays_together),
 		cmocka_unit_test(true_sharing_gets_no_padding),
 		cmocka_unit_test(successive_owners_of_an_address_are_no_neighbours),
+		cmocka_unit_test(objects_of_one_type_that_only_pointers_tell_of),
 		cmocka_unit_test(variables_and_nameless_bytes),
 	};
 

@@ -14,17 +14,7 @@ enum {
 	CALLERS_INDENT = 12,
 };
 
-static void PRINTF_LIKE(2, 3) print_comment(FILE *out, const char *format, ...)
-{
-	SCOPED(buffer) safe = { 0 };
-	va_list args;
-
-	va_start(args, format);
-	SCOPED_FREE char *text = xvasprintf(format, args);
-	va_end(args);
-	escape_terminal(&safe, text);
-	fprintf(out, "# %s\n", buffer_text(&safe));
-}
+#define print_comment(out, ...) escape_print_line(out, "# ", __VA_ARGS__)
 
 static void print_sample_count(FILE *out, const struct mem_section *section)
 {

@@ -81,7 +81,26 @@ static bool advise_on_blocks(const struct layout_advice *advice, const struct bo
 	return true;
 }
 
+/* Only pointers told of them, so they may be elements of one array or blocks of their own. */
+static bool advise_on_instances(const struct layout_advice *advice, const struct boundary *boundary)
+{
+	const struct data_type *type = access_place(advice->detail, boundary->low)->type;
+
+	if (!type || type != access_place(advice->detail, boundary->high)->type ||
+	    !is_users_struct(type))
+		return false;
+	buffer_add_text(advice->out, "give each object its own line: ");
+	say_align_type(advice, type);
+	say_sizes(advice, type->size, whole_lines(advice, type->size), " each");
+	if (!advice->in_kernel)
+		buffer_add_text(advice->out,
+				". If they are allocated, --heap shows where, and whether that "
+				"call needs a change too");
+	return true;
+}
+
 bool advise_on_objects(const struct layout_advice *advice, const struct boundary *boundary)
 {
-	return advise_on_blocks(advice, boundary) || advise_on_variables(advice);
+	return advise_on_blocks(advice, boundary) || advise_on_variables(advice) ||
+	       advise_on_instances(advice, boundary);
 }
