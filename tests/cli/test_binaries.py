@@ -8,7 +8,7 @@ import shutil
 import tarfile
 
 import pytest
-from harness import memprof, need, run
+from harness import MEMPROF, memprof, need, run, tool
 from large_program import LargeProgram
 from program import HEAP, Report, build, mapping, record
 
@@ -276,6 +276,12 @@ def test_an_archive_carries_the_names_to_another_machine(tmp_path, app, cache):
         folder.mkdir()
         run("tar", "xf", "perf.data.tar.gz", "-C", folder)
         assert app.names(*flags) == NAMED
+
+
+def test_a_binary_whose_data_mappings_lack_its_build_id_is_not_called_left_out(tmp_path):
+    tool("simulate", "spe", tmp_path / "spe.data", "--samples", 100, "--binary", MEMPROF)
+    done = memprof("archive", tmp_path / "spe.data", "-o", "/dev/null")
+    assert str(MEMPROF) in done.stdout and "left out" not in done.stderr
 
 
 def test_archive_refuses_a_stale_binary_and_spares_the_recording(app):

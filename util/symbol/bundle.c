@@ -46,6 +46,18 @@ static bool was_not_sampled(const struct binary *binary)
 	return binary->image.build_id.size && binary->context->features->build_ids.count;
 }
 
+/* A file's data mappings may lack the build id that its code mapping has. */
+static bool has_id_elsewhere(const struct timeline *timeline, const struct backing *backing)
+{
+	for (uint32_t id = 0; id < timeline_backing_count(timeline); id++) {
+		const struct backing *other = timeline_backing(timeline, id);
+
+		if (other->build_id.size && !strcmp(other->path, backing->path))
+			return true;
+	}
+	return false;
+}
+
 static void add_backing(struct bundle *bundle, struct placements *placements,
 			const struct backing *backing)
 {
@@ -62,7 +74,8 @@ static void add_backing(struct bundle *bundle, struct placements *placements,
 		notes_warn(binary->context->notes, "%s is left out: %s.", backing->path,
 			   binary->search.was_refused ? "it is not the build that was recorded" :
 							"it was not found");
-	else if (binary->image.elf && !is_vdso && !was_not_sampled(binary))
+	else if (binary->image.elf && !is_vdso && !was_not_sampled(binary) &&
+		 !has_id_elsewhere(placements->timeline, backing))
 		notes_warn(
 			binary->context->notes,
 			"%s is left out: the recording has no build id for it. Copy it to the same path under the --symfs folder.",
