@@ -18,7 +18,9 @@ fn expect(size: usize, block: *const u64) {
 
 fn main() {
     for _ in 0..100 {
-        std::hint::black_box(vec![1u64; 3]);
+        let block = vec![1u64; 3];
+        // Keeps the allocation; Debian 12's Rust has no black_box.
+        unsafe { std::ptr::read_volatile(&block.as_ptr()) };
         std::thread::sleep(std::time::Duration::from_micros(300));
     }
     expect(8, &*Box::new(1u64));

@@ -2,7 +2,7 @@
 
 PACKAGES_lint := clang clang-format clang-tidy shellcheck flake8 libcmocka-dev
 
-project_files = $(sort $(shell find cmd util arch ui tests Documentation .ci $1))
+project_files = $(sort $(shell find cmd util arch ui tests Documentation .ci -type f \( $1 \)))
 C_FILES := $(call project_files,-name '*.[ch]' -o -name '*.cc')
 
 # The compiler's dependency list makes a changed header lint its users again.
