@@ -10,7 +10,7 @@ enum {
 static bool next_section(const struct perfdata *file, struct span *rest, uint32_t *tag,
 			 struct extension *section)
 {
-	uint8_t bytes[SECTION_HEADER_SIZE];
+	uint8_t bytes[SECTION_HEADER_SIZE] = { 0 };
 	struct cursor in = cursor_of(bytes, sizeof(bytes), file->swapped);
 	struct error ignored;
 

@@ -69,7 +69,7 @@ static bool load_third_span(struct perfdata *file, struct span span, struct erro
 /* The table follows the data: a span for each feature bit that is set. */
 static bool locate_features(struct perfdata *file, const struct header *header, struct error *err)
 {
-	uint8_t table[FEATURE_LIMIT * SPAN_SIZE];
+	uint8_t table[FEATURE_LIMIT * SPAN_SIZE] = { 0 };
 	uint64_t offset = file->data.offset + file->data.size, total = 0;
 	size_t size = MIN(sizeof(table), file->meta.size - offset);
 	struct cursor in = cursor_of(table, size, file->swapped);
@@ -105,7 +105,7 @@ static size_t count_features(const struct header *header)
 /* A finished recording without records also has a data size of 0, but its feature table follows. */
 static bool has_table_for_data(const struct perfdata *file, const struct header *header)
 {
-	uint8_t bytes[SPAN_SIZE];
+	uint8_t bytes[SPAN_SIZE] = { 0 };
 	struct cursor in = cursor_of(bytes, sizeof(bytes), file->swapped);
 	struct error ignored;
 
