@@ -21,8 +21,8 @@ def fixture_place():
 def make(source, *words):
     env = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
     run("make", f"-j{os.cpu_count()}", "-C", source, "CC=cc", "CFLAGS=-O0",
-        "LDFLAGS=-Wl,--build-id=0x600d", f"KERNEL_SRC={os.environ['MEMPROF_KERNEL_SRC']}", *words,
-        env=env, timeout=1200)
+        "LDFLAGS=-Wl,--build-id=0x600d600d", f"KERNEL_SRC={os.environ['MEMPROF_KERNEL_SRC']}",
+        *words, env=env, timeout=1200)
 
 
 @pytest.fixture(name="from_tarball", scope="module")
@@ -83,7 +83,7 @@ int main(void)
 def test_an_ordinary_user_finds_false_sharing_on_the_heap(request, place, form):
     need_two_cpus()
     program = request.getfixturevalue(form) / "bin/memprof"
-    assert "Build ID: 600d" in run("readelf", "-n", program).stdout
+    assert "Build ID: 600d600d" in run("readelf", "-n", program).stdout
     home = Path(tempfile.mkdtemp(dir=place))
     (home / "pair.c").write_text(PROGRAM)
     run("cc", "-O2", "-g", "-pthread", "pair.c", "-o", "pair", cwd=home)
