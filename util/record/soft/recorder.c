@@ -8,7 +8,7 @@
 #include "util/record/soft/snapshot.h"
 
 enum {
-	/* A timer interrupt can cost 13 us in a virtual machine; this keeps that under 5%. */
+	/* An interrupt can cost 13 us; but at lower rates, longer turns look simultaneous. */
 	DEFAULT_FREQUENCY = 3000,
 	SHORTEST_PERIOD_NS = 10000, /* the kernel's floor for its timer */
 	NS_PER_SECOND = 1000000000,
