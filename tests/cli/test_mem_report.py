@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from harness import memprof, need, run
+from harness import ROOT, memprof, need, run
 from listings import script_json, simulate
 
 
@@ -212,3 +212,28 @@ def test_c2c_callers_and_pairs_account_for_the_lines(pebs):
     listed = memprof("c2c", "report", "-i", pebs, "--view", "functions", "--format=csv").stdout
     pairs = list(csv.DictReader(listed.splitlines()))
     assert {pair["writer"] for pair in pairs} == {a["symbol"] for a in accesses if a["stores"]}
+
+
+def documented_sort_keys():
+    page = (ROOT / "Documentation/memprof-mem-report.md").read_text()
+    table = page.split("| Key | Groups by |")[1].split("\n\n")[0]
+    return re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (.*?) \|", table, re.M)))
+
+
+def samples_by(path, key):
+    text = memprof("mem", "report", "-i", path, "--sort", key, "--format", "csv").stdout
+    counts = Counter()
+    for row in csv.DictReader(text.splitlines()):
+        counts[row[key if key in row else list(row)[-1]]] += int(row["sample"])
+    return counts
+
+
+@pytest.mark.parametrize("key", documented_sort_keys())
+def test_every_documented_key_groups_all_samples(pebs, key):
+    assert samples_by(pebs, key).total() == samples_by(pebs, "cpu").total() > 0
+
+
+@pytest.mark.parametrize("key, field", [("cpu", "cpu"), ("comm", "comm"), ("addr", "ip")])
+def test_a_key_makes_the_groups_that_the_listing_has(pebs, key, field):
+    listed = Counter(sample[field] for sample in script_json(pebs))
+    assert sorted(samples_by(pebs, key).values()) == sorted(listed.values())
