@@ -4,6 +4,10 @@
 
 #include "util/perfdata/writer.h"
 
+enum {
+	BETWEEN_BURSTS_NS = 5000000, /* hits further apart than this are of different bursts */
+};
+
 enum watchpoint_state {
 	WATCHPOINTS_ON,
 	WATCHPOINTS_OFF, /* by request */

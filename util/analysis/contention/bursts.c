@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/contention/bursts.h"
 
+#include "util/perfdata/soft_summary.h"
+
 /*
  * A burst arms all its threads together, and each watchpoint stops after a few hits. So threads
  * that use the line all the time get their hits at once and in quick succession; one whose turn
@@ -8,7 +10,6 @@
  * one on the recorder's CPU waiting, so its hits may begin only when the others' are over.
  */
 enum {
-	BETWEEN_BURSTS_NS = 5000000,
 	AT_ONCE_NS = 100000,
 	/* Moving a line takes about 100 ns, so a rarer access than this costs well under 1%. */
 	LONGEST_GAP_NS = 20000,

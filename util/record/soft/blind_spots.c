@@ -2,6 +2,7 @@
 #include "util/record/soft/blind_spots.h"
 
 #include "util/base/macros.h"
+#include "util/perfdata/soft_summary.h"
 
 enum {
 	FEWEST_TICKS = 4,
@@ -10,7 +11,6 @@ enum {
 	BELIEF_TICKS = 2000, /* not a time: a thread that shares its CPU is seldom caught running */
 	FIRST_REST_NS = 50000000, /* doubles whenever the address is seen to change */
 	MOST_DOUBLINGS = 6,
-	BETWEEN_BURSTS_NS = 5000000,
 	MOST_HISTORIES = 1 << 16,
 };
 

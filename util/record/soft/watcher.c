@@ -25,6 +25,9 @@ enum {
 	WORD_BYTES = 8,
 };
 
+_Static_assert((int)HURRIED_PAUSE_NS > (int)BETWEEN_BURSTS_NS,
+	       "reports tell bursts apart by pauses");
+
 void watcher_presume(struct watcher *watcher, const struct sample_record *tick,
 		     struct accesses *accesses)
 {
