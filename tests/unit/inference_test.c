@@ -83,6 +83,32 @@ TEST(turns_of_two_milliseconds_are_no_contention)
 	assert_int_equal(verdict_of(&story), VERDICT_NONE);
 }
 
+/* The second CPU's timer fires @late_ns after the first's. */
+static enum verdict verdict_of_turns(uint64_t turn_ns, uint64_t late_ns, int ticks)
+{
+	STORY;
+	for (int tick = 0; tick < ticks; tick++)
+		for (int cpu = 0; cpu < 2; cpu++) {
+			uint64_t time_ns = (uint64_t)tick * PERIOD_NS + cpu * late_ns;
+			bool has_turn = !turn_ns || (int)(time_ns / turn_ns % 2) == cpu;
+
+			ACT(tick, cpu, has_turn ? 8 * cpu : IDLE, .delay_ns = cpu * late_ns);
+		}
+	return verdict_of(&story);
+}
+
+TEST(turns_of_about_one_period_are_no_contention)
+{
+	assert_int_equal(verdict_of_turns(317000, 20000, TICKS), VERDICT_NONE);
+	assert_int_equal(verdict_of_turns(317000, 220000, TICKS), VERDICT_NONE);
+}
+
+TEST(timers_that_never_fire_together_do_not_look_like_turns)
+{
+	for (uint64_t late_ns = 0; late_ns < PERIOD_NS; late_ns += 41000)
+		assert_int_equal(verdict_of_turns(0, late_ns, 3000), VERDICT_FALSE_SHARING);
+}
+
 TEST(a_short_fight_among_long_turns_is_found)
 {
 	STORY;
@@ -138,8 +164,7 @@ TEST(a_line_under_one_percent_of_the_time_is_no_finding)
 	assert_int_equal(verdict_of(&story), VERDICT_NONE);
 }
 
-/* A busy reader; only watchpoints see the writer, whose hits start at @late_ns and are @gap_ns
- * apart. */
+/* A busy reader. Only watchpoints see the writer: after @late_ns, and then every @gap_ns. */
 static enum verdict verdict_of_hits(uint64_t late_ns, uint64_t gap_ns)
 {
 	STORY;
@@ -202,6 +227,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(turns_of_two_milliseconds_are_no_contention),
+		cmocka_unit_test(turns_of_about_one_period_are_no_contention),
+		cmocka_unit_test(timers_that_never_fire_together_do_not_look_like_turns),
 		cmocka_unit_test(a_short_fight_among_long_turns_is_found),
 		cmocka_unit_test(threads_that_inherit_a_slot_do_not_share_it),
 		cmocka_unit_test(a_lock_and_its_data_are_true_sharing_however_unequal_the_threads),

@@ -67,6 +67,14 @@ enum sample_source sample_source_of(const struct perfdata *file)
 	return best;
 }
 
+uint64_t sample_source_timer_ns(const struct perfdata *file)
+{
+	ARRAY_FOR_EACH(event, &file->events.list)
+		if (source_of_event(&file->features, event) == SOURCE_SOFT && !event->attr.freq)
+			return event->attr.sample_period;
+	return 0;
+}
+
 const char *sample_source_name(enum sample_source source)
 {
 	static const char *const names[] = {

@@ -10,5 +10,8 @@ bool event_has_memory_samples(const struct event *event);
 
 enum sample_source sample_source_of(const struct perfdata *file);
 
+/* The period of the software sampler's timer; 0 for a file of another source. */
+uint64_t sample_source_timer_ns(const struct perfdata *file);
+
 /* "spe", "pebs", ...; NULL for SOURCE_NONE. */
 const char *sample_source_name(enum sample_source source);

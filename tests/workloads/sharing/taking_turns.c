@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The threads write one line in turns of 5 ms, and work elsewhere meanwhile. */
+/* The threads write one line in turns of 0.7 ms, and work elsewhere meanwhile. */
 #include "workload.h"
 
 static struct {
@@ -16,7 +16,7 @@ static void setup(void)
 
 static void work(int id)
 {
-	bool has_turn = (long)(seconds_now() / 0.005) % frame.threads == id;
+	bool has_turn = (long)(seconds_now() / 0.0007) % frame.threads == id;
 	long *hits = has_turn ? &counters[id].hits : &own[id].hits;
 
 	for (int i = 0; i < 500; i++)

@@ -11,10 +11,7 @@
  */
 enum {
 	FEWEST_PAIRED = 5,
-	FAR_WINDOWS = 20,
 };
-
-static const double least_lift = 0.5;
 
 struct sighting_count {
 	uint64_t all, reads;
@@ -68,38 +65,18 @@ static void slide_to(struct sliding_window *window, const struct touch *touch)
 	count_sighting(everyone, touch, 1);
 }
 
-/* A sample and the accesses near it are one sighting. Returns how many there are. */
-static size_t merge_sightings(const struct touch *touches, size_t count, struct touch *out)
+uint64_t lift_paired_samples(const struct touch *sightings, size_t count, uint64_t window_ns)
 {
-	size_t kept = 0;
-
-	for (const struct touch *touch = touches; touch < touches + count; touch++) {
-		if (!touch_is_sighting(touch))
-			continue;
-		if (kept && out[kept - 1].time_ns == touch->time_ns &&
-		    out[kept - 1].tid == touch->tid)
-			out[kept - 1].writes |= touch->writes;
-		else
-			out[kept++] = *touch;
-	}
-	return kept;
-}
-
-uint64_t lift_paired_samples(const struct touch *touches, size_t count, uint64_t window_ns)
-{
-	SCOPED_FREE struct touch *sightings = xcalloc(count, sizeof(*sightings));
-	/* Timers keep their distance, so a window a little too short would lose every other pair.
-	 */
-	uint64_t near_ns = MIN(window_ns, UINT64_MAX / 2 / FAR_WINDOWS) * 9 / 8;
+	/* Timers keep their distance, so a window a little short would lose every other pair. */
+	uint64_t near_ns = MIN(window_ns, UINT64_MAX / 2 / LIFT_FAR_WINDOWS) * 9 / 8;
 	SCOPED(sliding_window) near = { near_ns, sightings };
-	SCOPED(sliding_window) far = { near_ns * FAR_WINDOWS, sightings };
+	SCOPED(sliding_window) far = { near_ns * LIFT_FAR_WINDOWS, sightings };
 
-	count = merge_sightings(touches, count, sightings);
 	for (size_t i = 0; i < count; i++) {
 		slide_to(&near, &sightings[i]);
 		slide_to(&far, &sightings[i]);
 	}
-	if (near.paired < FEWEST_PAIRED || near.pairs < least_lift * far.pairs / FAR_WINDOWS)
+	if (near.paired < FEWEST_PAIRED || near.pairs < LIFT_LEAST * far.pairs / LIFT_FAR_WINDOWS)
 		return 0;
 	return near.paired;
 }

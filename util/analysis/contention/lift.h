@@ -4,8 +4,14 @@
 
 #include "util/analysis/contention/touches.h"
 
+#define LIFT_LEAST 0.5 /* for threads to count as using the line at once */
+
+enum {
+	LIFT_FAR_WINDOWS = 20, /* close pairs are compared with those this far apart */
+};
+
 /*
- * How many samples came within @window_ns of a conflicting one from another CPU; 0 if too few did,
- * or if they look like hand-overs. Only sightings count. Linear in @count.
+ * How many sightings came within @window_ns of a conflicting one from another CPU; 0 if too few
+ * did, or if they look like hand-overs. Linear in @count.
  */
-uint64_t lift_paired_samples(const struct touch *touches, size_t count, uint64_t window_ns);
+uint64_t lift_paired_samples(const struct touch *sightings, size_t count, uint64_t window_ns);

@@ -3,6 +3,7 @@
 
 #include "util/analysis/contention/bursts.h"
 #include "util/analysis/contention/lift.h"
+#include "util/analysis/contention/short_turns.h"
 #include "util/base/scoped.h"
 
 /*
@@ -16,6 +17,7 @@ struct overlap_run {
 	const struct tally *tally;
 	const struct tally_line *const *tested;
 	double timer_samples; /* 0 for other sources */
+	uint64_t timer_ns;
 	struct overlap *results;
 };
 
@@ -42,13 +44,26 @@ static bool has_frequent_cause(const struct touch *touches, size_t count, double
 	return writes >= fewest && all - busiest >= fewest;
 }
 
+static uint64_t paired_samples(const struct overlap_run *run, const struct touch *touches,
+			       size_t count)
+{
+	SCOPED_FREE struct touch *sightings = xcalloc(count, sizeof(*sightings));
+	size_t sighted = touches_merge_sightings(touches, count, sightings);
+	uint64_t paired = lift_paired_samples(sightings, sighted, run->setting->window_ns);
+
+	if (paired && run->timer_samples &&
+	    (!has_frequent_cause(touches, count, least_cause_share * run->timer_samples) ||
+	     short_turns_seen(sightings, sighted, run->timer_ns)))
+		return 0;
+	return paired;
+}
+
 static struct overlap judge_times(const struct overlap_run *run, const struct touch *touches,
 				  size_t count)
 {
-	uint64_t paired = lift_paired_samples(touches, count, run->setting->window_ns);
+	uint64_t paired = paired_samples(run, touches, count);
 
-	if (paired && (!run->timer_samples ||
-		       has_frequent_cause(touches, count, least_cause_share * run->timer_samples)))
+	if (paired)
 		return (struct overlap){ EVIDENCE_INFERRED, paired };
 	uint64_t hits = bursts_proving_hits(touches, count);
 
@@ -93,7 +108,12 @@ bool overlap_test(struct recording *recording, const struct tally *tally,
 	ARRAY_FOR_EACH(line, &tally->lines)
 		if (is_worth_testing(line, least_time_share * timer_samples))
 			ARRAY_PUSH(&tested, line);
-	struct overlap_run run = { setting, tally, tested.items, timer_samples, results };
+	struct overlap_run run = { .setting = setting,
+				   .tally = tally,
+				   .tested = tested.items,
+				   .timer_samples = timer_samples,
+				   .timer_ns = sample_source_timer_ns(&recording->file),
+				   .results = results };
 
 	return touches_visit(recording, setting->line_size, tested.items, tested.count, test_line,
 			     &run, err);

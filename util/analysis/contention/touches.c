@@ -112,3 +112,19 @@ bool touches_visit(struct recording *recording, uint32_t line_size,
 	}
 	return true;
 }
+
+size_t touches_merge_sightings(const struct touch *touches, size_t count, struct touch *out)
+{
+	size_t kept = 0;
+
+	for (const struct touch *touch = touches; touch < touches + count; touch++) {
+		if (!touch_is_sighting(touch))
+			continue;
+		if (kept && out[kept - 1].time_ns == touch->time_ns &&
+		    out[kept - 1].tid == touch->tid)
+			out[kept - 1].writes |= touch->writes;
+		else
+			out[kept++] = *touch;
+	}
+	return kept;
+}

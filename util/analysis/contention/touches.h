@@ -21,6 +21,9 @@ static inline bool touch_is_sighting(const struct touch *touch)
 	return touch->role == ROLE_MEASURED || touch->role == ROLE_NEARBY;
 }
 
+/* A sample and the accesses near it are one sighting. Returns how many it put in @out. */
+size_t touches_merge_sightings(const struct touch *touches, size_t count, struct touch *out);
+
 /* Called on any worker, once for each line. @line is a position in the list given. */
 typedef void touches_visitor(void *context, size_t line, const struct touch *touches, size_t count);
 
