@@ -1,7 +1,9 @@
 """Names for made-up samples of real binaries, x86-64 and AArch64."""
 import platform
+import re
 
 import pytest
+from harness import run
 from program import HEAP, Report, build, mapping, record
 
 ARM = {"tools": "aarch64-linux-gnu-"}
@@ -126,3 +128,54 @@ def test_neighbours_from_other_units_are_typed(tmp_path, compiler):
     line = describe(tmp_path, program, ("by_address", start + 2, 2)).line(start)
     assert [each["name"] for each in line["members"]][:4] == \
         ["first.x", "first.y", "second[0]", "second[1]"]
+
+
+def build_text(folder, text, *flags, **options):
+    source = folder / "main.c"
+    source.write_text(text + "\nint main(void) { return 0; }\n")
+    return build(folder / "main", "-O2", *flags, source=source, **options)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_discarded_thread_local_variable_does_not_name_the_first(tmp_path, compiler):
+    program = build_text(tmp_path, """
+        __thread struct { long a, b; } before;
+        __thread struct { long hits, misses; } kept;
+        __thread struct { long c, d; } kept_not;
+        void bump(void) { __atomic_fetch_add(&kept.misses, 1, 0); }""",
+                         "-fdata-sections", "-Wl,--gc-sections,-u,bump", compiler=compiler)
+    assert "before" not in program.symbols
+    assert describe(tmp_path, program, ("bump", HEAP + 8)).access(HEAP + 8)["data"] == "kept.misses"
+
+
+def test_a_static_variable_does_not_lend_its_type_to_a_global_of_its_name(tmp_path):
+    (tmp_path / "other.c").write_text("long counts[2] = { 1 };")
+    run("gcc", "-c", tmp_path / "other.c", "-o", tmp_path / "other.o")
+    program = build_text(tmp_path, """
+        static struct { long hits, misses; } counts;
+        void bump(void) { __atomic_fetch_add(&counts.hits, 1, 0); }""", tmp_path / "other.o")
+    listed = re.search(r"(\w+) D counts", run("nm", program.path).stdout)
+    address = program.base + int(listed[1], 16) + 8
+    assert describe(tmp_path, program, ("bump", address)).access(address)["data"] == "counts+0x8"
+
+
+@pytest.mark.parametrize("other, name", [("table", None), ("stats", "struct stats.misses")])
+@pytest.mark.parametrize("case", ["case {0}: seen[{0}] = {0}; break;",
+                                  "case {0}: seen[{0}] = {0}; object = first; break;"])
+def test_the_paths_through_a_jump_table_count(tmp_path, other, name, case):
+    cases = "".join(map(case.format, range(1, 8))) + "case 8: break;"
+    program = build_text(tmp_path, f"""
+        struct stats {{ long hits, misses; }} *volatile first;
+        struct table {{ long rows, columns; }};
+        struct {other} *volatile second;
+        volatile int seen[9];
+        void bump(unsigned which) {{
+            void *object = second;
+            switch (which) {{
+            case 0: object = first; break;
+            {cases}
+            default: __builtin_unreachable();
+            }}
+            __atomic_fetch_add((long *)object + 1, 1, 0);
+        }}""", "-O1")
+    assert describe(tmp_path, program, ("bump", HEAP + 8)).access(HEAP + 8)["data"] == name

@@ -3,6 +3,7 @@
 
 #include "util/base/scoped.h"
 #include "util/symbol/debug_info.h"
+#include "util/symbol/indirect_targets.h"
 #include "util/symbol/type_reader.h"
 
 enum {
@@ -50,6 +51,7 @@ static void decode(struct function *function)
 	ARRAY_FOR_EACH(range, &ranges.list)
 		decode_range(function, range->start, range->end);
 	link_jumps(function);
+	function_find_indirect_targets(function);
 }
 
 bool function_load(struct function *function, struct binary *binary, uint64_t address)
@@ -173,5 +175,7 @@ void function_fini(struct function *function)
 	ARRAY_FREE(&function->instructions);
 	spans_fini(&function->code);
 	spans_fini(&function->jumps);
+	ARRAY_FREE(&function->indirect.jumps);
+	free(function->indirect.is_target);
 	locals_fini(&function->locals);
 }

@@ -28,6 +28,10 @@ struct function {
 	ARRAY(struct instruction) instructions;
 	struct spans code; /* of each instruction; values are their positions, and ascend */
 	struct spans jumps; /* start at the target's position; values are the jumps' positions */
+	struct {
+		ARRAY(size_t) jumps; /* positions */
+		bool *is_target; /* for each position: whether any of those jumps may lead there */
+	} indirect;
 	struct locals locals;
 };
 

@@ -215,6 +215,9 @@ static void step_back(struct tracer *tracer, struct search *search, size_t posit
 	for (size_t at = spans_after(&function->jumps, position);
 	     at && jumps[at - 1].start == position; at--)
 		step_over(tracer, search, jumps[at - 1].value);
+	if (function->indirect.is_target[position])
+		ARRAY_FOR_EACH(jump, &function->indirect.jumps)
+			step_over(tracer, search, *jump);
 }
 
 static bool is_open(const struct tracer *tracer, struct holder holder, size_t position)

@@ -149,6 +149,37 @@ Dwarf_Die *unit_find(const struct unit *unit, const struct spans *spans, uint64_
 	return span ? &unit->dies.items[span->value] : NULL;
 }
 
+/* A static variable has no linkage name, and its symbol is its name with some decoration. */
+static bool may_have_symbol(Dwarf_Die *die, const char *symbol)
+{
+	const char *linked = die_linkage_name(die);
+	const char *name = linked ? linked : die_text(die, DW_AT_name);
+
+	if (!name)
+		return false;
+	SCOPED_FREE char *dotted_symbol = xasprintf(".%s.", symbol);
+	SCOPED_FREE char *dotted = xasprintf(".%s.", name);
+	SCOPED_FREE char *mangled = xasprintf("%zu%s", strlen(name), name);
+
+	return strstr(dotted_symbol, dotted) || strstr(symbol, mangled);
+}
+
+Dwarf_Die *unit_find_variable(const struct unit *unit, const struct linked_variable *variable)
+{
+	const struct spans *variables = &unit->variables[variable->is_tls];
+	const struct address_span *spans = variables->list.items;
+
+	for (size_t at = spans_after(variables, variable->address);
+	     at && spans[at - 1].start == variable->address; at--) {
+		Dwarf_Die *die = &unit->dies.items[spans[at - 1].value];
+
+		/* Linkers leave discarded variables at 0, where the first thread-local one is. */
+		if (variable->address || may_have_symbol(die, variable->symbol))
+			return die;
+	}
+	return NULL;
+}
+
 static bool enter_scope(Dwarf_Die *scope, uint64_t address)
 {
 	DIE_FOR_EACH_CHILD(child, scope) {

@@ -23,6 +23,16 @@ const char *unit_folder(const struct unit *unit);
 /* The entry that @spans, one of the unit's own, has at @address; or NULL. */
 Dwarf_Die *unit_find(const struct unit *unit, const struct spans *spans, uint64_t address);
 
+/* A variable as the symbol table has it. */
+struct linked_variable {
+	const char *symbol;
+	uint64_t address; /* or thread-local offset */
+	bool is_tls;
+};
+
+/* Its entry, if the unit defines it; or NULL. */
+Dwarf_Die *unit_find_variable(const struct unit *unit, const struct linked_variable *variable);
+
 /* Adds the code of @die to @spans. */
 void spans_add_code(struct spans *spans, Dwarf_Die *die, uint64_t value);
 

@@ -78,9 +78,12 @@ static void search_addresses(struct debug_info *info, const struct elf_file *ima
 	info->variables_searched[is_tls] = true;
 }
 
-Dwarf_Die *debug_info_variable(struct debug_info *info, const struct elf_file *image, bool is_tls,
-			       uint64_t address)
+Dwarf_Die *debug_info_variable(struct debug_info *info, const struct elf_file *image,
+			       const struct linked_variable *variable)
 {
+	bool is_tls = variable->is_tls;
+	uint64_t address = variable->address;
+
 	if (!info->variables_searched[is_tls])
 		search_addresses(info, image, is_tls);
 	const struct address_span *spans = info->variables[is_tls].list.items;
@@ -88,7 +91,7 @@ Dwarf_Die *debug_info_variable(struct debug_info *info, const struct elf_file *i
 	for (size_t at = spans_after(&info->variables[is_tls], address);
 	     at && spans[at - 1].start == address; at--) {
 		const struct unit *unit = debug_info_unit(info, spans[at - 1].value);
-		Dwarf_Die *die = unit ? unit_find(unit, &unit->variables[is_tls], address) : NULL;
+		Dwarf_Die *die = unit ? unit_find_variable(unit, variable) : NULL;
 
 		if (die)
 			return die;

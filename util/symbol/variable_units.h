@@ -8,6 +8,6 @@
 
 #include "util/symbol/debug_info.h"
 
-/* The entry of the variable that starts at @address, or at that thread-local offset; or NULL. */
-Dwarf_Die *debug_info_variable(struct debug_info *info, const struct elf_file *image, bool is_tls,
-			       uint64_t address);
+/* Its entry, or NULL. */
+Dwarf_Die *debug_info_variable(struct debug_info *info, const struct elf_file *image,
+			       const struct linked_variable *variable);

@@ -9,17 +9,20 @@ struct known_variable {
 	struct variable *variable;
 };
 
-static Dwarf_Die *find_by_name(const struct unit *unit, const char *name, Dwarf_Die *found)
+static Dwarf_Die *find_by_name(const struct unit *unit, const struct symtab_entry *entry,
+			       Dwarf_Die *found)
 {
 	Dwarf_Die root = unit->root;
 
 	DIE_FOR_EACH_CHILD(child, &root) {
-		if (dwarf_tag(child) != DW_TAG_variable)
+		if (dwarf_tag(child) != DW_TAG_variable ||
+		    (entry->binding != STB_LOCAL &&
+		     !dwarf_hasattr_integrate(child, DW_AT_external)))
 			continue;
 		const char *linked = die_linkage_name(child);
 
 		linked = linked ? linked : die_text(child, DW_AT_name);
-		if (linked && !strcmp(linked, name)) {
+		if (linked && !strcmp(linked, entry->name)) {
 			*found = *child;
 			return found;
 		}
@@ -32,13 +35,14 @@ static Dwarf_Die *find_entry(const struct variable_query *query, uint64_t addres
 {
 	struct debug_info *info = binary_debug_info(query->binary);
 	const struct unit *unit = query->likely_unit;
-	Dwarf_Die *die = unit ? unit_find(unit, &unit->variables[query->is_tls], address) : NULL;
+	struct linked_variable linked = { entry->name, address, query->is_tls };
+	Dwarf_Die *die = unit ? unit_find_variable(unit, &linked) : NULL;
 
 	if (!die && info)
-		die = debug_info_variable(info, &query->binary->image, query->is_tls, address);
+		die = debug_info_variable(info, &query->binary->image, &linked);
 	/* For AArch64 and in .dwo files, gcc gives thread-local variables no usable location. */
 	if (!die && unit && (query->is_tls || entry->binding != STB_LOCAL))
-		die = find_by_name(unit, entry->name, room);
+		die = find_by_name(unit, entry, room);
 	return die;
 }
 
