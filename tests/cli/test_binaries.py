@@ -74,6 +74,13 @@ def test_a_stale_binary_is_refused_aloud(app):
     assert "is not the build that was recorded" in " ".join(app.report.whole["warnings"])
 
 
+def test_a_file_that_is_no_binary_is_not_called_missing(app):
+    app.path.write_text("#!/bin/sh\nexec ./app.real\n")
+    assert app.names() == (None, None)
+    assert "app is not an ELF file" in app.report.notes
+    assert "it is not an ELF file" in memprof("archive", status=1).stderr
+
+
 def test_without_a_build_id_a_newer_binary_gets_a_warning(tmp_path):
     app = Recorded(tmp_path, build(tmp_path / "plain", "-Wl,--build-id=none"))
     os.utime(app.data, (1, 1))
@@ -282,6 +289,13 @@ def test_a_binary_whose_data_mappings_lack_its_build_id_is_not_called_left_out(t
     tool("simulate", "spe", tmp_path / "spe.data", "--samples", 100, "--binary", MEMPROF)
     done = memprof("archive", tmp_path / "spe.data", "-o", "/dev/null")
     assert str(MEMPROF) in done.stdout and "left out" not in done.stderr
+
+
+def test_only_what_was_mapped_as_code_is_packed_or_missed(tmp_path, app):
+    inputs = [mapping(0x10000, 4096, MEMPROF), mapping(0x20000, 4096, "/gone.so", build_id="ab")]
+    record(app.data, [*app.program.mappings(), *inputs], [(app.program.symbols["main"], HEAP)])
+    done = memprof("archive")
+    assert str(app.path) in done.stdout and "left out" not in done.stderr
 
 
 def test_archive_refuses_a_stale_binary_and_spares_the_recording(app):

@@ -60,7 +60,7 @@ static struct build_id listed_build_id(struct backings *backings, const char *pa
 void backings_learn_build_ids(struct backings *backings, const struct features *features)
 {
 	ARRAY_FOR_EACH(listed, &features->build_ids) {
-		bool is_image = listed->kernel && strstr(listed->path, "vmlinux");
+		bool is_image = listed->kernel && strstr(basename(listed->path), "vmlinux");
 		uint64_t key = (uintptr_t)intern_text(&backings->paths,
 						      is_image ? kernel_path : listed->path);
 
@@ -80,8 +80,10 @@ const struct backing *backings_intern(struct backings *backings, const struct ba
 	struct backing_entry *entry =
 		HASH_INSERT(&backings->by_identity, struct backing_entry, &key);
 
-	if (entry->backing)
+	if (entry->backing) {
+		entry->backing->holds_code |= described->holds_code;
 		return entry->backing;
+	}
 	struct backing *backing =
 		arena_copy(&backings->paths.arena, described, 1, sizeof(*backing));
 

@@ -23,6 +23,7 @@ struct backing {
 	struct build_id build_id; /* from the MMAP2 record or the build-id feature */
 	uint32_t major, minor;
 	uint64_t inode;
+	bool holds_code; /* some mapping of it is executable */
 	bool is_heap_tracker; /* memprof's own code, preloaded into the program */
 	uint32_t memory; /* equal for backings that are the same pages when shared; 0 if unknown */
 };

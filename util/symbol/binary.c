@@ -92,8 +92,8 @@ static void explain_absence(const struct binary *binary)
 		 strcmp(basename(search->path), HEAP_TRACKER_FILE_NAME) != 0)
 		notes_remark(
 			binary->context->notes,
-			"%s was not found, so it gives no names. Bring it with 'memprof archive', or use --symfs.",
-			search->path);
+			"%s %s, so it gives no names. Bring it with 'memprof archive', or use --symfs.",
+			search->path, locate_failure(search));
 }
 
 bool binary_usable(struct binary *binary)

@@ -46,36 +46,22 @@ static bool was_not_sampled(const struct binary *binary)
 	return binary->image.build_id.size && binary->context->features->build_ids.count;
 }
 
-/* A file's data mappings may lack the build id that its code mapping has. */
-static bool has_id_elsewhere(const struct timeline *timeline, const struct backing *backing)
-{
-	for (uint32_t id = 0; id < timeline_backing_count(timeline); id++) {
-		const struct backing *other = timeline_backing(timeline, id);
-
-		if (other->build_id.size && !strcmp(other->path, backing->path))
-			return true;
-	}
-	return false;
-}
-
 static void add_backing(struct bundle *bundle, struct placements *placements,
 			const struct backing *backing)
 {
 	bool is_vdso = !strcmp(backing->path, "[vdso]");
 
-	if ((backing->kind != BACKING_FILE && !is_vdso) || backing->is_heap_tracker ||
-	    backing_holds_jit_code(backing))
+	if ((backing->kind != BACKING_FILE && !is_vdso) || !backing->holds_code ||
+	    backing->is_heap_tracker || backing_holds_jit_code(backing))
 		return;
 	struct binary *binary = placements_binary(placements, backing, -1);
 
 	if (backing->build_id.size && binary->image.elf)
 		add_binary(bundle, binary, is_vdso ? "vdso" : "elf");
 	else if (backing->build_id.size && !is_vdso)
-		notes_warn(binary->context->notes, "%s is left out: %s.", backing->path,
-			   binary->search.was_refused ? "it is not the build that was recorded" :
-							"it was not found");
-	else if (binary->image.elf && !is_vdso && !was_not_sampled(binary) &&
-		 !has_id_elsewhere(placements->timeline, backing))
+		notes_warn(binary->context->notes, "%s is left out: it %s.", backing->path,
+			   locate_failure(&binary->search));
+	else if (binary->image.elf && !is_vdso && !was_not_sampled(binary))
 		notes_warn(
 			binary->context->notes,
 			"%s is left out: the recording has no build id for it. Copy it to the same path under the --symfs folder.",

@@ -2,6 +2,7 @@
 #include "util/symbol/locate.h"
 
 #include <elfutils/libdwelf.h>
+#include <errno.h>
 #include <libgen.h>
 #include <zlib.h>
 
@@ -61,6 +62,17 @@ bool locate_image(struct file_search *search, int32_t pid, struct elf_file *file
 		return true;
 	return locate_in_cache(search, file, "elf") ||
 	       download(search, file, DEBUGINFOD_EXECUTABLE);
+}
+
+const char *locate_failure(const struct file_search *search)
+{
+	SCOPED_FREE char *path = xasprintf("%s%s", search->symfs, search->path);
+
+	if (search->was_refused)
+		return "is not the build that was recorded";
+	if (!access(path, R_OK))
+		return "is not an ELF file";
+	return errno == EACCES ? "may not be read by this user" : "was not found";
 }
 
 static bool in_debug_tree(struct file_search *search, const char *root, struct elf_file *file)

@@ -22,6 +22,9 @@ bool locate_in_cache(struct file_search *search, struct elf_file *file, const ch
 /* The binary itself. @pid is a process on this machine that may still have it mapped, or -1. */
 bool locate_image(struct file_search *search, int32_t pid, struct elf_file *file);
 
+/* Why locate_image() failed, to follow the file's name: "was not found". */
+const char *locate_failure(const struct file_search *search);
+
 /* The separate debug file of @image, which was recorded as search->path. */
 bool locate_debug_file(struct file_search *search, int32_t pid, const struct elf_file *image,
 		       struct elf_file *file);
