@@ -60,6 +60,12 @@ def test_a_hot_caller_in_the_program_is_no_longer_unwound(blocks, data):
     assert int(answers[0][3]) > 1 and int(answers[-1][3]) == 1
 
 
+def test_a_caller_is_judged_anew_after_an_exec(tmp_path, data):
+    program = build(tmp_path, "blocks.c", "-O0", "-fno-builtin", "-no-pie")
+    answers = check_owners(data, record(data, program, "hot twice").stdout, "blocks.c")
+    assert all(int(answer[3]) > 1 for answer in answers[len(answers) // 2:][:64])
+
+
 def test_the_layout_of_the_heap_is_unchanged(blocks, data):
     assert record(data, blocks, "layout").stdout == run(blocks, "layout").stdout
 

@@ -112,8 +112,10 @@ int main(int argc, char **argv)
 		family(argv);
 	if (!strcmp(what, "layout"))
 		layout();
-	if (!strcmp(what, "hot"))
+	if (!strcmp(what, "hot") || !strcmp(what, "hot twice"))
 		hot();
+	if (!strcmp(what, "hot twice"))
+		execl(argv[0], argv[0], "hot", NULL);
 	if (!strcmp(what, "killed")) {
 		EXPECT("malloc", 77, malloc(77));
 		raise(SIGKILL);

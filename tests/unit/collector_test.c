@@ -74,6 +74,32 @@ TEST(an_untracked_block_is_freed_and_its_address_used_again)
 	assert_int_equal(SIZE_AFTER({ 5000, 1, HEAP_FREED }, { 9000, 0, HEAP_ALLOCATED, 16 }), 16);
 }
 
+TEST(events_from_before_a_reset_of_the_counter_keep_their_order_and_times)
+{
+	SCOPED(collector) collector = { 0 };
+	SCOPED(block_table) table = { 0 };
+	uint64_t then_ns = channel_now_ns() - LATER_NS, then = then_ns + (UINT64_C(1) << 50);
+	const struct step steps[] = {
+		{ then + 10000, 0, HEAP_EXECUTED },
+		{ then + 20000, 1, HEAP_ALLOCATED, 16 },
+		{ then + 30000, 0, HEAP_FREED },
+		{ then_ns + 40000, 0, HEAP_ALLOCATED, 24 },
+	};
+	struct error err;
+
+	if (!inbox_open(&collector.inbox, &err))
+		skip();
+	collector.inbox.clock = (struct tick_clock){ .now = { then, then_ns }, .ns_per_tick = 1 };
+	for (size_t i = 0; i < COUNT_OF(steps); i++)
+		publish(collector.inbox.channel, &steps[i]);
+	collector_finish(&collector, &table);
+
+	assert_int_equal(table.blocks.count, 2);
+	assert_int_equal(table.blocks.items[0].from_ns, then_ns + 20000);
+	assert_int_equal(table.blocks.items[0].until_ns, then_ns + 30000);
+	assert_int_equal(table.blocks.items[1].from_ns, then_ns + 40000);
+}
+
 TEST(a_stamp_becomes_a_time_between_those_read_around_it)
 {
 	const uint64_t slack_ns = CROSSING_NS;
@@ -95,6 +121,8 @@ int main(void)
 		cmocka_unit_test(an_allocation_that_overtakes_the_release_before_it_lives_on),
 		cmocka_unit_test(a_release_that_overtakes_its_allocation_ends_it),
 		cmocka_unit_test(an_untracked_block_is_freed_and_its_address_used_again),
+		cmocka_unit_test(
+			events_from_before_a_reset_of_the_counter_keep_their_order_and_times),
 		cmocka_unit_test(a_stamp_becomes_a_time_between_those_read_around_it),
 	};
 

@@ -112,6 +112,32 @@ TEST(a_child_inherits_until_it_frees_or_executes)
 	expect_family(&opened);
 }
 
+TEST(without_a_time_a_child_has_only_addresses_that_never_changed_hands)
+{
+	SCOPED(scenario) s = { 0 };
+	SCOPED(ledger) ledger = { 0 };
+	SCOPED(opened) opened = { 0 };
+
+	scenario_process(&s, .name = "app");
+	uint32_t parent = ledger_begin_image(&ledger, (struct block_image){ SCENARIO_PID, 10 });
+
+	allocate(&ledger, parent, FIRST, 0x1000, 20);
+	allocate(&ledger, parent, FIRST, 0x2000, 20);
+	scenario_fork(&s, .pid = CHILD, .parent = SCENARIO_PID, .time_ns = 100);
+	uint32_t child =
+		ledger_begin_image(&ledger, (struct block_image){ CHILD, 110, UINT64_MAX });
+
+	ledger_free(&ledger, child, 0x1000, 200);
+	allocate(&ledger, child, SECOND, 0x1000, 210);
+	allocate(&ledger, child, SECOND, 0x3000, 220);
+	attach(&s, &ledger, HEAP_SECTION_VERSION);
+	open_path(&opened, scenario_path(&s));
+
+	assert_int_equal(caller_of(&opened, CHILD, 0x1008, TIME_UNKNOWN, TIME_UNKNOWN), 0);
+	assert_int_equal(caller_of(&opened, CHILD, 0x2008, TIME_UNKNOWN, TIME_UNKNOWN), FIRST);
+	assert_int_equal(caller_of(&opened, CHILD, 0x3008, TIME_UNKNOWN, TIME_UNKNOWN), SECOND);
+}
+
 /* The tests run from the project's root. */
 TEST(version_1_opens_whole)
 {
@@ -213,6 +239,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_child_inherits_until_it_frees_or_executes),
+		cmocka_unit_test(
+			without_a_time_a_child_has_only_addresses_that_never_changed_hands),
 		cmocka_unit_test(version_1_opens_whole),
 		cmocka_unit_test(a_later_version_is_a_warning),
 		cmocka_unit_test(slab_objects_come_from_tracepoints_in_the_order_of_time),

@@ -16,7 +16,7 @@ enum {
 
 struct seen_caller {
 	struct caller_key {
-		uint64_t pid, address;
+		uint64_t image, address;
 	} key;
 	uint32_t stacks;
 	bool suffices;
@@ -80,9 +80,9 @@ static bool is_users_code(struct hot_callers *callers, int32_t pid, uint64_t cal
 	return !wrappers_include(function, NULL, path) && !wrappers_suspect(function);
 }
 
-bool hot_callers_suffices(struct hot_callers *callers, int32_t pid, uint64_t caller)
+bool hot_callers_suffices(struct hot_callers *callers, int32_t pid, uint32_t image, uint64_t caller)
 {
-	struct caller_key key = { pid, caller };
+	struct caller_key key = { image, caller };
 
 	if (callers->seen.count == MOST_CALLERS)
 		hash_table_clear(&callers->seen);

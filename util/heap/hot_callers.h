@@ -19,7 +19,11 @@ struct hot_callers {
 	ARRAY(struct named_binary) binaries;
 };
 
-/* Counts one unwound call from @caller in the live process @pid. True once none is needed. */
-bool hot_callers_suffices(struct hot_callers *callers, int32_t pid, uint64_t caller);
+/*
+ * Counts one unwound call from @caller in the live process @pid, which has a new @image after each
+ * exec. True once none is needed.
+ */
+bool hot_callers_suffices(struct hot_callers *callers, int32_t pid, uint32_t image,
+			  uint64_t caller);
 
 void hot_callers_fini(struct hot_callers *callers);

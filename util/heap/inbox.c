@@ -15,6 +15,11 @@ enum {
 	WAIT_NS = 20 * 1000 * 1000,
 };
 
+/* The stamps of the events that are due. */
+struct window {
+	uint64_t first, last;
+};
+
 struct ring_reader {
 	struct channel_ring *ring;
 	uint64_t tail, head;
@@ -47,7 +52,7 @@ bool inbox_open(struct inbox *inbox, struct error *err)
 	return true;
 }
 
-static void peek(struct ring_reader *reader, uint64_t horizon)
+static void peek(struct ring_reader *reader, struct window due)
 {
 	const struct heap_event *event = &reader->event;
 	uint64_t left = reader->head - reader->tail;
@@ -60,7 +65,8 @@ static void peek(struct ring_reader *reader, uint64_t horizon)
 	if (left > CHANNEL_RING_WORDS || event->depth > CHANNEL_STACK_DEPTH ||
 	    left < (uint64_t)HEAP_EVENT_WORDS + event->depth)
 		reader->tail = reader->head;
-	else if (event->stamp <= horizon) /* On a coarse clock, an address is freed first. */
+	else if (event->stamp >= due.first && event->stamp <= due.last)
+		/* On a coarse clock, an address is freed first. */
 		reader->order = event->stamp << 1 | (event->operation == HEAP_ALLOCATED);
 }
 
@@ -79,7 +85,7 @@ static void sift_down(struct ring_reader *readers, size_t count, size_t at)
 }
 
 /* Returns how many rings hold events. */
-static size_t start_readers(struct inbox *inbox, uint64_t horizon)
+static size_t start_readers(struct inbox *inbox, struct window due)
 {
 	size_t count = 0;
 
@@ -90,7 +96,7 @@ static size_t start_readers(struct inbox *inbox, uint64_t horizon)
 		reader.head = reader.ring->head;
 		if (reader.head == reader.tail)
 			continue;
-		peek(&reader, horizon);
+		peek(&reader, due);
 		inbox->readers[count++] = reader;
 	}
 	for (size_t i = count / 2; i--;)
@@ -100,7 +106,7 @@ static size_t start_readers(struct inbox *inbox, uint64_t horizon)
 
 /* Returns how many it filled. */
 static size_t take_batch(struct ring_reader *readers, size_t count, const struct tick_clock *clock,
-			 struct inbox_event *batch)
+			 struct window due, struct inbox_event *batch)
 {
 	struct ring_reader *first = readers;
 	size_t filled = 0;
@@ -111,23 +117,37 @@ static size_t take_batch(struct ring_reader *readers, size_t count, const struct
 							      HEAP_EVENT_WORDS };
 		batch[filled++].event.time_ns = tick_clock_ns(clock, first->event.stamp);
 		first->tail += HEAP_EVENT_WORDS + first->event.depth;
-		peek(first, clock->now.stamp);
+		peek(first, due);
 		sift_down(readers, count, 0);
 	}
 	return filled;
 }
 
-void inbox_drain(struct inbox *inbox, inbox_taker *take, void *context)
+static void drain_window(struct inbox *inbox, const struct tick_clock *clock, struct window due,
+			 inbox_taker *take, void *context)
 {
-	inbox->doorbell = inbox->channel->doorbell;
-	tick_clock_read(&inbox->clock);
-	size_t count = start_readers(inbox, inbox->clock.now.stamp), filled;
+	size_t count = start_readers(inbox, due), filled;
 	struct inbox_event batch[INBOX_BATCH];
 
-	while ((filled = take_batch(inbox->readers, count, &inbox->clock, batch)))
+	while ((filled = take_batch(inbox->readers, count, clock, due, batch)))
 		take(context, batch, filled);
 	for (size_t i = 0; i < count; i++)
 		inbox->readers[i].ring->tail = inbox->readers[i].tail;
+}
+
+void inbox_drain(struct inbox *inbox, inbox_taker *take, void *context)
+{
+	struct tick_clock before = inbox->clock;
+
+	inbox->doorbell = inbox->channel->doorbell;
+	tick_clock_read(&inbox->clock);
+	uint64_t now = inbox->clock.now.stamp;
+
+	/* A suspend may reset the counter. What was stamped before it would never fall due. */
+	if (now < before.now.stamp / 2)
+		drain_window(inbox, &before, (struct window){ before.now.stamp / 2, INT64_MAX - 1 },
+			     take, context);
+	drain_window(inbox, &inbox->clock, (struct window){ 0, now }, take, context);
 }
 
 void inbox_wait(const struct inbox *inbox)

@@ -125,6 +125,9 @@ static struct holder find_in_family(const struct ownership *ownership, uint32_t 
 	struct holder holder = { find_own(heap, owner, addr, time_ns), owner };
 	const struct owner *child = timeline_owner(ownership->recording->machine.timeline, owner);
 
+	if (holder.block && time_ns == TIME_UNKNOWN &&
+	    find_in_family(ownership, child->parent, addr, child->from_ns, generation + 1).block)
+		return (struct holder){ 0 };
 	if (holder.block || gave_up(heap, owner, addr, time_ns) ||
 	    (heap->table.cut_off_ns && time_ns >= heap->table.cut_off_ns))
 		return holder;

@@ -53,6 +53,8 @@ void tick_clock_read(struct tick_clock *clock)
 		return;
 	}
 	clock->now = read_both_clocks();
+	if (clock->now.stamp < clock->recent.stamp)
+		clock->old = clock->recent = clock->now;
 	if (clock->now.stamp > clock->old.stamp)
 		clock->ns_per_tick = (double)(clock->now.time_ns - clock->old.time_ns) /
 				     (clock->now.stamp - clock->old.stamp);

@@ -24,10 +24,11 @@ void tick_clock_start(struct tick_clock *clock);
 /* Sets clock->now. */
 void tick_clock_read(struct tick_clock *clock);
 
-/* For a stamp that is not after clock->now. */
 static inline uint64_t tick_clock_ns(const struct tick_clock *clock, uint64_t stamp)
 {
-	double age_ns = (int64_t)((clock->now.stamp - stamp) & INT64_MAX) * clock->ns_per_tick;
+	double age_ns = (int64_t)(clock->now.stamp - stamp) * clock->ns_per_tick;
 
+	if (age_ns < -(double)INT64_MAX / 2)
+		return 0;
 	return age_ns < (int64_t)clock->now.time_ns ? clock->now.time_ns - (int64_t)age_ns : 0;
 }
