@@ -74,3 +74,13 @@ def test_overhead(path, tmp_path):
                                         "method": "estimated"}.items()
     assert info["aux_buffers"] == [{"cpu": 3, "bytes": 4096, "truncations": 0, "collisions": 0}]
     assert "1.00%" in memprof("info", cwd=tmp_path).stdout
+
+
+def test_caches_of_one_size_and_different_ways_stay_apart(path, tmp_path):
+    caches = [pack("<4I", 2, 64, 32768 // ways, ways) + string("Unified") + string("2048K")
+              + string(cpus) for ways, cpus in ((16, "0"), (8, "1"), (16, "2-3"))]
+    file = PerfFile.load(path)
+    file.features[20] = pack("<II", 1, len(caches)) + b"".join(caches)
+    (tmp_path / "perf.data").write_bytes(file.as_file())
+    info = json.loads(memprof("info", "--format", "json", cwd=tmp_path).stdout)
+    assert [(cache["ways"], cache["count"]) for cache in info["caches"]] == [(8, 1), (16, 2)]

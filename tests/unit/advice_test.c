@@ -185,6 +185,62 @@ TEST(variables_and_nameless_bytes)
 		      USES({ 0, "1" }, { 16, "2" }));
 }
 
+static bool is_called_a_lock(const char *name)
+{
+	SCOPED(arena) arena = { 0 };
+	struct line_access access = access_of(&(struct use){ 0, "12", name }, &arena);
+	struct line_detail detail = { .accesses = &access, .access_count = 1 };
+	struct finding finding = { .verdict = VERDICT_TRUE_SHARING };
+
+	return strstr(advice_for(&finding, &detail, 64, &arena), "looks like a lock");
+}
+
+TEST(a_lock_is_known_by_the_start_of_a_word_in_any_case)
+{
+	const char *const locks[] = { "lock",	 "big_lock", "BIG_LOCK",  "bigLock",
+				      "GIOLock", "SPINLOCK", "s[1].mutex" };
+	const char *const others[] = { "clock", "Block", "FREE_BLOCKS", "wallClock", "lock.hits" };
+
+	for (size_t i = 0; i < COUNT_OF(locks); i++)
+		assert_true(is_called_a_lock(locks[i]));
+	for (size_t i = 0; i < COUNT_OF(others); i++)
+		assert_false(is_called_a_lock(others[i]));
+}
+
+TEST(rows_from_malloc_need_an_aligned_block_too)
+{
+	const struct line_object block = { "heap", .allocator = "malloc" };
+	const struct data_type pair = { TYPE_ARRAY, "long[2]", .size = 16, .element = &number };
+	const struct data_type line = { TYPE_ARRAY, "long[8]", .size = 64, .element = &number };
+
+	expect_for_array("give each row its own line: make a struct of the row and put alignas(64) "
+			 "on its member (16 -> 64 bytes each).",
+			 (struct line_object){ "global" }, &pair, 0);
+	expect_for_array("give each row its own line: make a struct of the row and put alignas(64) "
+			 "on its member (still 64 bytes each), and allocate the block with "
+			 "aligned_alloc(64, 128).",
+			 block, &line, -48);
+}
+
+TEST(neighbouring_blocks_get_one_change)
+{
+	const struct line_object slab = { "slab", .size = 32, .alloc_site = "a.c:7" };
+	const struct line_object heap = { "heap", .size = 32, .allocator = "new",
+					  .alloc_site = "a.c:7", .language = LANGUAGE_CXX };
+	struct line_object next_slab = slab, next_heap = heap;
+
+	next_slab.offset = next_heap.offset = 32;
+	next_heap.alloc_site = "b.c:9";
+	expect_advice("give each block its own line: take it from a cache with SLAB_HWCACHE_ALIGN "
+		      "and objects of at least 64 bytes (32 -> 64 bytes).",
+		      VERDICT_FALSE_SHARING, (struct line_data){ 0 },
+		      USES({ 0, "1", NULL, &slab }, { 32, "2", NULL, &next_slab }));
+	expect_advice("give the later block a line of its own: allocate it with "
+		      "operator new(64, std::align_val_t(64)) at b.c:9 (32 -> 64 bytes).",
+		      VERDICT_FALSE_SHARING, (struct line_data){ 0 },
+		      USES({ 0, "1", NULL, &heap }, { 32, "2", NULL, &next_heap }));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -196,6 +252,9 @@ int main(void)
 		cmocka_unit_test(successive_owners_of_an_address_are_no_neighbours),
 		cmocka_unit_test(objects_of_one_type_that_only_pointers_tell_of),
 		cmocka_unit_test(variables_and_nameless_bytes),
+		cmocka_unit_test(a_lock_is_known_by_the_start_of_a_word_in_any_case),
+		cmocka_unit_test(rows_from_malloc_need_an_aligned_block_too),
+		cmocka_unit_test(neighbouring_blocks_get_one_change),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -214,6 +214,63 @@ TEST(latency_history_and_matrix_account_for_every_sample)
 	assert_int_equal(late, 200);
 }
 
+TEST(snoops_of_the_heap_tracker_are_no_finding_and_the_report_says_so)
+{
+	SCOPED(scenario) s = { 0 };
+	SCOPED(analysed) analysed = { 0 };
+
+	scenario_process(&s);
+	scenario_mmap(&s, .start = 0x9000, .path = "/lib/" HEAP_TRACKER_FILE_NAME,
+		      .executable = true);
+	scenario_load(&s, .ip = 0x9000, .addr = SCENARIO_HEAP, .from = FROM_PEER, .count = 20);
+	scenario_store(&s, .addr = SCENARIO_HEAP + 4096, .count = 20);
+	const struct findings *findings = analyse(&analysed, &s);
+
+	assert_int_equal(findings->line_count, 0);
+	assert_contains(findings->why_empty, "heap tracker");
+}
+
+TEST(each_line_has_its_own_latencies)
+{
+	SCOPED(scenario) s = { 0 };
+	SCOPED(analysed) analysed = { 0 };
+	static const struct latency_summary expected[] = { { 10, 7, 7, 5000, 5000 },
+							   { 0 },
+							   { 2, 30, 40, 40, 40 } };
+
+	scenario_load(&s, .addr = SCENARIO_HEAP, .from = FROM_PEER, .weight = 5000);
+	scenario_load(&s, .addr = SCENARIO_HEAP, .from = FROM_PEER, .weight = 7, .count = 9);
+	scenario_load(&s, .addr = SCENARIO_HEAP + 256, .from = FROM_PEER, .count = 5);
+	scenario_load(&s, .addr = SCENARIO_HEAP + 512, .from = FROM_PEER, .weight = 40);
+	scenario_load(&s, .addr = SCENARIO_HEAP + 512, .from = FROM_PEER, .weight = 30);
+	const struct findings *findings = analyse(&analysed, &s);
+
+	assert_int_equal(findings->line_count, COUNT_OF(expected));
+	for (size_t line = 0; line < COUNT_OF(expected); line++) {
+		struct latency_summary latency =
+			findings->queries->latency(findings->context, line);
+
+		assert_memory_equal(&latency, &expected[line], sizeof(latency));
+	}
+}
+
+TEST(a_node_can_contend_with_itself)
+{
+	SCOPED(scenario) s = { .nodes = "0:0-1 8:2-3" };
+	SCOPED(analysed) analysed = { 0 };
+
+	scenario_process(&s);
+	for (int n = 0; n < 30; n++)
+		update(&s, n % 3, n % 3 * 8, 100);
+	const struct findings *findings = analyse(&analysed, &s);
+	struct contention_matrix matrix =
+		findings->queries->matrix(findings->context, AXIS_NODE, &analysed.arena);
+
+	assert_int_equal(matrix.ids.count, 2);
+	assert_memory_equal(matrix.ids.ids, ((int32_t[]){ 0, 8 }), 2 * sizeof(int32_t));
+	assert_memory_equal(matrix.cells, ((double[]){ 10, 10, 10, 0 }), 4 * sizeof(double));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -224,6 +281,9 @@ int main(void)
 		cmocka_unit_test(cycles_rank_by_latency_times_period),
 		cmocka_unit_test(an_unknown_size_ends_before_the_next_offset),
 		cmocka_unit_test(latency_history_and_matrix_account_for_every_sample),
+		cmocka_unit_test(snoops_of_the_heap_tracker_are_no_finding_and_the_report_says_so),
+		cmocka_unit_test(each_line_has_its_own_latencies),
+		cmocka_unit_test(a_node_can_contend_with_itself),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -11,7 +11,7 @@ struct told_line {
 	uint64_t samples; /* 0 ends a list */
 	const char *data, *symbol;
 	struct line_object object;
-	bool stripped;
+	bool stripped, has_snoops;
 	enum verdict verdict; /* false sharing by default */
 };
 
@@ -43,7 +43,7 @@ static struct findings findings_of(uint64_t samples, const struct told_line *tol
 	for (; told->samples; told++)
 		lines[findings.line_count++] = (struct finding){
 			.verdict = told->verdict ? told->verdict : VERDICT_FALSE_SHARING,
-			.evidence = EVIDENCE_INFERRED,
+			.evidence = told->has_snoops ? EVIDENCE_HARDWARE : EVIDENCE_INFERRED,
 			.samples = told->samples,
 			.support = told->samples,
 			.share = (double)told->samples / samples,
@@ -166,6 +166,31 @@ TEST(patterns_match_whole_names)
 		assert_false(covers(misses[i]));
 }
 
+/* A finding with snoops is missing from a recording that could not have inferred it. */
+static enum change change_when_blind(const char *later_source, uint64_t later_snoops)
+{
+	SCOPED(arena) arena = { 0 };
+	SCOPED(notes) notes = { 0 };
+	const struct told_line old[] = { { 3000, .has_snoops = true }, { 0 } }, new[] = { { 0 } };
+	struct findings before = findings_of(5000, old, &arena);
+	struct findings after = findings_of(5000, new, &arena);
+
+	before.source = "pebs";
+	after.source = later_source;
+	after.summary.snooped = later_snoops;
+	struct diff diff = diff_findings(&before, &after, "is blind", &notes, &arena);
+
+	assert_int_equal(diff.inconclusive != NULL, diff.entries->unproven);
+	return diff.entries->change;
+}
+
+TEST(snoops_are_fixed_only_in_a_recording_that_could_show_them)
+{
+	assert_int_equal(change_when_blind("pebs", 0), CHANGE_FIXED);
+	assert_int_equal(change_when_blind("spe", 1), CHANGE_FIXED);
+	assert_int_equal(change_when_blind("soft", 0), CHANGE_SAME);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -177,6 +202,7 @@ int main(void)
 		cmocka_unit_test(a_fix_does_not_make_the_rest_worse),
 		cmocka_unit_test(a_short_recording_is_no_fix),
 		cmocka_unit_test(patterns_match_whole_names),
+		cmocka_unit_test(snoops_are_fixed_only_in_a_recording_that_could_show_them),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,11 +6,19 @@
 #include "util/analysis/advice/advice_layout.h"
 #include "util/base/scoped.h"
 
+/* After a letter, only a change of case starts one: bigLock, GIOLock. */
+static bool starts_word(const char *at)
+{
+	unsigned char before = at[-1], first = at[0], second = at[1];
+
+	return !isalpha(before) || (isupper(first) && (islower(before) || islower(second)));
+}
+
 /* Whether @text has @word, other than as the end of a longer one such as "block". */
 static bool mentions(const char *text, const char *word)
 {
 	for (const char *at = text; at && (at = strcasestr(at, word)); at++)
-		if (at == text || *at != *word || !islower((unsigned char)at[-1]))
+		if (at == text || starts_word(at))
 			return true;
 	return false;
 }

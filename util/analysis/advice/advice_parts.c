@@ -51,7 +51,8 @@ static void say_align_start(const struct layout_advice *advice, const struct acc
 	say_reallocate(advice, place, step->parent->element, step->parent->element->size);
 }
 
-static void say_pad_rows(const struct layout_advice *advice, const struct path_step *step)
+static void say_pad_rows(const struct layout_advice *advice, const struct access_place *place,
+			 const struct path_step *step)
 {
 	const struct data_type *row = step->parent->element;
 
@@ -61,6 +62,7 @@ static void say_pad_rows(const struct layout_advice *advice, const struct path_s
 	say_align_declarations(advice,
 			       advice->language == LANGUAGE_RUST ? "the row" : "its member");
 	say_sizes(advice, row->size, whole_lines(advice, row->size), " each");
+	say_reallocate(advice, place, row, whole_lines(advice, row->size));
 }
 
 bool advise_on_elements(const struct layout_advice *advice, const struct boundary *boundary)
@@ -72,7 +74,7 @@ bool advise_on_elements(const struct layout_advice *advice, const struct boundar
 	if (!element->size)
 		return false;
 	if (element->kind == TYPE_ARRAY) {
-		say_pad_rows(advice, boundary->step);
+		say_pad_rows(advice, place, boundary->step);
 	} else if (element->size == after) {
 		say_align_start(advice, place, boundary->step);
 	} else if (array->count > MOST_SLOTS && element->kind == TYPE_SCALAR) {

@@ -113,6 +113,8 @@ const char *trust_why_empty(const struct contention *contention, struct arena *a
 		return why_timer_found_nothing(contention, samples, arena);
 	if (samples == totals->classes[CLASS_NO_ACCESS])
 		return "No sample says whether it is a load or a store. Record with 'memprof record'.";
+	if (totals->snooped)
+		return "The only snoops are those of the heap tracker, which are not the program's.";
 	if (!contention->window_ns)
 		return "No sample shows a snoop, and they lack the times from which to infer sharing. Record longer, with timestamps.";
 	if (!counts_get(totals, COUNTER_STORES) && !totals->locked)

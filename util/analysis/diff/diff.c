@@ -82,6 +82,13 @@ static bool would_show(const struct comparison *comparison, const struct diff_si
 	       side->share * comparison->after.samples >= least_deviations * least_deviations;
 }
 
+/* Then the later recording need not be able to infer it. */
+static bool would_snoop(const struct diff *diff, const struct diff_side *side)
+{
+	return has_hardware_evidence(side, diff->before) &&
+	       (same_source(diff) || diff->after->summary.snooped);
+}
+
 static const char *describe_shortness(const struct comparison *comparison)
 {
 	return arena_printf(
@@ -100,7 +107,7 @@ static enum change judge_missing(const struct comparison *comparison, const stru
 	if (!would_show(comparison, side)) {
 		if (comparison->after.samples < comparison->before.samples / 2)
 			why = describe_shortness(comparison);
-	} else if (comparison->blindness && !has_hardware_evidence(side, diff->before)) {
+	} else if (comparison->blindness && !would_snoop(diff, side)) {
 		why = arena_printf(comparison->arena,
 				   "%s, so it cannot show whether a finding is gone",
 				   comparison->blindness);

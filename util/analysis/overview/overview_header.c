@@ -116,8 +116,11 @@ static int compare_caches(const void *left, const void *right)
 	if (a->level != b->level)
 		return COMPARE(a->level, b->level);
 	int by_type = strcmp(a->type, b->type);
+	int by_size = strverscmp(a->size, b->size);
 
-	return by_type ? by_type : strverscmp(a->size, b->size);
+	if (by_type || by_size)
+		return by_type ? by_type : by_size;
+	return a->ways != b->ways ? COMPARE(a->ways, b->ways) : COMPARE(a->line_size, b->line_size);
 }
 
 /* The file lists every cache of every core; a row here stands for all that are alike. */
