@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tests/support/unit.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 
 #include "util/base/id_set.h"
 #include "util/base/intern.h"
+#include "util/base/notes.h"
+#include "util/base/relay.h"
 #include "util/base/scoped.h"
 #include "util/base/suggest.h"
 #include "util/base/workers.h"
@@ -99,6 +102,56 @@ TEST(workers_run_each_job_once_and_pass_on_a_failure)
 	assert_string_equal(err.text, "job 1000 failed");
 }
 
+TEST(a_long_path_does_not_crowd_out_the_cause)
+{
+	struct error err;
+
+	error_system(&err, ENOENT, "cannot open %0*d", (int)sizeof(err.text), 0);
+	assert_contains(err.text, "cannot open 000");
+	assert_contains(err.text, "0: No such file or directory");
+	error_prefix(&err, "--input");
+	assert_contains(err.text, "--input: cannot open 000");
+	assert_contains(err.text, "0: No such file or directory");
+}
+
+TEST(notes_drop_repeats_and_say_when_they_stop)
+{
+	SCOPED(notes) notes = { 0 };
+
+	for (int i = 0; i < 1000; i++)
+		notes_warn(&notes, "Note %d.", i / 2);
+	assert_int_equal(notes.list.count, 201);
+	assert_string_equal(notes.list.items[1].text, "Note 1.");
+	assert_contains(ARRAY_LAST(&notes.list)->text, "left out");
+}
+
+static bool receive_until_x(void *received, const struct buffer *batch, struct error *err)
+{
+	buffer_add(received, batch->bytes, batch->size);
+	return *batch->bytes != 'x' || error_set(err, "met an x");
+}
+
+TEST(a_relay_keeps_the_order_and_passes_on_a_failure)
+{
+	for (int threaded = 0; threaded < 2; threaded++) {
+		SCOPED(buffer) received = { 0 };
+		SCOPED(buffer) batch = { 0 };
+		SCOPED(relay) relay = { receive_until_x, &received };
+		struct error err;
+
+		if (threaded)
+			relay_start(&relay);
+		for (const char *next = "abcx"; *next; next++) {
+			buffer_add_u8(&batch, *next);
+			assert_true(relay_give(&relay, &batch, &err));
+		}
+		buffer_add_u8(&batch, 'd');
+		assert_false(relay_give(&relay, &batch, &err));
+		assert_string_equal(err.text, "met an x");
+		assert_string_equal(buffer_text(&received), "abcx");
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -109,6 +162,9 @@ int main(void)
 		cmocka_unit_test(id_lists_are_sorted_merged_and_checked),
 		cmocka_unit_test(only_a_near_word_is_suggested),
 		cmocka_unit_test(workers_run_each_job_once_and_pass_on_a_failure),
+		cmocka_unit_test(a_long_path_does_not_crowd_out_the_cause),
+		cmocka_unit_test(notes_drop_repeats_and_say_when_they_stop),
+		cmocka_unit_test(a_relay_keeps_the_order_and_passes_on_a_failure),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "tests/support/unit.h"
 #include "util/base/buffer.h"
@@ -79,6 +80,36 @@ TEST(bad_times_are_refused)
 	}
 }
 
+TEST(the_sign_of_an_operator_is_no_bracket)
+{
+	expect_words("a::operator<<,a::operator>>", "[a::operator<<][a::operator>>]");
+	expect_words("map<int, int>::operator<,g", "[map<int, int>::operator<][g]");
+	expect_words("operator< <int, long>,g", "[operator< <int, long>][g]");
+	expect_words("my_operator<int, long>,g", "[my_operator<int, long>][g]");
+}
+
+TEST(a_list_in_a_file_gives_its_lines_or_the_reason_why_not)
+{
+	char path[] = "/tmp/memprof-list-XXXXXX";
+	SCOPED_CLOSE int fd = mkstemp(path);
+	SCOPED_FREE char *typed = xasprintf("first,file://%s", path);
+	SCOPED(word_list) list = { 0 };
+	struct error err;
+
+	assert_true(dprintf(fd, " a, b \n\nlast\r\n") > 0);
+	bool parsed = word_list_parse(&list, typed, &err);
+
+	unlink(path);
+	assert_true(parsed);
+	assert_int_equal(list.words.count, 3);
+	assert_string_equal(list.words.items[1], "a, b");
+	assert_string_equal(list.words.items[2], "last");
+	assert_false(word_list_parse(&list, typed, &err));
+	assert_contains(err.text, "No such file");
+	assert_false(word_list_parse(&list, "file:///", &err));
+	assert_contains(err.text, "not a regular file");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -87,6 +118,8 @@ int main(void)
 		cmocka_unit_test(times_in_seconds_keep_every_nanosecond),
 		cmocka_unit_test(slices_do_not_overlap_and_the_last_holds_the_last_sample),
 		cmocka_unit_test(bad_times_are_refused),
+		cmocka_unit_test(the_sign_of_an_operator_is_no_bracket),
+		cmocka_unit_test(a_list_in_a_file_gives_its_lines_or_the_reason_why_not),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,12 +5,25 @@
 #include <stdio.h>
 #include <string.h>
 
-static void append_cause(struct error *err, const char *cause)
-{
-	size_t used = strlen(err->text);
+#include "util/base/alloc.h"
+#include "util/base/scoped.h"
 
-	if (snprintf(err->text + used, sizeof(err->text) - used, ": %s", cause) < 0)
-		err->text[used] = '\0';
+enum {
+	KEPT_START = 128,
+};
+
+/* The cause is at the end, so what does not fit is left out of the middle. */
+static void set_text(struct error *err, const char *cause, const char *format, va_list args)
+{
+	SCOPED_FREE char *start = xvasprintf(format, args);
+	SCOPED_FREE char *text = cause ? xasprintf("%s: %s", start, cause) : xstrdup(start);
+	size_t length = strlen(text), kept_end = sizeof(err->text) - KEPT_START - sizeof("...");
+
+	if (length < sizeof(err->text))
+		memcpy(err->text, text, length + 1);
+	else
+		snprintf(err->text, sizeof(err->text), "%.*s...%.*s", KEPT_START, text,
+			 (int)kept_end, text + length - kept_end);
 }
 
 void error_fill(struct error *err, int errnum, bool usage, const char *format, ...)
@@ -19,10 +32,8 @@ void error_fill(struct error *err, int errnum, bool usage, const char *format, .
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(filled.text, sizeof(filled.text), format, args);
+	set_text(&filled, errnum ? strerror(errnum) : NULL, format, args);
 	va_end(args);
-	if (errnum)
-		append_cause(&filled, strerror(errnum));
 	*err = filled;
 }
 
@@ -37,11 +48,9 @@ void error_fill_remedy(struct error *err, const char *format, ...)
 
 void error_fill_prefix(struct error *err, const char *format, ...)
 {
-	struct error cause = *err;
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(err->text, sizeof(err->text), format, args);
+	set_text(err, err->text, format, args);
 	va_end(args);
-	append_cause(err, cause.text);
 }

@@ -43,10 +43,9 @@ int file_open_temporary(struct error *err)
 	return fd;
 }
 
-char *file_read_text(const char *path, size_t most_bytes)
+char *file_load_text(const char *path, size_t most_bytes, struct error *err)
 {
-	struct error ignored;
-	SCOPED_CLOSE int fd = file_open_regular(path, &ignored);
+	SCOPED_CLOSE int fd = file_open_regular(path, err);
 	SCOPED(buffer) text = { 0 };
 	char block[4096];
 	ssize_t got;
@@ -55,11 +54,22 @@ char *file_read_text(const char *path, size_t most_bytes)
 		return NULL;
 	while ((got = read(fd, block, sizeof(block))) > 0 && text.size + got <= most_bytes)
 		buffer_add(&text, block, got);
+	if (got < 0)
+		error_system(err, errno, "cannot read %s", path);
+	else if (got)
+		error_set(err, "%s is longer than %zu bytes", path, most_bytes);
 	if (got)
 		return NULL;
 	while (text.size && isspace(text.bytes[text.size - 1]))
 		text.size--;
 	return xstrdup(buffer_text(&text));
+}
+
+char *file_read_text(const char *path, size_t most_bytes)
+{
+	struct error ignored;
+
+	return file_load_text(path, most_bytes, &ignored);
 }
 
 bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset)

@@ -14,6 +14,8 @@ int file_open_regular(const char *path, struct error *err);
 int file_open_temporary(struct error *err);
 
 /* A regular file's text without trailing white space, to free; NULL if unreadable or too long. */
+char *file_load_text(const char *path, size_t most_bytes, struct error *err);
+/* The same, where the cause does not matter. */
 char *file_read_text(const char *path, size_t most_bytes);
 
 /* Both return false with errno set; reaching the end of the file early gives errno 0. */

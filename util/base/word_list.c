@@ -20,13 +20,27 @@ static void add_trimmed(struct word_list *list, const char *word, size_t length)
 		ARRAY_PUSH(&list->words, xstrndup(word, length));
 }
 
-/* A bracket that never closes, as in "operator<", holds no comma. */
+/* The length of "operator<<" or the like, if that is what starts at @at; else 0. */
+static size_t operator_length(const char *text, size_t at)
+{
+	static const char keyword[] = "operator";
+	size_t length = strlen(keyword);
+
+	if (strncmp(text + at, keyword, length) != 0 ||
+	    (at && (isalnum((unsigned char)text[at - 1]) || text[at - 1] == '_')))
+		return 0;
+	return length + strspn(text + at + length, "<>=-");
+}
+
+/* A bracket that never closes holds no comma. */
 static size_t word_length(const char *text)
 {
 	size_t depth = 0, length = 0;
 
 	for (; text[length] && (depth || text[length] != ','); length++) {
-		if (strchr("<(", text[length]))
+		if (operator_length(text, length))
+			length += operator_length(text, length) - 1;
+		else if (strchr("<(", text[length]))
 			depth++;
 		else if (depth && strchr(">)", text[length]))
 			depth--;
@@ -46,11 +60,11 @@ void word_list_split(struct word_list *list, const char *text)
 
 static bool add_lines(struct word_list *list, const char *path, struct error *err)
 {
-	SCOPED_FREE char *text = file_read_text(path, LIST_FILE_MAX_BYTES);
+	SCOPED_FREE char *text = file_load_text(path, LIST_FILE_MAX_BYTES, err);
 	char *rest = text;
 
 	if (!text)
-		return error_set(err, "cannot read the list in '%s'", path);
+		return error_prefix(err, "cannot read the list");
 	for (const char *line; (line = strsep(&rest, "\n"));)
 		add_trimmed(list, line, strlen(line));
 	return true;
