@@ -75,6 +75,7 @@ WARNINGS = {
     "the NUMA nodes": lambda file: with_feature(file, 14, pack("<I", 1 << 31)),
     "the command line": lambda file: with_feature(file, 11, pack("<II", 1 << 31, 1 << 31)),
     "the event names": lambda file: with_feature(file, 12, pack("<II", 1 << 31, 128)),
+    "memprof's own sections": lambda file: with_feature(file, 240, pack("<IIQ", 4, 1, 1 << 20)),
     "compressed data": lambda file: with_stream(file, b"not zstd"),
     "does not announce": lambda file: replace(
         file.compressed(), features=file.features).as_file(),

@@ -179,6 +179,12 @@ TEST(the_running_kernel_describes_its_tracepoints)
 	assert_contains(err.text, "no tracepoint sched:nonesuch");
 }
 
+TEST(a_format_that_divides_by_a_field_survives_any_sample)
+{
+	expect_text(FIELDS "print fmt: \"%d\", 1 / (REC->prev_pid - 7)\n", switch_of(7, 8),
+		    sizeof(struct switch_data), "next_pid=8");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -190,6 +196,7 @@ int main(void)
 		cmocka_unit_test(tracing_data_cut_anywhere_is_damaged_or_whole),
 		cmocka_unit_test(an_aux_trace_takes_its_threads_from_sched_switch),
 		cmocka_unit_test(the_running_kernel_describes_its_tracepoints),
+		cmocka_unit_test(a_format_that_divides_by_a_field_survives_any_sample),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

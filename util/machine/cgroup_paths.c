@@ -3,14 +3,22 @@
 
 #include "util/base/scoped.h"
 #include "util/perfdata/record_walk.h"
+#include "util/perfdata/sample_record.h"
 
 struct cgroup {
 	uint64_t key;
 	const char *path;
 };
 
-static void add_cgroup(struct cgroup_paths *paths, struct cursor *in)
+static void add_cgroup(struct cgroup_paths *paths, const struct perfdata *file,
+		       struct record *record)
 {
+	const struct event *event = events_find_record(&file->events, record);
+	struct record_trailer trailer;
+	struct cursor *in = &record->body;
+
+	if (!record_take_trailer(record, &event->attr, &trailer))
+		return;
 	uint64_t id = cursor_u64(in);
 	const char *path = cursor_string(in);
 
@@ -27,7 +35,7 @@ bool cgroup_paths_load(struct cgroup_paths *paths, const struct perfdata *file,
 
 	while (index->record_counts[PERF_RECORD_CGROUP] && record_walk_next(&walk, &record))
 		if (record.type == PERF_RECORD_CGROUP)
-			add_cgroup(paths, &record.body);
+			add_cgroup(paths, file, &record);
 	return record_walk_check(&walk, err);
 }
 

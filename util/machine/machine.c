@@ -66,11 +66,8 @@ void machine_init(struct machine *machine, const struct perfdata *file, const st
 	timeline_seal(machine->timeline);
 	switches_sort(&machine->switches);
 	learn_nodes(machine);
-	/* Our own recorder's account is fuller: it names CPUs, and has losses that no record tells.
-	 */
-	if (extension_find(file, EXTENSION_OVERHEAD, &(struct extension){ 0 }))
-		overhead_add_notes(file, notes);
-	else
+	/* Our recorder's account is fuller: it names CPUs, and has losses that no record tells. */
+	if (!overhead_add_notes(file, notes))
 		warn_of_loss(&machine->loss, notes);
 	if (unusable)
 		notes_warn(notes,

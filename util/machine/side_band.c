@@ -8,6 +8,11 @@
 #include "util/machine/timeline_build.h"
 #include "util/perfdata/task_records.h"
 
+enum {
+	MISC_DROPPED_BY_FILTER =
+		1 << 15, /* LOST_SAMPLES counts what `perf record --filter` refused */
+};
+
 /* A record with its trailer taken off. */
 struct change {
 	struct record record;
@@ -111,7 +116,8 @@ static void replay_loss(struct machine *machine, struct change *change)
 	if (change->record.type == PERF_RECORD_THROTTLE) {
 		machine->loss.throttles++;
 	} else if (change->record.type == PERF_RECORD_LOST_SAMPLES) {
-		machine->loss.lost_samples += cursor_u64(in);
+		if (!(change->record.misc & MISC_DROPPED_BY_FILTER))
+			machine->loss.lost_samples += cursor_u64(in);
 	} else {
 		cursor_u64(in);
 		machine->loss.lost_records += cursor_u64(in);

@@ -82,3 +82,19 @@ uint32_t extension_read(const struct perfdata *file, enum extension_tag tag,
 	notes_warn(notes, "The %s cannot be read: %s.", title_of(tag), err.text);
 	return 0;
 }
+
+void extension_warn_cut_short(enum extension_tag tag, struct notes *notes)
+{
+	notes_warn(notes, "The section on the %s is cut short, and is ignored.", title_of(tag));
+}
+
+bool extensions_are_whole(const struct perfdata *file)
+{
+	struct span rest = file->features.sections[FEATURE_MEMPROF];
+	struct extension section;
+	uint32_t tag;
+
+	for (int i = 0; i < SECTIONS_MAX && next_section(file, &rest, &tag, &section); i++)
+		;
+	return !rest.size;
+}

@@ -29,3 +29,9 @@ bool extension_find(const struct perfdata *file, enum extension_tag tag, struct 
  */
 uint32_t extension_read(const struct perfdata *file, enum extension_tag tag,
 			uint32_t newest_version, struct buffer *body, struct notes *notes);
+
+/* For a body that is shorter than its version requires. */
+void extension_warn_cut_short(enum extension_tag tag, struct notes *notes);
+
+/* False if the run of sections breaks off, so that later ones are lost. */
+bool extensions_are_whole(const struct perfdata *file);

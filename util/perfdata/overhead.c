@@ -58,7 +58,7 @@ bool overhead_read(struct overhead *overhead, const struct perfdata *file, struc
 		return false;
 	if (parse(overhead, cursor_of(body.bytes, body.size, file->swapped)))
 		return true;
-	notes_warn(notes, "The account of what the recording cost is cut short, and is ignored.");
+	extension_warn_cut_short(EXTENSION_OVERHEAD, notes);
 	overhead_fini(overhead);
 	return false;
 }
@@ -82,12 +82,14 @@ double overhead_kernel_share(const struct overhead *overhead)
 	return (double)overhead->kernel_ns / (double)overhead->watched_ns;
 }
 
-void overhead_add_notes(const struct perfdata *file, struct notes *notes)
+bool overhead_add_notes(const struct perfdata *file, struct notes *notes)
 {
 	SCOPED(overhead) overhead = { 0 };
 
-	if (overhead_read(&overhead, file, notes))
-		overhead_describe(&overhead, notes);
+	if (!overhead_read(&overhead, file, notes))
+		return false;
+	overhead_describe(&overhead, notes);
+	return true;
 }
 
 void overhead_fini(struct overhead *overhead)

@@ -51,7 +51,7 @@ double overhead_kernel_share(const struct overhead *overhead);
 /* Adds remarks on the cost, and warnings that name the option to change where much was lost. */
 void overhead_describe(const struct overhead *overhead, struct notes *notes);
 
-/* Reads and describes, for a report. */
-void overhead_add_notes(const struct perfdata *file, struct notes *notes);
+/* Reads and describes, for a report. False if the recording has no usable account. */
+bool overhead_add_notes(const struct perfdata *file, struct notes *notes);
 
 void overhead_fini(struct overhead *overhead);

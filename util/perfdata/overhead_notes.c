@@ -62,6 +62,8 @@ static void list_cpus(struct buffer *text, const struct overhead *overhead, size
 		if (load_u64((const uint8_t *)usage + counter) && usage->cpu >= 0 &&
 		    usage->cpu < CPU_LIMIT)
 			id_set_add(&cpus, usage->cpu);
+	if (cpus.ids.count)
+		buffer_add_text(text, ", on CPU ");
 	id_list_format(text, cpus.ids.items, cpus.ids.count);
 }
 
@@ -75,13 +77,12 @@ static void describe_aux(const struct overhead *overhead, struct notes *notes)
 	list_cpus(&collided, overhead, offsetof(struct aux_usage, collisions));
 	if (total.truncations)
 		notes_warn(notes,
-			   "The trace has gaps where its buffer filled up (%" PRIu64
-			   ", on CPU %s): "
+			   "The trace has gaps where its buffer filled up (%" PRIu64 "%s): "
 			   "enlarge it with -m ,SIZE or sample less often with a larger -c.",
 			   total.truncations, buffer_text(&truncated));
 	if (total.collisions)
 		notes_remark(notes,
-			     "Samples collided in %" PRIu64 " stretches of the trace, on CPU %s, "
+			     "Samples collided in %" PRIu64 " stretches of the trace%s, "
 			     "which hides accesses that follow slow ones; a larger -c avoids it.",
 			     total.collisions, buffer_text(&collided));
 }

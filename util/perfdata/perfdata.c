@@ -4,6 +4,7 @@
 #include "util/base/scoped.h"
 #include "util/perfdata/directory.h"
 #include "util/perfdata/event_list.h"
+#include "util/perfdata/extension.h"
 #include "util/perfdata/feature_parsers.h"
 #include "util/perfdata/file_form.h"
 #include "util/perfdata/pipe_form.h"
@@ -29,6 +30,8 @@ static bool parse_features(struct perfdata *file, struct notes *notes, struct er
 		if (in.overran)
 			warn_damaged(file, parser->title, notes);
 	}
+	if (!extensions_are_whole(file))
+		warn_damaged(file, "list of memprof's own sections", notes);
 	return true;
 }
 

@@ -28,5 +28,7 @@ bool soft_summary_read(const struct perfdata *file, struct soft_summary *summary
 
 	summary->watchpoints = MIN(state, WATCHPOINTS_REFUSED);
 	summary->bursts = cursor_u32(&in);
+	if (in.overran)
+		extension_warn_cut_short(EXTENSION_SOFT_SAMPLER, notes);
 	return !in.overran;
 }
