@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from harness import MEMPROF, ROOT, memprof, need, run, tool
+from harness import MEMPROF, ROOT, memprof, need, need_whole_machine, run, tool
 
 SOURCES = ROOT / "tests/heap"
 
@@ -116,6 +116,8 @@ def test_a_running_process_cannot_be_tracked(data):
 
 @pytest.mark.parametrize("recorder", ["memprof", "perf"])
 def test_slab_objects_have_the_owner_that_the_kernel_reported(data, recorder):
+    if recorder == "memprof":
+        need_whole_machine()
     events = "kmem:kmalloc,kmem:kmem_cache_alloc,kmem:kfree,kmem:kmem_cache_free"
     command = [MEMPROF, "record", "--kmem"] if recorder == "memprof" else [
         need("perf"), "record", "--no-bpf-event", "-BN", "-e", events]

@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 from fake_machine import Machine
-from harness import MEMPROF, as_user, memprof, need, run
+from harness import MEMPROF, as_user, memprof, need, need_whole_machine, run
 
 pytestmark = pytest.mark.live
 
@@ -165,6 +165,7 @@ def test_compression(data):
 def test_what_already_runs_has_its_names_and_mappings(data, how):
     if how == "-a":
         need_root()
+        need_whole_machine()
     with started(*TOUCHER) as target:
         pid, tid = map(int, target.stdout.readline().split())
         chosen = {"--pid": [pid], "--tid": [tid], "-a": []}[how]
@@ -180,16 +181,32 @@ def test_what_already_runs_has_its_names_and_mappings(data, how):
     assert all(sample["comm"].startswith("python") and sample["dso"] for sample in mine)
 
 
-def test_a_cgroup(data):
+@pytest.fixture
+def cgroup():
+    """A new one, so that whole CPUs are watched and yet only the test's own programs sampled."""
+    mounts = [row.split() for row in Path("/proc/mounts").read_text().splitlines()]
+    roots = [row[1] for row in mounts if row[2] == "cgroup2"]
+    if not roots or not os.access(roots[0], os.W_OK):
+        pytest.skip("no unified cgroup hierarchy can be written")
+    folder = Path(tempfile.mkdtemp(prefix="memprof-test-", dir=roots[0]))
+    yield folder
+    folder.rmdir()
+
+
+def test_a_cgroup(data, cgroup):
     need_root()
-    if "cgroup2" not in Path("/proc/mounts").read_text():
-        pytest.skip("no unified cgroup hierarchy is mounted")
-    done = memprof("record", *FAULTS, "-o", data, "--cgroup", "/", "ls", status=None)
+    done = memprof("record", *FAULTS, "-o", data, "--cgroup", cgroup.name, "sh", "-c",
+                   f"date; echo $$ >{cgroup}/cgroup.procs; exec ls", status=None)
     if done.returncode:
         assert "refuses" in done.stderr
         pytest.skip("this kernel has no perf events for cgroups")
-    assert "ls" in {sample["comm"] for sample in samples(data)}
-    assert "cannot open the cgroup" in memprof("record", "-G", "no/such", "ls", status=1).stderr
+    assert {sample["comm"] for sample in samples(data)} - {"sh"} == {"ls"}
+
+
+def test_a_missing_cgroup_is_named(data):
+    need_root()
+    done = memprof("record", "-o", data, "-G", "no/such", "ls", status=1)
+    assert "cannot open the cgroup" in done.stderr
 
 
 def test_a_group_is_opened_and_inherited(data):

@@ -66,6 +66,11 @@ def as_user(folder):
     return {**place, "user": nobody, "group": nobody, "extra_groups": []}
 
 
+def need_whole_machine():
+    if not os.environ.get("MEMPROF_TEST_WHOLE_MACHINE"):
+        pytest.skip("it records other programs too: set MEMPROF_TEST_WHOLE_MACHINE=1")
+
+
 def need(program):
     """The path of an outside program; skips the test where it is not installed."""
     return shutil.which(program) or pytest.skip(f"{program} is not installed")
