@@ -2,6 +2,7 @@
 #include "cmd/amount_setters.h"
 
 #include <ctype.h>
+#include <math.h>
 
 #include "util/base/scoped.h"
 #include "util/record/request.h"
@@ -18,7 +19,7 @@ static bool parse_amount(const char *text, const struct unit *units, double *amo
 	char *suffix;
 
 	*amount = strtod(text, &suffix);
-	while (units->suffix && strcasecmp(units->suffix, suffix) != 0)
+	while (units->suffix && strcasecmp(units->suffix, suffix + strspn(suffix, " ")) != 0)
 		units++;
 	*amount *= units->factor;
 	return (isdigit((unsigned char)*text) || *text == '.') && suffix != text && units->suffix;
@@ -26,13 +27,14 @@ static bool parse_amount(const char *text, const struct unit *units, double *amo
 
 static bool set_time(uint64_t *field, const char *value, double bare_ns, struct error *err)
 {
-	const struct unit units[] = { { "", bare_ns }, { "ms", 1e6 },	{ "s", 1e9 },
-				      { "m", 60e9 },   { "h", 3600e9 }, { 0 } };
+	const struct unit units[] = { { "", bare_ns }, { "ns", 1 },  { "us", 1e3 },
+				      { "ms", 1e6 },   { "s", 1e9 }, { "m", 60e9 },
+				      { "h", 3600e9 }, { 0 } };
 	double ns;
 
 	if (!parse_amount(value, units, &ns) || ns > 1e18)
 		return error_set(err, "'%s' is not a time such as 500ms, 2.5s or 10m", value);
-	*field = (uint64_t)ns;
+	*field = llround(ns);
 	return true;
 }
 
@@ -41,10 +43,31 @@ bool option_set_milliseconds(void *field, const char *value, struct error *err)
 	return set_time(field, value, 1e6, err);
 }
 
+static bool set_duration(uint64_t *field, const char *value, double bare_ns, struct error *err)
+{
+	return set_time(field, value, bare_ns, err) &&
+	       (*field || error_set(err, "the duration must be more than 0"));
+}
+
 bool option_set_seconds(void *field, const char *value, struct error *err)
 {
-	return set_time(field, value, 1e9, err) &&
-	       (*(uint64_t *)field || error_set(err, "the duration must be more than 0"));
+	return set_duration(field, value, 1e9, err);
+}
+
+bool option_set_nanoseconds(void *field, const char *value, struct error *err)
+{
+	return set_duration(field, value, 1, err);
+}
+
+bool option_set_percentage(void *field, const char *value, struct error *err)
+{
+	char *end;
+	double percent = strtod(value, &end);
+
+	*(double *)field = percent / 100;
+	if (end == value || end[*end == '%'] || !(percent >= 0 && percent <= 100))
+		return error_set(err, "'%s' is not a percentage from 0 to 100", value);
+	return true;
 }
 
 /* Rounded up to a power of two, as the kernel needs. Nothing leaves the default. */

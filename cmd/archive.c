@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "cmd/command.h"
 #include "cmd/input_options.h"
 #include "cmd/symbol_options.h"
 #include "ui/escape.h"
+#include "util/base/file.h"
 #include "util/base/scoped.h"
 #include "util/perfdata/write_target.h"
 #include "util/symbol/bundle.h"
@@ -29,14 +29,6 @@ static const struct option_group groups[] = {
 	{ "Symbols", symbol_option_specs, offsetof(struct settings, symbols) },
 	{ 0 },
 };
-
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
-}
 
 static void print_contents(const struct bundle *bundle, const char *path)
 {
@@ -83,11 +75,12 @@ static bool run(struct invocation *call, struct error *err)
 		return error_usage(err, "name one recording");
 	if (call->operand_count)
 		settings->input.path = call->operands[0];
-	const char *input = settings->input.path ? settings->input.path : "perf.data";
-	SCOPED_FREE char *usual = xasprintf("%s.tar.gz", strcmp(input, "-") ? input : "perf.data");
+	const char *input = input_path(&settings->input);
+	SCOPED_FREE char *usual =
+		xasprintf("%s.tar.gz", strcmp(input, "-") ? input : PERFDATA_USUAL_PATH);
 	const char *output = settings->output ? settings->output : usual;
 
-	if (is_same_file(input, output))
+	if (file_is_same(input, output))
 		return error_usage(err, "%s is the recording itself", output);
 	if (!input_options_open(&settings->input, "M", NULL, &recording, call->notes, err))
 		return false;

@@ -6,27 +6,19 @@
 #include "ui/pager.h"
 #include "util/base/scoped.h"
 
-static void print_message(const char *label, const char *text)
-{
-	SCOPED(buffer) safe = { 0 };
-
-	escape_terminal(&safe, text);
-	fprintf(stderr, "%s%s\n", label, buffer_text(&safe));
-}
-
 void command_flush_warnings(struct notes *notes)
 {
 	ARRAY_FOR_EACH(note, &notes->list)
 		if (note->level == NOTE_WARNING)
-			print_message("memprof: warning: ", note->text);
+			escape_print_line(stderr, "memprof: warning: ", "%s", note->text);
 	notes_fini(notes);
 }
 
 int command_fail(const struct error *err)
 {
-	print_message("memprof: ", err->text);
+	escape_print_line(stderr, "memprof: ", "%s", err->text);
 	if (*err->remedy)
-		print_message("  ", err->remedy);
+		escape_print_line(stderr, "  ", "%s", err->remedy);
 	return err->usage ? STATUS_USAGE : STATUS_FAILED;
 }
 

@@ -13,7 +13,9 @@ struct findings_options {
 
 extern const struct option_spec findings_option_specs[];
 
-/* For FORMAT_STDIO it prints the text. Fails only if the browser cannot start or loses its
- * terminal. */
+/*
+ * For FORMAT_STDIO it prints the text. Fails only if the browser cannot start or loses its
+ * terminal.
+ */
 bool findings_show(struct output *output, const struct findings_options *options,
 		   const struct findings *findings, struct error *err);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "cmd/amount_setters.h"
 #include "ui/c2c/line_table.h"
 #include "ui/phrases.h"
 #include "util/base/scoped.h"
@@ -15,19 +16,13 @@ static bool set_condition(void *field, const char *value, struct error *err)
 {
 	static const char name[] = "false-sharing";
 	const char *colon = strchrnul(value, ':');
-	double percent = 0;
+	struct gate_condition *condition = field;
 
 	if (colon != value + strlen(name) || strncmp(value, name, strlen(name)) != 0)
 		return error_set(err, "'%s' is not %s or %s:PERCENT", value, name, name);
-	if (*colon) {
-		char *rest;
-
-		percent = strtod(colon + 1, &rest);
-		if (rest == colon + 1 || rest[*rest == '%'] || !(percent >= 0 && percent <= 100))
-			return error_set(err, "'%s' is not a percentage from 0 to 100", colon + 1);
-	}
-	*(struct gate_condition *)field = (struct gate_condition){ true, percent / 100 };
-	return true;
+	condition->given = true;
+	condition->share = 0;
+	return !*colon || option_set_percentage(&condition->share, colon + 1, err);
 }
 
 static bool add_exemption(void *field, const char *value, struct error *err)

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/stat.h>
 
 #include "cmd/command.h"
 #include "cmd/input_options.h"
 #include "cmd/output_options.h"
+#include "util/base/file.h"
 #include "util/base/scoped.h"
 #include "util/inject/inject.h"
 
@@ -43,18 +43,11 @@ static const struct option_group groups[] = {
 	{ 0 },
 };
 
-static bool is_same_file(const char *one, const char *other)
-{
-	struct stat a, b;
-
-	return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static bool spares_input(const char *input, const char *output, struct error *err)
 {
 	SCOPED_FREE char *old = xasprintf("%s.old", output);
 
-	if (!is_same_file(input, output) && (access(output, F_OK) || !is_same_file(input, old)))
+	if (!file_is_same(input, output) && (access(output, F_OK) || !file_is_same(input, old)))
 		return true;
 	error_usage(err, "writing %s would replace the input", output);
 	return error_remedy(err, "give -o another name");
@@ -78,7 +71,6 @@ static bool run(struct invocation *call, struct error *err)
 	SCOPED(recording) recording = { 0 };
 
 	target->path = target->path ? target->path : "-";
-	signal(SIGXFSZ, SIG_IGN);
 	output_init(&output, &(struct output_options){ 0 });
 	if (!input_options_open(&settings->input, "M", output_progress(&output), &recording,
 				call->notes, err) ||

@@ -34,7 +34,7 @@ bool input_options_open(const struct input_options *options, const char *default
 			struct notes *notes, struct error *err)
 {
 	struct recording_options opening = {
-		.file = { options->path ? options->path : "perf.data", options->force, progress },
+		.file = { input_path(options), options->force, progress },
 		.midr = options->midr,
 		.jobs = options->jobs,
 		.decoders = arch_aux_decoders,

@@ -15,6 +15,11 @@ struct input_options {
 
 extern const struct option_spec input_option_specs[];
 
+static inline const char *input_path(const struct input_options *options)
+{
+	return options->path ? options->path : PERFDATA_USUAL_PATH;
+}
+
 /* @default_itrace is "M", or "" for perf's default set. @progress may be NULL. */
 bool input_options_open(const struct input_options *options, const char *default_itrace,
 			const struct progress *progress, struct recording *recording,

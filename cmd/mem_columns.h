@@ -9,7 +9,8 @@ struct mem_columns {
 	struct buffer sort_order; /* as text */
 };
 
-/* With @as_perf, the default keys are perf's even where the recording has nothing to show in them.
+/*
+ * With @as_perf, the default keys are perf's even where the recording has nothing to show in them.
  */
 bool mem_columns_choose(struct mem_columns *columns, const struct mem_options *options,
 			const struct recording *recording, bool as_perf, struct error *err);

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/mem_options.h"
 
-#include <math.h>
-
+#include "cmd/amount_setters.h"
 #include "util/base/scoped.h"
 #include "util/base/word_list.h"
 
@@ -48,17 +47,6 @@ static bool set_ops(void *field, const char *value, struct error *err)
 	return true;
 }
 
-static bool set_least_share(void *field, const char *value, struct error *err)
-{
-	char *end;
-	double percent = strtod(value, &end);
-
-	*(double *)field = percent / 100;
-	if (end == value || end[*end == '%'] || !(percent >= 0 && percent <= 100))
-		return error_set(err, "'%s' is not a percentage from 0 to 100", value);
-	return true;
-}
-
 static bool set_relative(void *field, const char *value, struct error *err)
 {
 	static const char *const names[] = { [false] = "absolute", [true] = "relative" };
@@ -86,26 +74,6 @@ static bool set_callers(void *field, const char *value, struct error *err)
 		*(bool *)field &= chosen != 0;
 	}
 	return true;
-}
-
-static bool set_quantum(void *field, const char *value, struct error *err)
-{
-	static const struct {
-		const char *name;
-		double ns;
-	} units[] = { { "s", 1e9 }, { "ms", 1e6 }, { "us", 1e3 }, { "ns", 1 }, { "", 1 } };
-	char *end;
-	double number = strtod(value, &end);
-
-	for (size_t i = 0; i < COUNT_OF(units); i++) {
-		double ns = number * units[i].ns;
-
-		if (!strcmp(end + strspn(end, " "), units[i].name) && ns >= 1 && ns < 1e18) {
-			*(uint64_t *)field = llround(ns);
-			return true;
-		}
-	}
-	return error_set(err, "'%s' is not a length of time such as 100ms", value);
 }
 
 static bool set_separator(void *field, const char *value, struct error *err)
@@ -155,7 +123,7 @@ const struct option_spec mem_option_specs[] = {
 	  FLAG(hide_unresolved) },
 	{ "top", 0, "N", "show the first N rows of each event, or 'all'", option_set_top,
 	  FIELD(top) },
-	{ "percent-limit", 0, "PERCENT", "leave out rows with less overhead", set_least_share,
+	{ "percent-limit", 0, "PERCENT", "leave out rows with less overhead", option_set_percentage,
 	  FIELD(least_share) },
 	{ "percentage", 0, "BASE",
 	  "of all samples (absolute, the default) or the filtered (relative)", set_relative,
@@ -164,8 +132,8 @@ const struct option_spec mem_option_specs[] = {
 	  set_callers, FIELD(callers) },
 	{ "max-stack", 0, "N", "follow call chains for at most N frames", option_set_unsigned,
 	  FIELD(max_stack) },
-	{ "time-quantum", 0, "TIME", "the step of the key 'time' (default 100ms)", set_quantum,
-	  FIELD(quantum_ns) },
+	{ "time-quantum", 0, "TIME", "the step of the key 'time' (default 100ms)",
+	  option_set_nanoseconds, FIELD(quantum_ns) },
 	{ "ns", 0, NULL, "show times in nanoseconds", FLAG(nanoseconds) },
 	{ "full-source-path", 0, NULL, "show source files with their folders", FLAG(full_paths) },
 	{ "dump-raw-samples", 'D', NULL, "print a line for each sample instead", FLAG(dump) },

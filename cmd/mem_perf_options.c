@@ -1,20 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/mem_options.h"
 
-static bool agree(void *field UNUSED, const char *value UNUSED, struct error *err UNUSED)
-{
-	return true;
-}
-
-static bool agree_if_colourless(void *field, const char *value, struct error *err)
+static bool accept_if_colourless(void *field, const char *value, struct error *err)
 {
 	return (value && !strcmp(value, "never")) || option_refuse(field, value, err);
-}
-
-static bool refer_to_info(void *field, const char *value, struct error *err)
-{
-	option_refuse(field, value, err);
-	return error_remedy(err, "'memprof info' shows a recording's header and counts");
 }
 
 static bool refer_to_script(void *field, const char *value, struct error *err)
@@ -31,18 +20,18 @@ static bool refer_to_script(void *field, const char *value, struct error *err)
 #define REFUSED(name) OPTION_REFUSED(name, 0)
 
 const struct option_spec mem_perf_option_specs[] = {
-	{ "show-nr-samples", 'n', NULL, NULL, agree },
-	{ "mem-mode", 0, NULL, NULL, agree },
-	{ "no-children", 0, NULL, NULL, agree },
-	{ "no-group", 0, NULL, NULL, agree },
-	{ "skip-empty", 0, NULL, NULL, agree },
-	{ "inline", 0, NULL, NULL, agree },
-	{ "stdio-color", 0, "WHEN", NULL, agree_if_colourless },
+	{ "show-nr-samples", 'n', NULL, NULL, option_accept },
+	{ "mem-mode", 0, NULL, NULL, option_accept },
+	{ "no-children", 0, NULL, NULL, option_accept },
+	{ "no-group", 0, NULL, NULL, option_accept },
+	{ "skip-empty", 0, NULL, NULL, option_accept },
+	{ "inline", 0, NULL, NULL, option_accept },
+	{ "stdio-color", 0, "WHEN", NULL, accept_if_colourless },
 
-	HIDDEN("header", 0, refer_to_info),
-	HIDDEN("header-only", 0, refer_to_info),
-	HIDDEN("show-info", 'I', refer_to_info),
-	HIDDEN("stats", 0, refer_to_info),
+	HIDDEN("header", 0, option_refer_to_info),
+	HIDDEN("header-only", 0, option_refer_to_info),
+	HIDDEN("show-info", 'I', option_refer_to_info),
+	HIDDEN("stats", 0, option_refer_to_info),
 	HIDDEN("tasks", 0, refer_to_script),
 	HIDDEN("mmaps", 0, refer_to_script),
 	HIDDEN("dump-raw-trace", 0, refer_to_script),

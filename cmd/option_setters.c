@@ -63,6 +63,17 @@ bool option_refuse(void *field UNUSED, const char *value UNUSED, struct error *e
 	return error_set(err, "memprof does not have this option of perf's");
 }
 
+bool option_refer_to_info(void *field, const char *value, struct error *err)
+{
+	option_refuse(field, value, err);
+	return error_remedy(err, "'memprof info' shows a recording's header and counts");
+}
+
+bool option_accept(void *field UNUSED, const char *value UNUSED, struct error *err UNUSED)
+{
+	return true;
+}
+
 bool option_choose(const char *value, const char *const *words, size_t count, size_t *chosen,
 		   struct error *err)
 {

@@ -8,7 +8,8 @@
 
 #include "util/base/error.h"
 
-/* Stores @value, which is NULL if none was given, in @field. The caller names the option in errors.
+/*
+ * Stores @value, which is NULL if none was given, in @field. The caller names the option in errors.
  */
 typedef bool option_setter(void *field, const char *value, struct error *err);
 
@@ -35,6 +36,8 @@ option_setter option_set_u64; /* uint64_t */
 option_setter option_set_top; /* size_t: above 0, and SIZE_MAX for 'all' */
 /* For an option of perf's that we lack, so that it is refused by name. Give it no help. */
 option_setter option_refuse;
+option_setter option_refer_to_info; /* the same, where `info` does its job */
+option_setter option_accept; /* for one that asks for what memprof always does */
 #define OPTION_REFUSED(name, letter)                         \
 	{                                                    \
 		name, letter, "[VALUE]", NULL, option_refuse \

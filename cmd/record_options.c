@@ -3,14 +3,13 @@
 
 #include "arch/arch.h"
 #include "cmd/amount_setters.h"
+#include "cmd/id_setters.h"
 #include "util/base/scoped.h"
 #include "util/base/word_list.h"
 #include "util/record/recorder.h"
 
 enum {
-	PID_LIMIT = (1 << 22) + 1,
 	HIGHEST_ZSTD_LEVEL = 22,
-	MOST_SOURCES = 8,
 };
 
 static bool set_types(void *field, const char *value, struct error *err)
@@ -49,28 +48,13 @@ static bool set_events(void *field, const char *value, struct error *err)
 
 static bool set_source(void *field, const char *value, struct error *err)
 {
-	const char *names[MOST_SOURCES] = { 0 };
+	SCOPED_ARRAY ARRAY(const char *) names = { 0 };
 	size_t chosen;
 
 	for (size_t i = 0; arch_recorders[i]; i++)
-		names[i] = arch_recorders[i]->name;
+		ARRAY_PUSH(&names, arch_recorders[i]->name);
 	*(const char **)field = value;
-	return option_choose(value, names, COUNT_OF(names), &chosen, err);
-}
-
-static bool set_ids(struct id_set *ids, const char *value, int32_t limit, struct error *err)
-{
-	return *value ? id_set_parse(ids, value, limit, err) : error_set(err, "the list is empty");
-}
-
-static bool set_cpus(void *field, const char *value, struct error *err)
-{
-	return set_ids(field, value, CPU_LIMIT, err);
-}
-
-static bool set_tasks(void *field, const char *value, struct error *err)
-{
-	return set_ids(field, value, PID_LIMIT, err);
+	return option_choose(value, names.items, names.count, &chosen, err);
 }
 
 static bool set_period(void *field, const char *value, struct error *err)
@@ -136,11 +120,6 @@ static bool set_compression(void *field, const char *value, struct error *err)
 	       error_set(err, "the highest level is %d", HIGHEST_ZSTD_LEVEL);
 }
 
-static bool already_so(void *field UNUSED, const char *value UNUSED, struct error *err UNUSED)
-{
-	return true;
-}
-
 #define OPTION(member) offsetof(struct record_options, member)
 #define REQUEST(member) OPTION(request.member)
 
@@ -153,11 +132,11 @@ const struct option_spec record_option_specs[] = {
 	  OPTION(request) },
 	{ "source", 0, "NAME", "use only spe, pebs, ibs, power or soft", set_source,
 	  REQUEST(source) },
-	{ "pid", 0, "PIDS", "sample these running processes", set_tasks, REQUEST(pids) },
-	{ "tid", 0, "TIDS", "sample these running threads", set_tasks, REQUEST(tids) },
+	{ "pid", 0, "PIDS", "sample these running processes", option_add_tasks, REQUEST(pids) },
+	{ "tid", 0, "TIDS", "sample these running threads", option_add_tasks, REQUEST(tids) },
 	{ "all-cpus", 'a', NULL, "sample everything that runs", option_set_flag,
 	  REQUEST(all_cpus) },
-	{ "cpu", 'C', "CPUS", "sample what runs on these CPUs, such as 0-3,8", set_cpus,
+	{ "cpu", 'C', "CPUS", "sample what runs on these CPUs, such as 0-3,8", option_add_cpus,
 	  REQUEST(cpus) },
 	{ "cgroup", 'G', "NAME", "sample what runs in this cgroup", option_set_text,
 	  REQUEST(cgroup) },
@@ -190,10 +169,10 @@ const struct option_spec record_option_specs[] = {
 	{ "no-buildid-cache", 'N', NULL, "keep no copies of the binaries in ~/.debug",
 	  option_set_flag, REQUEST(no_build_cache) },
 	{ "quiet", 'q', NULL, "print only warnings and errors", option_set_flag, OPTION(quiet) },
-	{ "data", 'd', NULL, NULL, already_so },
-	{ "weight", 'W', NULL, NULL, already_so },
-	{ "timestamp", 'T', NULL, NULL, already_so },
-	{ "sample-cpu", 0, NULL, NULL, already_so },
+	{ "data", 'd', NULL, NULL, option_accept },
+	{ "weight", 'W', NULL, NULL, option_accept },
+	{ "timestamp", 'T', NULL, NULL, option_accept },
+	{ "sample-cpu", 0, NULL, NULL, option_accept },
 	{ "per-thread", 0, NULL, NULL, option_refuse },
 	{ "snapshot", 'S', NULL, NULL, option_refuse },
 	{ "branch-any", 'b', NULL, NULL, option_refuse },

@@ -78,7 +78,7 @@ static bool print_line(void *context, const char *line, struct error *err)
 static bool dump(struct script *script, const struct input_options *input, struct notes *notes,
 		 struct error *err)
 {
-	struct perfdata_options options = { input->path ? input->path : "perf.data", input->force,
+	struct perfdata_options options = { input_path(input), input->force,
 					    output_progress(&script->output) };
 	SCOPED(perfdata) file = { 0 };
 

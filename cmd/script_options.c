@@ -6,18 +6,6 @@ static bool set_fields(void *field, const char *value, struct error *err)
 	return field_choice_parse(field, value, err);
 }
 
-/* For an option of perf's that asks for what memprof always does. */
-static bool already_so(void *field UNUSED, const char *value UNUSED, struct error *err UNUSED)
-{
-	return true;
-}
-
-static bool refer_to_info(void *field, const char *value, struct error *err)
-{
-	option_refuse(field, value, err);
-	return error_remedy(err, "'memprof info' shows a recording's header");
-}
-
 #define FIELD(name) offsetof(struct script_settings, name)
 
 static const struct option_spec own_specs[] = {
@@ -49,14 +37,14 @@ static const struct option_spec own_specs[] = {
 	{ "dump-raw-trace", 'D', NULL, "dump every record and AUX packet, in the file's order",
 	  option_set_flag, FIELD(dump) },
 	{ "dump-unsorted-raw-trace", 0, NULL, NULL, option_set_flag, FIELD(dump) },
-	{ "no-inline", 0, NULL, NULL, already_so },
+	{ "no-inline", 0, NULL, NULL, option_accept },
 	{ 0 },
 };
 
 static const struct option_spec refused_specs[] = {
-	{ "header", 0, NULL, NULL, refer_to_info },
-	{ "header-only", 0, NULL, NULL, refer_to_info },
-	{ "show-info", 'I', NULL, NULL, refer_to_info },
+	{ "header", 0, NULL, NULL, option_refer_to_info },
+	{ "header-only", 0, NULL, NULL, option_refer_to_info },
+	{ "show-info", 'I', NULL, NULL, option_refer_to_info },
 	OPTION_REFUSED("all-cpus", 'a'),
 	OPTION_REFUSED("debug-mode", 'd'),
 	OPTION_REFUSED("gen-script", 'g'),

@@ -54,7 +54,8 @@ static void load_own_section(struct spe_cores *cores, const struct aux_setup *se
 {
 	SCOPED(buffer) body = { 0 };
 
-	if (!extension_read(setup->machine->file, EXTENSION_MIDR, 1, &body, setup->notes))
+	if (!extension_read(setup->machine->file, EXTENSION_MIDR, MIDR_VERSION, &body,
+			    setup->notes))
 		return;
 	struct cursor in = cursor_of(body.bytes, body.size, setup->machine->file->swapped);
 

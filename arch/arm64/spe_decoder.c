@@ -5,7 +5,6 @@
 #include "arch/arm64/spe_trace.h"
 
 enum {
-	AUX_KIND_SPE = 4,
 	REMEMBERED_SOURCES = 64
 };
 

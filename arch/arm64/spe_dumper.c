@@ -4,9 +4,9 @@
 #include <inttypes.h>
 
 #include "arch/arm64/spe_packet.h"
+#include "util/perfdata/record.h"
 
 enum {
-	AUX_KIND_SPE = 4,
 	PADDING_IN_A_LINE = 16,
 };
 

@@ -9,7 +9,6 @@
 #include "util/record/sysfs.h"
 
 enum {
-	AUXTRACE_KIND_SPE = 4,
 	PERIOD_UNIT = 256, /* the driver clears the bits below */
 	SHORTEST_DEFAULT_PERIOD = 16384,
 	/*
@@ -199,7 +198,7 @@ static void describe_trace(const struct plan *plan, const struct perf_event_mmap
 {
 	const uint64_t words[] = { plan_trace_event(plan)->attr.type, true };
 
-	encode_auxtrace_info(out, AUXTRACE_KIND_SPE, words, COUNT_OF(words));
+	encode_auxtrace_info(out, AUX_KIND_SPE, words, COUNT_OF(words));
 }
 
 const struct recorder spe_recorder = {

@@ -107,7 +107,8 @@ static const struct cache_events {
 	{ SPE_EVENT_LLC_ACCESS, SPE_EVENT_LLC_MISS, LEVEL(L3, L3) },
 };
 
-/* For a load the nearest cache that hit; failing that, and for a store, the farthest one reached.
+/*
+ * For a load the nearest cache that hit; failing that, and for a store, the farthest one reached.
  */
 static uint64_t level_from_events(uint32_t events, bool store)
 {

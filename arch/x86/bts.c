@@ -8,7 +8,6 @@
 #include "util/perfdata/event_name.h"
 
 enum {
-	BTS_AUXTRACE_KIND = 2,
 	BRANCH_SIZE = 24,
 	BRANCH_PREDICTED = 1 << 4,
 };
@@ -136,7 +135,7 @@ static bool can_cut(struct cursor tail UNUSED, struct cursor head UNUSED)
 }
 
 const struct aux_decoder bts_decoder = {
-	.kind = BTS_AUXTRACE_KIND,
+	.kind = AUX_KIND_BTS,
 	.name = "Intel BTS",
 	.itrace_kinds = ITRACE_BRANCHES,
 	.open = open_trace,
@@ -160,7 +159,7 @@ static size_t describe(void *state UNUSED, struct cursor in, uint64_t offset UNU
 }
 
 const struct aux_dumper bts_dumper = {
-	.kind = BTS_AUXTRACE_KIND,
+	.kind = AUX_KIND_BTS,
 	.title = "Intel BTS",
 	.describe = describe,
 };

@@ -122,7 +122,7 @@ static void conclude(const void *opened, const struct aux_counts *counts, struct
 }
 
 const struct aux_decoder pt_decoder = {
-	.kind = PT_AUXTRACE_KIND,
+	.kind = AUX_KIND_PT,
 	.name = "Intel PT",
 	.itrace_kinds = ITRACE_AUX_OUTPUT | ITRACE_MEMORY,
 	.open = pt_trace_open,

@@ -4,6 +4,7 @@
 
 #include "arch/x86/pt.h"
 #include "arch/x86/pt_packet.h"
+#include "util/perfdata/record.h"
 
 enum {
 	LINE_BYTES = 8 /* padding joins the line of the packet before it, up to this */
@@ -140,7 +141,7 @@ static size_t describe(void *state, struct cursor in, uint64_t offset UNUSED, st
 }
 
 const struct aux_dumper pt_dumper = {
-	.kind = PT_AUXTRACE_KIND,
+	.kind = AUX_KIND_PT,
 	.title = "Intel Processor Trace",
 	.state_size = sizeof(struct pt_context),
 	.describe = describe,

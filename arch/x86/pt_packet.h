@@ -39,7 +39,6 @@ enum pt_kind {
 };
 
 enum {
-	PT_AUXTRACE_KIND = 1,
 	PT_PSB_SIZE = 16, /* no packet is longer */
 	PT_FUP_FOLLOWS = 0x80, /* in the header of BEP, EXSTOP, PTWRITE and CFE */
 };

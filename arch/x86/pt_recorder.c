@@ -5,7 +5,6 @@
 #include "util/perfdata/encode_side_band.h"
 
 enum {
-	AUXTRACE_KIND_PT = 1,
 	SWITCHES_PER_TASK = 2,
 	SWITCHES_PER_CPU = 3,
 	DEFAULT_PERIOD = 10007, /* a prime, so as not to fall into step with a loop */
@@ -89,5 +88,5 @@ void pt_recorder_describe_trace(const struct plan *plan, const struct perf_event
 		MAX(pmu_number(&pmu, "max_nonturbo_ratio", 1), 1), /* perf divides by it */
 	};
 
-	encode_auxtrace_info(out, AUXTRACE_KIND_PT, words, COUNT_OF(words));
+	encode_auxtrace_info(out, AUX_KIND_PT, words, COUNT_OF(words));
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A scenario, opened and scanned, for tests of what a reader makes of it. Failures fail the test.
+/*
+ * A scenario, opened and scanned, for tests of what a reader makes of it. Failures fail the test.
  */
 #pragma once
 

@@ -12,7 +12,6 @@
 #define COUNTER_FIELDS (ACCESS_FIELDS | PERF_SAMPLE_PERIOD | PERF_SAMPLE_WEIGHT_STRUCT)
 
 enum {
-	AUXTRACE_KIND_SPE = 4,
 	IBS_PMU = 11,
 };
 
@@ -168,7 +167,7 @@ static void add_spe_info_version_2(struct scenario *s)
 
 		buffer_add(&words, block, sizeof(block));
 	}
-	encode_auxtrace_info(&s->pending, AUXTRACE_KIND_SPE, (const void *)words.bytes,
+	encode_auxtrace_info(&s->pending, AUX_KIND_SPE, (const void *)words.bytes,
 			     words.size / sizeof(uint64_t));
 }
 
@@ -182,7 +181,7 @@ static void add_spe_records(struct scenario *s)
 	if (s->spe.version == 2)
 		add_spe_info_version_2(s);
 	else
-		encode_auxtrace_info(&s->pending, AUXTRACE_KIND_SPE, version_1, 2);
+		encode_auxtrace_info(&s->pending, AUX_KIND_SPE, version_1, 2);
 }
 
 void scenario_describe_machine(struct scenario *s)

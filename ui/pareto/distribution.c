@@ -76,8 +76,11 @@ static void draw_symbol(struct buffer *text, const struct grid_place *place, int
 		buffer_add_text(text, place->row->symbol);
 	else
 		buffer_printf(text, "0x%016" PRIx64, place->row->ip);
-	if (!style->full_symbols)
-		text->size = MIN(text->size, SYMBOL_WIDTH);
+	if (style->full_symbols || text->size <= SYMBOL_WIDTH)
+		return;
+	/* Not in the middle of a UTF-8 character. */
+	for (text->size = SYMBOL_WIDTH; (text->bytes[text->size] & 0xc0) == 0x80;)
+		text->size--;
 }
 
 static void draw_module(struct buffer *text, const struct grid_place *place, int unused UNUSED)

@@ -7,9 +7,9 @@
 
 #include "ui/text/place_text.h"
 #include "ui/text/put.h"
+#include "util/base/clock.h"
 
 enum {
-	NS_PER_SECOND = 1000000000,
 	NUMBER_WIDTH = 16,
 };
 

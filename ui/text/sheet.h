@@ -15,8 +15,7 @@ struct sheet_row {
 	size_t start; /* in sheet.text */
 	size_t item; /* 1 + the number of what the row offers to choose, or 0 */
 	unsigned width;
-	unsigned label_width; /* if not 0, the cursor marks only this much, and not the chart after
-				 it */
+	unsigned label_width; /* if not 0, the cursor marks only this much of the row */
 };
 
 struct sheet {

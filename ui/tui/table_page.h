@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A page that lists a table, to sort, filter and scroll sideways. Its items are the table's rows.
+/*
+ * A page that lists a table, to sort, filter and scroll sideways. Its items are the table's rows.
  */
 #pragma once
 

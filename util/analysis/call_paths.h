@@ -10,8 +10,7 @@
 struct call_node {
 	struct call_step {
 		uint64_t parent;
-		uint64_t ip; /* within the instruction that accesses or calls; of a root, the group
-			      */
+		uint64_t ip; /* within the accessing or calling instruction; of a root, the group */
 		const struct mapping *code;
 	} key;
 	uint64_t samples;

@@ -99,3 +99,11 @@ bool file_write_all(int fd, const void *bytes, size_t size)
 	}
 	return true;
 }
+
+bool file_is_same(const char *path, const char *other_path)
+{
+	struct stat one, other;
+
+	return !stat(path, &one) && !stat(other_path, &other) && one.st_dev == other.st_dev &&
+	       one.st_ino == other.st_ino;
+}

@@ -21,3 +21,6 @@ char *file_read_text(const char *path, size_t most_bytes);
 /* Both return false with errno set; reaching the end of the file early gives errno 0. */
 bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset);
 bool file_write_all(int fd, const void *bytes, size_t size);
+
+/* Whether both exist, and are one file under any names. */
+bool file_is_same(const char *path, const char *other_path);

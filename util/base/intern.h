@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One copy of each string, so that equal strings are equal pointers. Zeroed is empty. One thread.
+/*
+ * One copy of each string, so that equal strings are equal pointers. Zeroed is empty. One thread.
  */
 #pragma once
 

@@ -15,7 +15,8 @@ struct word_list {
  */
 void word_list_split(struct word_list *list, const char *text);
 
-/* The same, but a word "file://PATH" stands for the lines of that file. Fails if there is no word.
+/*
+ * The same, but a word "file://PATH" stands for the lines of that file. Fails if there is no word.
  */
 bool word_list_parse(struct word_list *list, const char *text, struct error *err);
 

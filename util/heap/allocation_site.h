@@ -15,7 +15,8 @@ struct allocation_frame {
 };
 
 struct allocation_site {
-	/* Innermost first. The wrappers are here too: std::allocator<T>::allocate knows the type.
+	/*
+	 * Innermost first. The wrappers are here too: std::allocator<T>::allocate knows the type.
 	 */
 	const struct allocation_frame *frames;
 	size_t frame_count;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The history of a recording's blocks, with the call stacks that allocated them. Zeroed is empty.
+/*
+ * The history of a recording's blocks, with the call stacks that allocated them. Zeroed is empty.
  */
 #pragma once
 

@@ -17,9 +17,9 @@
 #include <stdint.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "util/base/clock.h"
 #include "util/base/macros.h"
 
 /* Holds "SEGMENT:TOKEN": the System V id, and a number that tells our segment from another. */
@@ -91,10 +91,7 @@ struct channel {
 
 static inline uint64_t channel_now_ns(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+	return clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
 #ifdef __x86_64__

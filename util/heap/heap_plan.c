@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/heap/heap_plan.h"
 
+#include "util/base/clock.h"
 #include "util/base/scoped.h"
 #include "util/heap/clock_drift.h"
 #include "util/heap/collector.h"
@@ -8,7 +9,7 @@
 #include "util/heap/preload.h"
 
 enum {
-	CLOCK_CHECK_NS = 1000 * 1000 * 1000,
+	CLOCK_CHECK_NS = NS_PER_SECOND,
 	MANY_WAITS = 500, /* a tenth of a second */
 };
 

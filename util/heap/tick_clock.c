@@ -3,13 +3,14 @@
 
 #include <string.h>
 
+#include "util/base/clock.h"
 #include "util/base/scoped.h"
 #include "util/heap/channel.h"
 #include "util/record/sysfs.h"
 
 enum {
 	READING_TRIES = 3,
-	RATE_SPAN_NS = 1000 * 1000 * 1000,
+	RATE_SPAN_NS = NS_PER_SECOND,
 };
 
 /* The kernel has then seen the counters of all CPUs agree. */

@@ -32,7 +32,8 @@ const struct cpu_switch *switches_find(const struct switches *switches, int32_t 
 	const struct cpu_switch *all = switches->list.items;
 	size_t low = 0, high = switches->list.count;
 
-	/* A trace moves forward in small steps, so the answer is mostly at the hint or just after.
+	/*
+	 * A trace moves forward in small steps, so the answer is mostly at the hint or just after.
 	 */
 	if (hint && !is_after(hint, cpu, time_ns)) {
 		size_t step = 1;

@@ -20,7 +20,8 @@ struct switches {
 void switches_add(struct switches *switches, struct cpu_switch change);
 void switches_sort(struct switches *switches);
 
-/* The last switch of @cpu at or before @time_ns, or NULL. @hint, if not NULL, is an earlier answer.
+/*
+ * The last switch of @cpu at or before @time_ns, or NULL. @hint, if not NULL, is an earlier answer.
  */
 const struct cpu_switch *switches_find(const struct switches *switches, int32_t cpu,
 				       uint64_t time_ns, const struct cpu_switch *hint);

@@ -9,8 +9,10 @@
 struct owner_state {
 	struct owner owner;
 	uint32_t mapping_count;
-	/* The nearest ancestor that had mappings of its own, and the moment at which they were
-	 * copied. */
+	/*
+	 * The nearest ancestor that had mappings of its own, and the moment at which they were
+	 * copied.
+	 */
 	uint32_t heir_of;
 	uint64_t inherited_ns;
 	struct address_space space;

@@ -7,7 +7,8 @@
 
 /* Starts a record, whose body the caller appends. Returns what encode_end() needs. */
 size_t encode_begin(struct buffer *out, uint32_t type, uint16_t misc);
-/* Pads the record to 8 bytes, appends the trailer that @attr asks for (if not NULL), sets the size.
+/*
+ * Pads the record to 8 bytes, appends the trailer that @attr asks for (if not NULL), sets the size.
  */
 void encode_end(struct buffer *out, size_t begin, const struct perf_event_attr *attr,
 		const struct record_trailer *trailer);

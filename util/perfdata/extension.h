@@ -15,6 +15,10 @@ enum extension_tag {
 	EXTENSION_INJECTED = 5,
 };
 
+enum {
+	MIDR_VERSION = 1
+};
+
 struct extension {
 	uint32_t version;
 	struct span body; /* in perfdata.meta, in the recording's byte order */

@@ -42,7 +42,8 @@ static size_t whole_records_size(struct flattener *flattener)
 	return flattener->unpacked.size - in.left;
 }
 
-/* Of all files so far. Where the file was compressed as a whole too, that is a share of its size.
+/*
+ * Of all files so far. Where the file was compressed as a whole too, that is a share of its size.
  */
 static uint64_t stored_bytes_read(const struct flattener *flattener)
 {

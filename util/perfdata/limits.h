@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The most that a recording may hold. All are far above real use; a refusal names the one passed.
+/*
+ * The most that a recording may hold. All are far above real use; a refusal names the one passed.
  */
 #pragma once
 

@@ -14,6 +14,8 @@
 #include "util/perfdata/input.h"
 #include "util/perfdata/unpacker.h"
 
+#define PERFDATA_USUAL_PATH "perf.data"
+
 struct perfdata_options {
 	const char *path; /* "-" is standard input */
 	bool force; /* read another user's file as root, or one that expands beyond the limit */

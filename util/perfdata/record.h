@@ -29,6 +29,13 @@ enum {
 	RECORD_TYPE_LIMIT = 128, /* larger types are counted together, as type 0 */
 };
 
+/* The first word of AUXTRACE_INFO. */
+enum aux_kind {
+	AUX_KIND_PT = 1,
+	AUX_KIND_BTS = 2,
+	AUX_KIND_SPE = 4,
+};
+
 enum {
 	RECORD_HEADER_SIZE = 8,
 	RECORD_MAX_SIZE = 0xffff,

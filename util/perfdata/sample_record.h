@@ -4,8 +4,10 @@
 
 #include "util/perfdata/record.h"
 
-/* A field that the event lacks is 0, but pid, tid and cpu are then -1. Cursors point into the
- * record. */
+/*
+ * A field that the event lacks is 0, but pid, tid and cpu are then -1. Cursors point into the
+ * record.
+ */
 struct sample_record {
 	uint64_t id, stream_id, ip, time_ns, addr;
 	uint64_t period; /* the attr's, where the sample has none */

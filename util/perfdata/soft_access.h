@@ -40,7 +40,8 @@ static inline const char *soft_event_name(enum sample_role role)
 struct soft_access {
 	enum sample_role role;
 	uint32_t size; /* bytes accessed, or 0 if unknown */
-	/* Of a sample without an address: the one that its instruction used whenever it was probed.
+	/*
+	 * Of a sample without an address: the one that its instruction used whenever it was probed.
 	 */
 	uint64_t presumed_addr;
 };

@@ -89,7 +89,7 @@ static bool take_descriptor(const struct opening *opening, int fd, struct error 
 static bool fail_open(const struct perfdata *file, int errnum, struct error *err)
 {
 	error_system(err, errnum, "cannot open %s", file->name);
-	if (errnum == ENOENT && !strcmp(file->name, "perf.data"))
+	if (errnum == ENOENT && !strcmp(file->name, PERFDATA_USUAL_PATH))
 		return error_remedy(err, "record one with 'memprof record -- COMMAND', or name a "
 					 "file with -i");
 	if (errnum == EACCES)

@@ -24,8 +24,7 @@ bool record_job_plan(const struct record_job *job, struct host *host, struct pla
 bool record_job_try(const struct record_job *job, struct notes *notes, struct error *err);
 
 struct record_outcome {
-	int command_status; /* as a shell gives it; 0 if there was none, or it was we who ended it
-			     */
+	int command_status; /* as a shell gives it; 0 if there was none, or if we ended it */
 	uint64_t file_bytes;
 	struct overhead overhead;
 };

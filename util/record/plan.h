@@ -14,8 +14,7 @@
 
 enum event_use {
 	EVENT_RECORDED, /* opened; its samples go to the file */
-	EVENT_CONSUMED, /* opened; its samples go to the hooks alone, and the file omits the event
-			 */
+	EVENT_CONSUMED, /* opened; its samples go to the hooks alone, and the file omits it */
 	EVENT_DERIVED, /* never opened; a hook writes its samples, with run_add_sample() */
 };
 
@@ -47,7 +46,7 @@ struct plan {
 	ARRAY(struct planned_event) events; /* the recorder's first, the tracking event last */
 	size_t source_event_count; /* the recorder's */
 	ARRAY(struct run_hook) hooks;
-	char *summary; /* to free; follows "recording with ": "the software sampler at 3000 Hz" */
+	char *summary; /* to free; follows "recording with ": "the software sampler at 2000 Hz" */
 	struct buffer_sizes buffers; /* a recorder may set its default; the request overrides it */
 	uint64_t drain_interval_ns; /* the longest that records wait in a ring; 0 for the default */
 	struct notes notes; /* shown only if this plan is the one that runs */

@@ -101,8 +101,10 @@ static struct field whole_word(const char *name)
 	return (struct field){ 0 };
 }
 
-/* A format reads like "config:0-7,32-35". Words beyond config2 do not fit an attr that perf 6.1
- * reads. */
+/*
+ * A format reads like "config:0-7,32-35". Words beyond config2 do not fit an attr that perf 6.1
+ * reads.
+ */
 static struct field find_field(const struct pmu *pmu, const char *name)
 {
 	SCOPED_FREE char *format = sysfs_text(DEVICES "/%s/format/%s", pmu->name, name);

@@ -63,7 +63,8 @@ static void set_fields(struct plan *plan, struct perf_event_attr *attr)
 	if (plan->host->may_sample_physical)
 		attr->sample_type |= PERF_SAMPLE_PHYS_ADDR;
 	else if (request->phys_addr)
-		notes_warn(&plan->notes, "Physical addresses are left out: they need root.");
+		notes_warn(&plan->notes, "Physical addresses are left out; for them, %s.",
+			   more_privilege);
 }
 
 /* "P" is the most that the PMU claims; it is lowered if the kernel refuses that. */

@@ -26,7 +26,8 @@ struct recorder {
 
 	/* The rest is for hardware. */
 	bool works_through_pt;
-	/* Whether the events that the user spells out for @pmu go to plan_event(). Uses its name.
+	/*
+	 * Whether the events that the user spells out for @pmu go to plan_event(). Uses its name.
 	 */
 	bool (*drives)(const struct pmu *pmu);
 	bool (*plan_event)(struct plan *plan, const struct event_spec *spec, struct error *err);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "util/base/id_set.h"
+#include "util/perfdata/perfdata.h"
 
 struct instruction_set;
 
@@ -57,7 +58,7 @@ struct record_request {
 
 static inline const char *request_output(const struct record_request *request)
 {
-	return request->output ? request->output : "perf.data";
+	return request->output ? request->output : PERFDATA_USUAL_PATH;
 }
 
 /* As in perf, --tid means those threads and no others. */

@@ -16,8 +16,7 @@ struct aux_setup {
 	uint64_t midr; /* the user's word on which Arm core this is, or 0 */
 	struct events *events; /* the file's; the decoder appends those that it makes up */
 	enum sample_source *source; /* to set if the trace gives memory samples */
-	uint64_t *repeating_events; /* set bit n if the nth made-up event repeats another's accesses
-				     */
+	uint64_t *repeating_events; /* set bit n if made-up event n repeats another's accesses */
 	bool *whole_streams; /* to set if decoding carries state across any cut */
 	struct notes *notes;
 };
@@ -38,13 +37,16 @@ struct aux_decoder {
 	const char *name;
 	uint32_t itrace_kinds; /* those that it can make */
 
-	/* Returns the trace's description, which all threads share read-only, or NULL on failure.
+	/*
+	 * Returns the trace's description, which all threads share read-only, or NULL on failure.
 	 */
 	void *(*open)(const struct aux_setup *setup, struct error *err);
 	void (*close)(void *trace);
 
-	/* Whether decoding can start afresh at @head, given the @tail before it. Up to 64 bytes
-	 * each. */
+	/*
+	 * Whether decoding can start afresh at @head, given the @tail before it. Up to 64 bytes
+	 * each.
+	 */
 	bool (*can_cut)(struct cursor tail, struct cursor head);
 
 	/* Each run is decoded with this many bytes of state, zeroed at its start. */

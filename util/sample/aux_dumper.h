@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Describes the packets of one kind of AUX trace, for `script -D`. The caller lays out the lines.
+/*
+ * Describes the packets of one kind of AUX trace, for `script -D`. The caller lays out the lines.
  */
 #pragma once
 

@@ -17,8 +17,10 @@ enum sample_source {
 };
 
 enum {
-	/* In @misc, where the kernel reserves it: @addr tells where time went, but proves no
-	 * access. */
+	/*
+	 * In @misc, where the kernel reserves it: @addr tells where time went, but proves no
+	 * access.
+	 */
 	SAMPLE_MISC_PRESUMED = 1 << 15,
 };
 
@@ -44,7 +46,9 @@ struct mem_sample {
 	const char *comm; /* interned; NULL if unknown */
 	const struct mapping *code, *data; /* of @ip and @addr; NULL if unmapped */
 
-	/* The SAMPLE record, for recording_parse_sample(), until the callback returns. NULL from
-	 * AUX data. */
+	/*
+	 * The SAMPLE record, for recording_parse_sample(), until the callback returns. NULL from
+	 * AUX data.
+	 */
 	const uint8_t *record;
 };

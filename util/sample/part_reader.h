@@ -28,8 +28,10 @@ uint64_t recording_part_offset(const struct recording *recording, size_t part);
 /* A zeroed reader with its recording and parser set may be started any number of times. */
 bool part_reader_start(struct part_reader *reader, size_t part, struct error *err);
 
-/* Fills up to SAMPLE_BATCH samples; *@count is 0 at the end. Their records last until the next
- * start. */
+/*
+ * Fills up to SAMPLE_BATCH samples; *@count is 0 at the end. Their records last until the next
+ * start.
+ */
 bool part_reader_next(struct part_reader *reader, struct mem_sample *samples, size_t *count,
 		      struct error *err);
 

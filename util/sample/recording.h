@@ -49,7 +49,8 @@ bool recording_open(struct recording *recording, const struct recording_options 
 /* Fails, with the reason and the remedy, if the recording cannot give memory samples. */
 bool recording_require_memory(const struct recording *recording, struct error *err);
 
-/* The fields that a mem_sample leaves out: call chain, raw data, registers. False for AUX samples.
+/*
+ * The fields that a mem_sample leaves out: call chain, raw data, registers. False for AUX samples.
  */
 bool recording_parse_sample(const struct recording *recording, const struct mem_sample *sample,
 			    struct sample_record *fields);

@@ -22,6 +22,7 @@ struct scan {
 /* On all workers, in no particular order. */
 bool scan_parallel(struct recording *recording, const struct scan *scan, struct error *err);
 
-/* On the calling thread, by time; ties keep the file's order. Memory does not grow with the file.
+/*
+ * On the calling thread, by time; ties keep the file's order. Memory does not grow with the file.
  */
 bool scan_ordered(struct recording *recording, const struct scan *scan, struct error *err);

@@ -75,7 +75,8 @@ static bool deliver(struct listing *listing, const struct sample_row *row, struc
 	       relay_give(&listing->relay, &listing->batch, err);
 }
 
-/* What perf makes up for a task that already runs has an empty trailer, but names it in the body.
+/*
+ * What perf makes up for a task that already runs has an empty trailer, but names it in the body.
  */
 static int32_t subject_of(struct record record, const struct record_trailer *who)
 {

@@ -16,7 +16,8 @@ struct symbol_options {
 
 struct symbols;
 
-/* Missing, stale and stripped binaries become notes. @machine and @notes must outlive the result.
+/*
+ * Missing, stale and stripped binaries become notes. @machine and @notes must outlive the result.
  */
 struct symbols *symbols_new(const struct machine *machine, const struct symbol_options *options,
 			    struct notes *notes);
@@ -41,7 +42,8 @@ struct source_frame {
 	unsigned line;
 };
 
-/* The source position of @ip, then each place it was inlined into. Returns how many, up to @room.
+/*
+ * The source position of @ip, then each place it was inlined into. Returns how many, up to @room.
  */
 size_t symbols_frames(struct symbols *symbols, const struct mapping *mapping, uint64_t ip,
 		      struct source_frame *frames, size_t room);

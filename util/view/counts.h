@@ -39,8 +39,7 @@ struct access_counts {
 	/* These cut across the classes. */
 	uint64_t locked, blocked_data, blocked_address;
 	uint64_t dram_shared; /* loads from DRAM that another cache also held */
-	uint64_t snooped; /* the contended classes, and stores that took the line from another core
-			   */
+	uint64_t snooped; /* the contended classes, and stores that took the line from a peer */
 	uint64_t unmapped;
 };
 

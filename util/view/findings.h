@@ -39,8 +39,7 @@ struct finding {
 	enum evidence evidence;
 	uint64_t samples;
 	double share; /* of all the recording's samples, 0 to 1; from the timer, of its time */
-	uint64_t support; /* behind the verdict: snoops, samples paired in time, or watchpoint hits
-			   */
+	uint64_t support; /* for the verdict: snoops, samples paired in time, or watchpoint hits */
 	uint64_t cycles; /* latency of the contended accesses, weighted by the period */
 	uint32_t thread_count, cpu_count;
 	struct access_counts counts;

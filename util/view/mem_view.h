@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The memory report, as every renderer sees it. Texts are raw: renderers escape them. One thread.
+/*
+ * The memory report, as every renderer sees it. Texts are raw: renderers escape them. One thread.
  */
 #pragma once
 
@@ -30,10 +31,12 @@ struct mem_section {
 	struct latency_summary issue_latency, translation_latency; /* from SPE */
 	/* Bucket n holds the latencies from 2^n; the last, all the rest. */
 	uint64_t histogram[LATENCY_BUCKETS];
-	/* For each column, its longest name or NULL, so that a width needs no pass over the rows.
+	/*
+	 * For each column, its longest name or NULL, so that a width needs no pass over the rows.
 	 */
 	const char *const *longest_texts;
-	/* Fills in all cells of a row: for millions of rows, three times as fast as table.cell().
+	/*
+	 * Fills in all cells of a row: for millions of rows, three times as fast as table.cell().
 	 */
 	void (*read_row)(const struct table *table, size_t row, struct cell *cells,
 			 struct arena *arena);

@@ -69,8 +69,7 @@ struct pareto {
 	const char *const *events;
 	size_t event_count;
 	enum pareto_display display;
-	bool by_cycles; /* the lines' order and shares are of cycles, not of the display's counter
-			 */
+	bool by_cycles; /* the lines' order and shares are of cycles, not the display's counter */
 	unsigned coalesce; /* enum coalesce_key */
 	const struct pareto_line *lines;
 	size_t line_count;

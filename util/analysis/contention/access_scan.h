@@ -41,7 +41,8 @@ struct access_scan {
 	size_t state_size;
 	/* Evidence that is no sample comes too: see mem_sample.role. */
 	void (*consume)(void *context, void *state, const struct mem_sample *samples, size_t count);
-	/* Takes over and releases one worker's state, on the calling thread. Also after a failure.
+	/*
+	 * Takes over and releases one worker's state, on the calling thread. Also after a failure.
 	 */
 	void (*collect)(void *context, void *state);
 	void *context;

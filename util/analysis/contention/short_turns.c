@@ -2,6 +2,7 @@
 #include "util/analysis/contention/short_turns.h"
 
 #include "util/analysis/contention/lift.h"
+#include "util/base/clock.h"
 
 /*
  * Two timers keep their distance for many periods, so a lack of close pairs may mean only that
@@ -11,7 +12,7 @@
 enum {
 	/* Threads that do contend can hold each other off for less, as on a lock. */
 	NARROWEST_NS = 100000,
-	LONGEST_PERIOD_NS = 1000000000,
+	LONGEST_PERIOD_NS = NS_PER_SECOND,
 	MOST_WIDTHS = 8,
 	FEWEST_EXPECTED = 64, /* chance halves this many less than once in a thousand lines */
 	MOST_ANCHORS = 4096, /* each costs as much as there are CPUs */

@@ -41,8 +41,10 @@ static void count_batch(void *context, void *private, const struct mem_sample *s
 	const struct totals_scan *scan = context;
 	struct counter_state *state = private;
 	struct totals *part = &state->part;
-	/* Stored inverted and plus one, so that a zeroed state and TIME_UNKNOWN both lose to any
-	 * time. */
+	/*
+	 * Stored inverted and plus one, so that a zeroed state and TIME_UNKNOWN both lose to any
+	 * time.
+	 */
 	uint64_t earliest = part->first_ns, latest = part->last_ns;
 	uint32_t weights = 0, presumed = 0;
 

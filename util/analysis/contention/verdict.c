@@ -170,8 +170,10 @@ enum verdict verdict_judge(struct judge *judge, struct row_sites *sites,
 	map_bytes(&facts);
 	struct balance balance = weigh_line(&facts);
 
-	/* The line is contended, so if no two uses were seen at once, the samples are too few to
-	 * tell when. */
+	/*
+	 * The line is contended, so if no two uses were seen at once, the samples are too few to
+	 * tell when.
+	 */
 	if (balance.truly + balance.falsely + balance.unknown == 0) {
 		facts.any_time = true;
 		balance = weigh_line(&facts);

@@ -12,8 +12,7 @@ struct judge {
 
 /* What to make of a line on which no write was sampled. */
 enum unseen_writes {
-	UNSEEN_WRITES_CERTAIN, /* a HITM proves one, or stores were not recorded: any user may write
-				*/
+	UNSEEN_WRITES_CERTAIN, /* a HITM proves one, or no store was recorded: anyone may write */
 	UNSEEN_WRITES_DOUBTFUL,
 };
 

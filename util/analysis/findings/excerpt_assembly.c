@@ -15,7 +15,8 @@ struct listing {
 	ARRAY(uint64_t) starts;
 };
 
-/* Lists at most @most instructions from @ip on, that start before @end. Returns where it stopped.
+/*
+ * Lists at most @most instructions from @ip on, that start before @end. Returns where it stopped.
  */
 static uint64_t list_from(struct listing *listing, uint64_t ip, uint64_t end, size_t most)
 {

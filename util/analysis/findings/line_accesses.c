@@ -72,7 +72,8 @@ const char *source_frame_text(const struct source_frame *frame, struct arena *ar
 	return arena_printf(arena, "%s:%u", slash ? slash + 1 : frame->path, frame->line);
 }
 
-/* Code inlined from the standard library, such as an atomic's, is shown where the user called it.
+/*
+ * Code inlined from the standard library, such as an atomic's, is shown where the user called it.
  */
 static void name_source(struct line_access *access, const struct access_site *site,
 			struct symbols *symbols, struct arena *arena)

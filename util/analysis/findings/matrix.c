@@ -7,8 +7,10 @@ enum {
 	MATRIX_SIDE = 64
 };
 
-/* What one thread, CPU or node did. On the node axis it is still a CPU, which its own node can
- * hurt. */
+/*
+ * What one thread, CPU or node did. On the node axis it is still a CPU, which its own node can
+ * hurt.
+ */
 struct party {
 	uint64_t key;
 	int32_t id;

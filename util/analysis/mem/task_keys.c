@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "util/analysis/mem/locality.h"
+#include "util/base/clock.h"
 #include "util/base/scoped.h"
 
 static const char *comm_or_id(struct mem_names *names, const char *comm, int32_t tid)
@@ -110,7 +111,7 @@ struct mem_label label_data_node(struct mem_names *names, const struct mem_sampl
 struct cell present_time(struct mem_names *names, const struct mem_value *value,
 			 struct arena *arena)
 {
-	uint64_t seconds = value->number / 1000000000, rest_ns = value->number % 1000000000;
+	uint64_t seconds = value->number / NS_PER_SECOND, rest_ns = value->number % NS_PER_SECOND;
 
 	if (value->number == TIME_UNKNOWN)
 		return mem_label_unknown(names, "N/A").cell;

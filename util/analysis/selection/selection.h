@@ -24,7 +24,8 @@ struct selection {
 	struct hash_table accepted[SURVEY_TOPICS];
 };
 
-/* Sets recording->filter, unless everything is selected. Items that match nothing become warnings.
+/*
+ * Sets recording->filter, unless everything is selected. Items that match nothing become warnings.
  */
 bool selection_apply(struct selection *selection, struct recording *recording,
 		     struct symbols *symbols, struct error *err);

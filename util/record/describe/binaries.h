@@ -23,7 +23,8 @@ void binaries_note_kernel(struct binaries *binaries);
 
 void binaries_describe(const struct binaries *binaries, struct writer *writer);
 
-/* Copies them to the build-id cache, so that rebuilding one does not cost the recording its names.
+/*
+ * Copies them to the build-id cache, so that rebuilding one does not cost the recording its names.
  */
 void binaries_keep(const struct binaries *binaries);
 

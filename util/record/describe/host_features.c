@@ -10,10 +10,6 @@
 #include "util/record/pmu.h"
 #include "util/record/sysfs.h"
 
-enum {
-	MIDR_VERSION = 1
-};
-
 static char *read_midr(int32_t cpu)
 {
 	return sysfs_text("devices/system/cpu/cpu%d/regs/identification/midr_el1", cpu);

@@ -7,7 +7,7 @@
 #include "util/base/file.h"
 #include "util/base/scoped.h"
 #include "util/perfdata/encode_side_band.h"
-#include "util/record/run/targets.h"
+#include "util/record/sysfs.h"
 
 static void describe_thread(struct buffer *out, const struct event *tracking, int32_t pid,
 			    int32_t tid)
@@ -67,6 +67,13 @@ static bool describe_mappings(struct buffer *out, const struct event *tracking, 
 			encode_mmap2(out, &tracking->attr, &who, &range);
 	}
 	return out->size > before;
+}
+
+void process_threads(struct id_set *tids, int32_t pid)
+{
+	SCOPED_FREE char *path = xasprintf("/proc/%d/task", pid);
+
+	directory_numbers(tids, path, "");
 }
 
 void process_describe(struct buffer *out, const struct event *tracking, int32_t pid)

@@ -3,7 +3,11 @@
 #pragma once
 
 #include "util/base/buffer.h"
+#include "util/base/id_set.h"
 #include "util/perfdata/events.h"
 
 /* Appends the names of its threads and its mappings, at time 0, as from the event @tracking. */
 void process_describe(struct buffer *out, const struct event *tracking, int32_t pid);
+
+/* Adds the tids of its threads. */
+void process_threads(struct id_set *tids, int32_t pid);

@@ -26,7 +26,8 @@ struct event_set {
 	struct refusal refusal; /* why opening failed */
 };
 
-/* The events start disabled. What the kernel does not grant is taken out of the plan's attributes.
+/*
+ * The events start disabled. What the kernel does not grant is taken out of the plan's attributes.
  */
 bool event_set_open(struct event_set *set, struct plan *plan, const struct targets *targets);
 

@@ -139,7 +139,8 @@ static bool drain_trace(struct intake *intake, size_t position, struct error *er
 
 	if (!size)
 		return true;
-	/* Intel PT leaves out the top bits of its timestamps, and a decoder takes them from here.
+	/*
+	 * Intel PT leaves out the top bits of its timestamps, and a decoder takes them from here.
 	 */
 	piece.reference = aux_area_ticks(&ring->aux, intake->latest_ns);
 	if (!writer_add_aux(intake->writer, &piece, err))

@@ -3,10 +3,12 @@
 
 #include <errno.h>
 
+#include "util/base/clock.h"
 #include "util/base/scoped.h"
 #include "util/record/run/event_control.h"
 
-/* A record gets its time before it reaches its ring, and a virtual CPU can be held up in between.
+/*
+ * A record gets its time before it reaches its ring, and a virtual CPU can be held up in between.
  */
 static const uint64_t late_arrival_ns = 10000000;
 static const uint64_t never = UINT64_MAX;
@@ -90,7 +92,7 @@ static struct timespec time_to_sleep(const struct loop *loop)
 		until = MIN(until, loop->tick_ns[i]);
 	uint64_t left = until > now ? until - now : 0;
 
-	return (struct timespec){ left / 1000000000, left % 1000000000 };
+	return (struct timespec){ left / NS_PER_SECOND, left % NS_PER_SECOND };
 }
 
 /* Returns whether a sampled thread still lives. */

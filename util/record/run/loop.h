@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The wait for records, ticks, signals and the target's end. It sleeps unless one of them is due.
+/*
+ * The wait for records, ticks, signals and the target's end. It sleeps unless one of them is due.
  */
 #pragma once
 

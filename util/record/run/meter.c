@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/record/run/meter.h"
 
-#include <time.h>
-
+#include "util/base/clock.h"
 #include "util/record/run/calibrate.h"
 #include "util/record/run/event_control.h"
 
@@ -81,10 +80,7 @@ static void estimate_kernel_time(struct meter *meter, const struct plan *plan)
 
 void meter_conclude(struct meter *meter, const struct plan *plan)
 {
-	struct timespec used;
-
-	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-	meter->overhead.recorder_ns = used.tv_sec * UINT64_C(1000000000) + used.tv_nsec;
+	meter->overhead.recorder_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	meter->overhead.kernel_ns = meter->nmi.total_ns;
 	meter->overhead.method = COST_MEASURED;
 	if (!meter->nmi.total_ns)

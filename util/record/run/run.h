@@ -23,7 +23,8 @@ struct run {
 	struct stop_signal stop;
 };
 
-/* Forks the command and opens the events. If the kernel refused, events.refusal is set, not @err.
+/*
+ * Forks the command and opens the events. If the kernel refused, events.refusal is set, not @err.
  */
 bool run_open(struct run *run, struct error *err);
 

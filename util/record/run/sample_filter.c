@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/record/run/sample_filter.h"
 
+#include "util/perfdata/task_records.h"
+
 struct followed_thread {
 	uint64_t key; /* its tid */
 	bool is_target;
@@ -32,12 +34,13 @@ void sample_filter_init(struct sample_filter *filter, const struct plan *plan,
 /* A tid stops counting at its exit, because another program may get it next. */
 static void follow_task_change(struct sample_filter *filter, struct record record)
 {
-	cursor_u64(&record.body);
-	uint32_t tid = cursor_u32(&record.body), parent = cursor_u32(&record.body);
+	struct task_change change;
+	int32_t pid, tid;
 
-	set_target(filter, tid,
-		   record.type == PERF_RECORD_FORK && filter->follows_children &&
-			   is_target(filter, parent));
+	if (task_change_parse(&change, &pid, &tid, &record))
+		set_target(filter, tid,
+			   record.type == PERF_RECORD_FORK && filter->follows_children &&
+				   is_target(filter, change.parent_tid));
 }
 
 void sample_filter_follow(struct sample_filter *filter, struct record record)

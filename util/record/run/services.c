@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a run offers to its hooks. */
-#include <time.h>
-
+#include "util/base/clock.h"
 #include "util/record/run/calibrate.h"
 #include "util/record/run/run.h"
 
@@ -22,10 +21,7 @@ struct writer *run_writer(struct run *run)
 
 uint64_t run_now_ns(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+	return clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
 int64_t run_clock_offset_ns(const struct run *run)

@@ -6,14 +6,8 @@
 
 #include "util/base/file.h"
 #include "util/base/scoped.h"
+#include "util/record/describe/processes.h"
 #include "util/record/sysfs.h"
-
-void process_threads(struct id_set *tids, int32_t pid)
-{
-	SCOPED_FREE char *path = xasprintf("/proc/%d/task", pid);
-
-	directory_numbers(tids, path, "");
-}
 
 static bool add_process_of(struct targets *targets, int32_t tid, const char *kind,
 			   struct error *err)

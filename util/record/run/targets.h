@@ -16,6 +16,3 @@ struct targets {
 bool targets_find(struct targets *targets, const struct record_request *request,
 		  int32_t command_pid, struct error *err);
 void targets_fini(struct targets *targets);
-
-/* Adds the threads that process @pid has now. */
-void process_threads(struct id_set *tids, int32_t pid);

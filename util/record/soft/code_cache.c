@@ -13,7 +13,8 @@ enum {
 	STRETCH_BYTES = 16 << 10,
 	STRETCH_MARGIN = 16 << 10,
 	CHECKED_BYTES = 128, /* on each side of the IP, in code that may be rewritten */
-	/* Code that never stops changing must not keep the recorder busy. A byte takes about 60 ns.
+	/*
+	 * Code that never stops changing must not keep the recorder busy. A byte takes about 60 ns.
 	 */
 	FIRST_STRETCH_ALLOWANCE = 1 << 20,
 	STRETCH_ALLOWANCE_PER_SAMPLE = 128,

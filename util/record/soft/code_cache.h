@@ -13,8 +13,7 @@ struct code_cache {
 	struct arena arena;
 	uint64_t sweeps;
 	size_t swept_bytes;
-	size_t stretch_debt; /* bytes of code without unwind data, swept and not yet paid for by
-				samples */
+	size_t stretch_debt; /* swept bytes without unwind data that samples have not paid for */
 };
 
 enum arrival {

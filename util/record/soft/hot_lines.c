@@ -6,6 +6,7 @@ enum {
 	AMPLE_PAIRS = 8, /* the timer will prove the sharing on its own */
 	AMPLE_PARTNER_HITS = 16, /* those of four bursts; a report wants three */
 	EAGER_BURSTS = 12, /* after these, a line rests for longer and longer */
+	PROVING_WEIGHT = 4,
 	REST_STEP_NS = 20000000,
 	MOST_REST_STEPS = 25,
 	MOST_HISTORIES = 1 << 16,
@@ -82,7 +83,7 @@ static double claim_of(const struct hot_lines *lines, const struct line_heat *he
 	    (history && now_ns < history->rests_until_ns))
 		return 0;
 	if (history && line_history_is_proving(history))
-		return 4.0 * heat->ticks;
+		return (double)PROVING_WEIGHT * heat->ticks;
 	return heat->ticks / (1.0 + (history ? history->bursts : 0));
 }
 

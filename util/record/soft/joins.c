@@ -20,7 +20,8 @@ struct streak {
 	unsigned length;
 };
 
-/* What watchpoints saw of one thread's instruction: another thread may always take the other way.
+/*
+ * What watchpoints saw of one thread's instruction: another thread may always take the other way.
  */
 struct instruction_run {
 	struct run_key {

@@ -2,8 +2,8 @@
 #include "util/record/soft/watcher.h"
 
 #include <errno.h>
-#include <time.h>
 
+#include "util/base/clock.h"
 #include "util/record/hook.h"
 #include "util/record/soft/attribution.h"
 
@@ -12,7 +12,8 @@ enum {
 	BURST_NS = 1000000,
 	SHORTEST_PAUSE_NS = 20000000,
 	PAUSE_PER_NS_SPENT = 100, /* bursts take at most 1% of one CPU */
-	/* At the start and once a partner is met: a short run must have its proof before it ends.
+	/*
+	 * At the start and once a partner is met: a short run must have its proof before it ends.
 	 */
 	HURRIED_PAUSE_NS = 8000000,
 	HURRIED_AT_START = 8,
@@ -57,14 +58,6 @@ void watcher_note_tick(struct watcher *watcher, const struct sample_record *tick
 		hot_lines_note(&watcher->lines,
 			       processes_get(&watcher->resolver->processes, tick->pid), tick,
 			       charged, accesses);
-}
-
-static uint64_t cpu_time_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
 /* A thread that has ended is no sign that watchpoints are not to be had. */
@@ -197,7 +190,7 @@ static void keep_hit(void *context, const void *record, size_t size)
 
 uint64_t watcher_advance(struct watcher *watcher, uint64_t now_ns)
 {
-	uint64_t began_ns = cpu_time_ns();
+	uint64_t began_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
 	if (watcher->summary.watchpoints != WATCHPOINTS_ON)
 		return UINT64_MAX;
@@ -207,15 +200,15 @@ uint64_t watcher_advance(struct watcher *watcher, uint64_t now_ns)
 			watcher->hurried++;
 			return now_ns + HURRIED_PAUSE_NS;
 		}
-		uint64_t pause_ns =
-			(watcher->spent_ns + cpu_time_ns() - began_ns) * PAUSE_PER_NS_SPENT;
+		uint64_t spent_ns =
+			watcher->spent_ns + clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
 
-		return now_ns + MAX(pause_ns, SHORTEST_PAUSE_NS);
+		return now_ns + MAX(spent_ns * PAUSE_PER_NS_SPENT, SHORTEST_PAUSE_NS);
 	}
 	if (!start_burst(watcher, now_ns))
 		return now_ns + SHORTEST_PAUSE_NS;
 	watcher->summary.bursts++;
-	watcher->spent_ns = cpu_time_ns() - began_ns;
+	watcher->spent_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
 	return run_now_ns() + BURST_NS;
 }
 
