@@ -213,6 +213,18 @@ TEST(a_presumed_address_is_time_but_no_evidence)
 	assert_int_equal(verdict_of_presumed(150), VERDICT_FALSE_SHARING);
 }
 
+TEST(a_report_with_few_addresses_does_not_claim_that_no_line_is_shared)
+{
+	SCOPED(arena) arena = { 0 };
+
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu, 8 * cpu, .presumed = true);
+	assert_int_equal(verdict_of(&story), VERDICT_NONE);
+	assert_contains(trust_why_empty(&story.contention, &arena), "Few samples gave an address");
+}
+
 TEST(a_short_run_says_how_long_to_run)
 {
 	STORY;
@@ -237,6 +249,7 @@ int main(void)
 		cmocka_unit_test(a_line_under_one_percent_of_the_time_is_no_finding),
 		cmocka_unit_test(watchpoints_convict_only_a_frequent_and_simultaneous_writer),
 		cmocka_unit_test(a_presumed_address_is_time_but_no_evidence),
+		cmocka_unit_test(a_report_with_few_addresses_does_not_claim_that_no_line_is_shared),
 		cmocka_unit_test(a_short_run_says_how_long_to_run),
 	};
 

@@ -48,18 +48,25 @@ static void remark_on_watchpoints(const struct recording *recording)
 								 "refused by the kernel");
 }
 
+static double traced_percent(const struct totals *totals)
+{
+	double samples = counts_get(&totals->counts, COUNTER_SAMPLES);
+	double traced = samples - totals->counts.classes[CLASS_NO_ACCESS] - totals->presumed;
+
+	return 100 * MAX(traced, 0) / MAX(samples, 1);
+}
+
 static void add_timer_notes(const struct contention *contention)
 {
-	const struct access_counts *totals = &contention->totals.counts;
-	uint64_t samples = counts_get(totals, COUNTER_SAMPLES);
+	uint64_t samples = counts_get(&contention->totals.counts, COUNTER_SAMPLES);
 	double presumed = 100.0 * contention->totals.presumed / MAX(samples, 1);
-	double percent = 100.0 * (samples - totals->classes[CLASS_NO_ACCESS]) / MAX(samples, 1);
+	double percent = traced_percent(&contention->totals);
 
 	warn_if_short(contention, samples);
 	notes_remark(
 		contention->recording->notes,
 		"%.0f%% of the timer's samples gave an address%s. The software sampler sees no cache level, latency or kernel code; a line's share is the time spent on it, not all of which a fix will save.",
-		MAX(percent - presumed, 0),
+		percent,
 		percent < FEW_ADDRESSES_PERCENT ?
 			" (the rest computed in registers, or could not be traced)" :
 			"");
@@ -94,6 +101,8 @@ static const char *why_timer_found_nothing(const struct contention *contention, 
 			arena,
 			"The program kept only %.1f CPUs busy in user code, on average, and threads contend only while they run at once. If it should be parallel, record it under more load or on idle CPUs.",
 			busy_cpus);
+	if (traced_percent(&contention->totals) < FEW_ADDRESSES_PERCENT)
+		return "Few samples gave an address, and those show no line that two CPUs use at once. Unoptimised code hides its addresses: if this is such a build, use -O1 or more, or record for longer.";
 	return arena_printf(
 		arena,
 		"No line that takes %d%% of the time or more was used by two CPUs at once with one writing. --show-all lists every line.",
