@@ -41,7 +41,7 @@ def slowdowns(command, path, pairs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="only these programs")
-    parser.add_argument("--pairs", type=int, default=32)
+    parser.add_argument("--pairs", type=int, default=80)
     args, passed = parser.parse_args(), True
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

@@ -4,14 +4,14 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
+#include "util/base/clock.h"
 #include "util/record/soft/sampler.h"
 #include "util/record/soft/snapshot.h"
 
 enum {
-	/* An interrupt can cost 13 us; but at lower rates, longer turns look simultaneous. */
-	DEFAULT_FREQUENCY = 3000,
+	/* A sample can cost 20 us in a virtual machine, and all may take 5% of the time. */
+	DEFAULT_FREQUENCY = 2000,
 	SHORTEST_PERIOD_NS = 10000, /* the kernel's floor for its timer */
-	NS_PER_SECOND = 1000000000,
 	/* Thread pointers and generated code must be read while the thread lives. */
 	DRAIN_INTERVAL_NS = 20000000,
 };
