@@ -87,24 +87,33 @@ static void expect_family(struct opened *opened)
 			"Process 101 has no allocation sites");
 }
 
+struct family {
+	uint32_t parent, child;
+};
+
+static struct family fork_with_two_blocks(struct scenario *s, struct ledger *ledger)
+{
+	scenario_process(s, .name = "app");
+	uint32_t parent = ledger_begin_image(ledger, (struct block_image){ SCENARIO_PID, 10 });
+
+	allocate(ledger, parent, FIRST, 0x1000, 20);
+	allocate(ledger, parent, FIRST, 0x2000, 20);
+	scenario_fork(s, .pid = CHILD, .parent = SCENARIO_PID, .time_ns = 100);
+	uint32_t child = ledger_begin_image(ledger, (struct block_image){ CHILD, 110, UINT64_MAX });
+
+	return (struct family){ parent, child };
+}
+
 TEST(a_child_inherits_until_it_frees_or_executes)
 {
 	SCOPED(scenario) s = { .source = SCENARIO_SPE };
 	SCOPED(ledger) ledger = { 0 };
 	SCOPED(opened) opened = { 0 };
+	struct family images = fork_with_two_blocks(&s, &ledger);
 
-	scenario_process(&s, .name = "app");
-	uint32_t parent = ledger_begin_image(&ledger, (struct block_image){ SCENARIO_PID, 10 });
-
-	allocate(&ledger, parent, FIRST, 0x1000, 20);
-	allocate(&ledger, parent, FIRST, 0x2000, 20);
-	scenario_fork(&s, .pid = CHILD, .parent = SCENARIO_PID, .time_ns = 100);
-	uint32_t child =
-		ledger_begin_image(&ledger, (struct block_image){ CHILD, 110, UINT64_MAX });
-
-	ledger_free(&ledger, parent, 0x1000, 120);
-	allocate(&ledger, parent, SECOND, 0x1000, 130);
-	ledger_free(&ledger, child, 0x2000, 200);
+	ledger_free(&ledger, images.parent, 0x1000, 120);
+	allocate(&ledger, images.parent, SECOND, 0x1000, 130);
+	ledger_free(&ledger, images.child, 0x2000, 200);
 	scenario_exec(&s, .pid = CHILD, .time_ns = 500);
 	attach(&s, &ledger, HEAP_SECTION_VERSION);
 	open_path(&opened, scenario_path(&s));
@@ -117,19 +126,11 @@ TEST(without_a_time_a_child_has_only_addresses_that_never_changed_hands)
 	SCOPED(scenario) s = { 0 };
 	SCOPED(ledger) ledger = { 0 };
 	SCOPED(opened) opened = { 0 };
+	struct family images = fork_with_two_blocks(&s, &ledger);
 
-	scenario_process(&s, .name = "app");
-	uint32_t parent = ledger_begin_image(&ledger, (struct block_image){ SCENARIO_PID, 10 });
-
-	allocate(&ledger, parent, FIRST, 0x1000, 20);
-	allocate(&ledger, parent, FIRST, 0x2000, 20);
-	scenario_fork(&s, .pid = CHILD, .parent = SCENARIO_PID, .time_ns = 100);
-	uint32_t child =
-		ledger_begin_image(&ledger, (struct block_image){ CHILD, 110, UINT64_MAX });
-
-	ledger_free(&ledger, child, 0x1000, 200);
-	allocate(&ledger, child, SECOND, 0x1000, 210);
-	allocate(&ledger, child, SECOND, 0x3000, 220);
+	ledger_free(&ledger, images.child, 0x1000, 200);
+	allocate(&ledger, images.child, SECOND, 0x1000, 210);
+	allocate(&ledger, images.child, SECOND, 0x3000, 220);
 	attach(&s, &ledger, HEAP_SECTION_VERSION);
 	open_path(&opened, scenario_path(&s));
 

@@ -6,6 +6,11 @@ enum {
 	SECTIONS_MAX = 4096,
 };
 
+struct extension {
+	uint32_t version;
+	struct span body; /* in perfdata.meta, in the recording's byte order */
+};
+
 /* Steps over one section. A body that is cut short ends the run. */
 static bool next_section(const struct perfdata *file, struct span *rest, uint32_t *tag,
 			 struct extension *section)
@@ -29,7 +34,8 @@ static bool next_section(const struct perfdata *file, struct span *rest, uint32_
 }
 
 /* A pipe cannot take back what it has sent, so the last section with a tag holds. */
-bool extension_find(const struct perfdata *file, enum extension_tag tag, struct extension *found)
+static bool extension_find(const struct perfdata *file, enum extension_tag tag,
+			   struct extension *found)
 {
 	struct span rest = file->features.sections[FEATURE_MEMPROF];
 	struct extension section;

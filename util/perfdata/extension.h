@@ -19,14 +19,6 @@ enum {
 	MIDR_VERSION = 1
 };
 
-struct extension {
-	uint32_t version;
-	struct span body; /* in perfdata.meta, in the recording's byte order */
-};
-
-/* False if the recording has no such section. */
-bool extension_find(const struct perfdata *file, enum extension_tag tag, struct extension *found);
-
 /*
  * Replaces @body with a section's bytes and returns its version. Returns 0 if there is none; also,
  * with a warning, if it is unreadable or newer than @newest_version.

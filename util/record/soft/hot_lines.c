@@ -14,18 +14,18 @@ enum {
 
 #define PRIVATE_MEMORY UINT64_MAX
 
-struct line_key line_key_of(const struct process *process, uint64_t addr)
+struct watch_key watch_key_of(const struct process *process, uint64_t addr)
 {
 	const struct region *region = process_find(process, addr);
 
 	addr -= addr % WATCHED_LINE_BYTES;
 	if (!region || !region->shared)
-		return (struct line_key){ PRIVATE_MEMORY, process->serial, addr };
-	return (struct line_key){ region->device, region->inode,
-				  addr - region->range.start + region->file_offset };
+		return (struct watch_key){ PRIVATE_MEMORY, process->serial, addr };
+	return (struct watch_key){ region->device, region->inode,
+				   addr - region->range.start + region->file_offset };
 }
 
-uint64_t line_key_address(const struct line_key *key, const struct process *process)
+uint64_t watch_key_address(const struct watch_key *key, const struct process *process)
 {
 	if (key->device == PRIVATE_MEMORY)
 		return key->object == process->serial ? key->offset : 0;
@@ -53,7 +53,7 @@ void hot_lines_note(struct hot_lines *lines, const struct process *process,
 		    const struct sample_record *tick, const struct access *charged,
 		    const struct accesses *accesses)
 {
-	struct line_key key = line_key_of(process, charged->addr);
+	struct watch_key key = watch_key_of(process, charged->addr);
 	struct line_heat *heat = HASH_INSERT(&lines->heat, struct line_heat, &key);
 
 	heat->unproven |= accesses->join != JOIN_NONE || charged->presumed;
@@ -87,7 +87,7 @@ static double claim_of(const struct hot_lines *lines, const struct line_heat *he
 	return heat->ticks / (1.0 + (history ? history->bursts : 0));
 }
 
-static void count_burst(struct hot_lines *lines, const struct line_key *key, uint64_t now_ns)
+static void count_burst(struct hot_lines *lines, const struct watch_key *key, uint64_t now_ns)
 {
 	if (lines->history.count >= MOST_HISTORIES)
 		hash_table_clear(&lines->history);
@@ -123,7 +123,7 @@ bool line_history_is_proving(const struct line_history *history)
 	       history->bursts < EAGER_BURSTS;
 }
 
-struct line_history *hot_lines_history(struct hot_lines *lines, const struct line_key *key)
+struct line_history *hot_lines_history(struct hot_lines *lines, const struct watch_key *key)
 {
 	return HASH_INSERT(&lines->history, struct line_history, key);
 }

@@ -10,13 +10,13 @@ enum {
 };
 
 /* Private memory: the address space and the address. Shared memory: the file and the offset. */
-struct line_key {
+struct watch_key {
 	uint64_t device, object, offset;
 };
 
 /* What the timer saw of a line since the last choice. */
 struct line_heat {
-	struct line_key key;
+	struct watch_key key;
 	unsigned ticks;
 	unsigned pairs; /* ticks that came within a period of another thread's */
 	bool written;
@@ -31,7 +31,7 @@ struct line_heat {
 
 /* What the bursts on a line have shown. */
 struct line_history {
-	struct line_key key;
+	struct watch_key key;
 	unsigned bursts;
 	uint64_t rests_until_ns;
 	uint64_t partner_hits;
@@ -45,9 +45,9 @@ struct hot_lines {
 	struct hash_table heat, history;
 };
 
-struct line_key line_key_of(const struct process *process, uint64_t addr);
+struct watch_key watch_key_of(const struct process *process, uint64_t addr);
 /* Where @process sees the line, or 0 if it does not. */
-uint64_t line_key_address(const struct line_key *key, const struct process *process);
+uint64_t watch_key_address(const struct watch_key *key, const struct process *process);
 
 void hot_lines_note(struct hot_lines *lines, const struct process *process,
 		    const struct sample_record *tick, const struct access *charged,
@@ -57,7 +57,7 @@ void hot_lines_note(struct hot_lines *lines, const struct process *process,
 bool hot_lines_choose(struct hot_lines *lines, uint64_t now_ns, struct line_heat *chosen);
 
 /* Lasts until the next call. */
-struct line_history *hot_lines_history(struct hot_lines *lines, const struct line_key *key);
+struct line_history *hot_lines_history(struct hot_lines *lines, const struct watch_key *key);
 
 /* A partner has been met, but not yet often enough. */
 bool line_history_is_proving(const struct line_history *history);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * An executable file of this machine, as the loader sees it: segments and the unwinder's table of
- * functions, which stripping leaves in place. Addresses are those of the link.
+ * functions, which stripping leaves in place. Addresses are those of the link. It is read, not
+ * mapped through libelf: a build that overwrites it must not kill the recorder with SIGBUS.
  */
 #pragma once
 

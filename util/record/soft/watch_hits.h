@@ -9,7 +9,7 @@
 struct watch_hit {
 	uint64_t time_ns;
 	size_t offset, size; /* of its record */
-	struct line_key line;
+	struct watch_key line;
 	unsigned slot_bytes;
 	unsigned turn; /* chooses the part of the line that each thread watches */
 	int32_t known_tid; /* the thread that the timer saw on the line */

@@ -72,8 +72,8 @@ static bool add_watch(struct watcher *watcher, const struct watch *watch)
 
 static uint64_t line_address(struct watcher *watcher, const struct busy_thread *thread)
 {
-	return line_key_address(&watcher->watched.line,
-				processes_get(&watcher->resolver->processes, thread->pid));
+	return watch_key_address(&watcher->watched.line,
+				 processes_get(&watcher->resolver->processes, thread->pid));
 }
 
 /*
