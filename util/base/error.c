@@ -48,9 +48,10 @@ void error_fill_remedy(struct error *err, const char *format, ...)
 
 void error_fill_prefix(struct error *err, const char *format, ...)
 {
+	struct error cause = *err;
 	va_list args;
 
 	va_start(args, format);
-	set_text(err, err->text, format, args);
+	set_text(err, cause.text, format, args);
 	va_end(args);
 }
