@@ -85,11 +85,19 @@ TEST(fields_outside_the_sample_are_not_read)
 	expect_text(GOOD_FORMAT, switch_of(7, 8), 10, "shorter than its format");
 }
 
-/* x86 traps on the division and AArch64 does not, so only survival is common to both. */
-TEST(a_format_that_divides_by_zero_does_not_end_the_program)
+static void expect_quotient(const char *expression, const char *part)
 {
-	expect_text(FIELDS "print fmt: \"next_pid=%d %d\", REC->next_pid, 1 / REC->prev_pid\n",
-		    switch_of(0, 8), sizeof(struct switch_data), "next_pid=8");
+	SCOPED_FREE char *format = xasprintf(FIELDS "print fmt: \"a/b=%%d\", %s\n", expression);
+
+	expect_text(format, switch_of(7, 8), sizeof(struct switch_data), part);
+}
+
+TEST(a_format_that_may_divide_by_zero_prints_its_fields)
+{
+	expect_quotient("REC->next_pid / 2", "a/b=4");
+	expect_quotient("1 / REC->prev_pid", "next_pid=8");
+	expect_quotient("1 % !REC->prev_pid", "next_pid=8");
+	expect_quotient("REC->prev_pid ? REC->next_pid / 0 : 0", "next_pid=8");
 }
 
 TEST(a_damaged_or_missing_format_is_named)
@@ -179,24 +187,17 @@ TEST(the_running_kernel_describes_its_tracepoints)
 	assert_contains(err.text, "no tracepoint sched:nonesuch");
 }
 
-TEST(a_format_that_divides_by_a_field_survives_any_sample)
-{
-	expect_text(FIELDS "print fmt: \"%d\", 1 / (REC->prev_pid - 7)\n", switch_of(7, 8),
-		    sizeof(struct switch_data), "next_pid=8");
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_sample_prints_by_its_format),
 		cmocka_unit_test(fields_outside_the_sample_are_not_read),
-		cmocka_unit_test(a_format_that_divides_by_zero_does_not_end_the_program),
+		cmocka_unit_test(a_format_that_may_divide_by_zero_prints_its_fields),
 		cmocka_unit_test(a_damaged_or_missing_format_is_named),
 		cmocka_unit_test(fields_are_read_with_their_sign_and_byte_order),
 		cmocka_unit_test(tracing_data_cut_anywhere_is_damaged_or_whole),
 		cmocka_unit_test(an_aux_trace_takes_its_threads_from_sched_switch),
 		cmocka_unit_test(the_running_kernel_describes_its_tracepoints),
-		cmocka_unit_test(a_format_that_divides_by_a_field_survives_any_sample),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -127,13 +127,43 @@ static enum trial_result try_in_child(struct tep_handle *library,
 	return MAX(survived, 0);
 }
 
+static const char *after_quoted(const char *text)
+{
+	const char *at = text + 1;
+
+	while (*at && *at != *text)
+		at += *at == '\\' && at[1] ? 2 : 1;
+	return *at ? at + 1 : at;
+}
+
+static bool starts_constant(const char *text)
+{
+	text += strspn(text, " ");
+	return (*text >= '1' && *text <= '9') || !strncmp(text, "sizeof", strlen("sizeof"));
+}
+
+/* A trial cannot rule it out: the divisor may be zero for one value of a field only. */
+static bool may_divide_by_zero(const struct tracing_format *format)
+{
+	SCOPED_FREE char *text = xstrndup((const char *)format->text.next, format->text.left);
+	const char *at = strstr(text, "print fmt");
+
+	while (at && (at = strpbrk(at, "\"'/%"))) {
+		if (*at == '"' || *at == '\'')
+			at = after_quoted(at);
+		else if (!starts_constant(++at))
+			return true;
+	}
+	return false;
+}
+
 struct tep_event *tracepoint_format_parse_untrusted(struct tep_handle *library,
 						    const struct tracing_format *format)
 {
 	enum trial_result result = try_in_child(library, format);
 	struct tep_event *event = result ? tracepoint_format_parse(library, format) : NULL;
 
-	if (event && result != TRIAL_PRINTED)
+	if (event && (result != TRIAL_PRINTED || may_divide_by_zero(format)))
 		event->flags |= TEP_EVENT_FL_PRINTRAW;
 	return event;
 }
