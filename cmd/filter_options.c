@@ -2,7 +2,6 @@
 #include "cmd/filter_options.h"
 
 #include "cmd/id_setters.h"
-#include "util/base/scoped.h"
 
 static bool add_names(void *field, const char *value, struct error *err)
 {

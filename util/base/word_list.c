@@ -38,8 +38,10 @@ static size_t word_length(const char *text)
 	size_t depth = 0, length = 0;
 
 	for (; text[length] && (depth || text[length] != ','); length++) {
-		if (operator_length(text, length))
-			length += operator_length(text, length) - 1;
+		size_t skipped = operator_length(text, length);
+
+		if (skipped)
+			length += skipped - 1;
 		else if (strchr("<(", text[length]))
 			depth++;
 		else if (depth && strchr(">)", text[length]))

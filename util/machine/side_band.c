@@ -9,8 +9,8 @@
 #include "util/perfdata/task_records.h"
 
 enum {
-	MISC_DROPPED_BY_FILTER =
-		1 << 15, /* LOST_SAMPLES counts what `perf record --filter` refused */
+	/* LOST_SAMPLES then counts what `perf record --filter` refused. */
+	MISC_DROPPED_BY_FILTER = 1 << 15,
 };
 
 /* A record with its trailer taken off. */
@@ -73,6 +73,7 @@ static void replay_mmap(struct machine *machine, struct change *change)
 		.major = range.major,
 		.minor = range.minor,
 		.inode = range.inode,
+		.holds_code = kernel || (range.prot & PROT_EXEC),
 	};
 
 	timeline_map(machine->timeline,
@@ -83,7 +84,7 @@ static void replay_mmap(struct machine *machine, struct change *change)
 			     .time_ns = change->trailer.time_ns,
 			     .backing = &backing,
 			     .pid = pid,
-			     .executable = kernel || (range.prot & PROT_EXEC),
+			     .executable = backing.holds_code,
 			     .writable = range.prot & PROT_WRITE,
 			     .shared = range.flags & MAP_SHARED,
 		     });

@@ -165,10 +165,8 @@ void timeline_mention(struct timeline *timeline, struct task_id id)
 void timeline_map(struct timeline *timeline, const struct mapping *mapping)
 {
 	struct mapping copy = *mapping;
-	struct backing described = *mapping->backing;
 
-	described.holds_code = mapping->executable;
-	copy.backing = backings_intern(&timeline->backings, &described);
+	copy.backing = backings_intern(&timeline->backings, mapping->backing);
 	copy.owner =
 		copy.backing->kind == BACKING_KERNEL ?
 			OWNER_KERNEL :

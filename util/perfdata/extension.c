@@ -33,23 +33,25 @@ static bool next_section(const struct perfdata *file, struct span *rest, uint32_
 	return true;
 }
 
+struct section_search {
+	bool found;
+	struct extension section;
+	bool reached_end;
+};
+
 /* A pipe cannot take back what it has sent, so the last section with a tag holds. */
-static bool extension_find(const struct perfdata *file, enum extension_tag tag,
-			   struct extension *found)
+static struct section_search search_sections(const struct perfdata *file, uint32_t wanted_tag)
 {
 	struct span rest = file->features.sections[FEATURE_MEMPROF];
+	struct section_search search = { 0 };
 	struct extension section;
-	uint32_t section_tag;
-	bool any = false;
+	uint32_t tag;
 
-	for (int i = 0; i < SECTIONS_MAX && next_section(file, &rest, &section_tag, &section);
-	     i++) {
-		if (section_tag == tag) {
-			*found = section;
-			any = true;
-		}
-	}
-	return any;
+	for (int i = 0; i < SECTIONS_MAX && next_section(file, &rest, &tag, &section); i++)
+		if (tag == wanted_tag)
+			search = (struct section_search){ true, section };
+	search.reached_end = !rest.size;
+	return search;
 }
 
 static const char *title_of(enum extension_tag tag)
@@ -72,11 +74,12 @@ static const char *title_of(enum extension_tag tag)
 uint32_t extension_read(const struct perfdata *file, enum extension_tag tag,
 			uint32_t newest_version, struct buffer *body, struct notes *notes)
 {
-	struct extension section;
+	struct section_search search = search_sections(file, tag);
+	struct extension section = search.section;
 	struct error err;
 
 	body->size = 0;
-	if (!extension_find(file, tag, &section))
+	if (!search.found)
 		return 0;
 	if (section.version > newest_version) {
 		notes_warn(notes, "A newer memprof wrote the %s in %s; upgrade to see that part.",
@@ -96,11 +99,5 @@ void extension_warn_cut_short(enum extension_tag tag, struct notes *notes)
 
 bool extensions_are_whole(const struct perfdata *file)
 {
-	struct span rest = file->features.sections[FEATURE_MEMPROF];
-	struct extension section;
-	uint32_t tag;
-
-	for (int i = 0; i < SECTIONS_MAX && next_section(file, &rest, &tag, &section); i++)
-		;
-	return !rest.size;
+	return search_sections(file, 0).reached_end;
 }
