@@ -96,6 +96,8 @@ TEST(a_format_that_may_divide_by_zero_prints_its_fields)
 {
 	expect_quotient("REC->next_pid / 2", "a/b=4");
 	expect_quotient("1 / REC->prev_pid", "next_pid=8");
+	expect_text(FIELDS "print fmt: \"next_pid=%d %d\", REC->next_pid, 1 / REC->prev_pid\n",
+		    switch_of(0, 8), sizeof(struct switch_data), "next_pid=8");
 	expect_quotient("1 % !REC->prev_pid", "next_pid=8");
 	expect_quotient("REC->prev_pid ? REC->next_pid / 0 : 0", "next_pid=8");
 }
