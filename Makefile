@@ -37,7 +37,7 @@ all: $(BUILD)/memprof
 
 LIBRARY := $(BUILD)/libmemprof.a
 include util/make/deps.mk
-include $(filter-out util/make/deps.mk,$(wildcard util/*/*.mk arch/*.mk arch/*/*.mk ui/*.mk))
+include $(filter-out util/make/deps.mk,$(wildcard util/*/*.mk util/*/*/*.mk arch/*.mk arch/*/*.mk ui/*.mk))
 
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(STANDALONE_SOURCES), \
 	$(sort $(shell find cmd util arch ui -name '*.c'))))

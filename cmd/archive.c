@@ -2,13 +2,13 @@
 #include <inttypes.h>
 
 #include "cmd/command.h"
-#include "cmd/input_options.h"
-#include "cmd/symbol_options.h"
-#include "ui/escape.h"
+#include "cmd/options/input_options.h"
+#include "cmd/options/symbol_options.h"
+#include "ui/format/escape.h"
 #include "util/base/file.h"
 #include "util/base/scoped.h"
-#include "util/perfdata/write_target.h"
-#include "util/symbol/bundle.h"
+#include "util/perfdata/write/write_target.h"
+#include "util/symbol/store/bundle.h"
 
 struct settings {
 	struct input_options input;

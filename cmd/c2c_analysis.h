@@ -2,9 +2,9 @@
 /* Takes one recording from its file to its findings, for c2c report, c2c diff and run. */
 #pragma once
 
-#include "cmd/filter_options.h"
-#include "cmd/input_options.h"
-#include "cmd/symbol_options.h"
+#include "cmd/options/filter_options.h"
+#include "cmd/options/input_options.h"
+#include "cmd/options/symbol_options.h"
 #include "util/analysis/findings/findings_source.h"
 
 struct c2c_analysis_options {

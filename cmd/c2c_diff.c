@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/c2c_analysis.h"
-#include "cmd/gate_options.h"
-#include "cmd/output_options.h"
+#include "cmd/options/gate_options.h"
+#include "cmd/options/output_options.h"
 #include "ui/diff/diff_json.h"
 #include "ui/diff/diff_table.h"
 #include "ui/diff/diff_text.h"

@@ -2,8 +2,8 @@
 #include "cmd/command.h"
 
 #include "cmd/commands.h"
-#include "ui/escape.h"
-#include "ui/pager.h"
+#include "ui/format/escape.h"
+#include "ui/terminal/pager.h"
 #include "util/base/scoped.h"
 
 void command_flush_warnings(struct notes *notes)

@@ -2,7 +2,7 @@
 /* A command of the program. Each is one file; commands.c lists them. */
 #pragma once
 
-#include "cmd/options.h"
+#include "cmd/options/options.h"
 #include "util/base/notes.h"
 
 enum exit_status {

@@ -3,8 +3,8 @@
 
 #include "arch/arch.h"
 #include "cmd/command.h"
-#include "cmd/output_options.h"
-#include "ui/table_json.h"
+#include "cmd/options/output_options.h"
+#include "ui/format/table_json.h"
 #include "util/base/scoped.h"
 #include "util/record/diagnosis.h"
 

@@ -3,13 +3,13 @@
 
 #include "ui/c2c/access_csv.h"
 #include "ui/c2c/counter_table.h"
+#include "ui/c2c/findings_browser.h"
+#include "ui/c2c/findings_html.h"
 #include "ui/c2c/findings_json.h"
 #include "ui/c2c/findings_text.h"
 #include "ui/c2c/history_text.h"
 #include "ui/c2c/matrix_text.h"
 #include "ui/c2c/view_tables.h"
-#include "ui/html/findings_html.h"
-#include "ui/tui/findings_browser.h"
 #include "util/base/scoped.h"
 
 enum {

@@ -2,7 +2,7 @@
 /* Shows findings in the chosen format, and the options that say which and how much. */
 #pragma once
 
-#include "cmd/output_options.h"
+#include "cmd/options/output_options.h"
 #include "ui/c2c/findings_view.h"
 
 struct findings_options {

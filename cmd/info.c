@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/command.h"
-#include "cmd/input_options.h"
-#include "cmd/output_options.h"
-#include "ui/overview.h"
+#include "cmd/options/input_options.h"
+#include "cmd/options/output_options.h"
+#include "ui/info/overview.h"
 #include "util/analysis/overview/overview.h"
 #include "util/base/scoped.h"
 

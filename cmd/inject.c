@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 
 #include "cmd/command.h"
-#include "cmd/input_options.h"
-#include "cmd/output_options.h"
+#include "cmd/options/input_options.h"
+#include "cmd/options/output_options.h"
 #include "util/base/file.h"
 #include "util/base/scoped.h"
 #include "util/inject/inject.h"

@@ -2,7 +2,7 @@
 /* `mem report -D`: a line for each sample, in time order. */
 #pragma once
 
-#include "cmd/mem_options.h"
+#include "cmd/options/mem_options.h"
 #include "util/analysis/mem/scope.h"
 
 bool mem_dump(struct mem_names *names, const struct mem_scope *scope,

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/mem_output.h"
 
-#include "ui/html/mem_html.h"
+#include "ui/mem/mem_browser.h"
 #include "ui/mem/mem_export.h"
-#include "ui/tui/mem_browser.h"
+#include "ui/mem/mem_html.h"
 
 bool mem_view_show(struct output *output, struct mem_view *view, struct error *err)
 {

@@ -2,7 +2,7 @@
 /* Shows the memory report in the browser, or as JSON, CSV or HTML. */
 #pragma once
 
-#include "cmd/output_options.h"
+#include "cmd/options/output_options.h"
 #include "util/view/mem_view.h"
 
 /* For FORMAT_TEXT and FORMAT_STDIO the command prints its own text instead. */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/command.h"
-#include "cmd/filter_options.h"
-#include "cmd/input_options.h"
-#include "cmd/mem_columns.h"
 #include "cmd/mem_dump.h"
 #include "cmd/mem_output.h"
-#include "cmd/symbol_options.h"
+#include "cmd/options/filter_options.h"
+#include "cmd/options/input_options.h"
+#include "cmd/options/mem_columns.h"
+#include "cmd/options/symbol_options.h"
 #include "util/analysis/mem/caveats.h"
 #include "util/base/scoped.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `record`, `mem record` and `c2c record`. */
 #include "arch/arch.h"
-#include "cmd/heap_options.h"
-#include "cmd/record_options.h"
+#include "cmd/options/heap_options.h"
+#include "cmd/options/record_options.h"
 #include "cmd/record_plan.h"
 #include "util/base/scoped.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/record_plan.h"
 
-#include "ui/table_json.h"
+#include "ui/format/table_json.h"
 #include "util/base/scoped.h"
 
 static const char *const uses[] = {

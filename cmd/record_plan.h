@@ -2,7 +2,7 @@
 /* What `record` prints when it is not to record. */
 #pragma once
 
-#include "cmd/output_options.h"
+#include "cmd/options/output_options.h"
 #include "util/record/job.h"
 
 /* --dry-run */

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "arch/arch.h"
-#include "cmd/record_options.h"
-#include "ui/escape.h"
+#include "cmd/options/record_options.h"
+#include "ui/format/escape.h"
 #include "util/base/scoped.h"
 #include "util/record/job.h"
 

@@ -4,9 +4,9 @@
 
 #include "cmd/c2c_analysis.h"
 #include "cmd/findings_output.h"
-#include "cmd/gate_options.h"
-#include "cmd/heap_options.h"
-#include "cmd/record_options.h"
+#include "cmd/options/gate_options.h"
+#include "cmd/options/heap_options.h"
+#include "cmd/options/record_options.h"
 #include "util/base/scoped.h"
 
 struct settings {

@@ -3,10 +3,10 @@
 
 #include "arch/aux_dumpers.h"
 #include "cmd/command.h"
-#include "cmd/script_options.h"
-#include "ui/escape.h"
-#include "ui/sample_json.h"
-#include "ui/text/sample_text.h"
+#include "cmd/options/script_options.h"
+#include "ui/format/escape.h"
+#include "ui/script/sample_json.h"
+#include "ui/script/sample_text.h"
 #include "util/base/scoped.h"
 #include "util/script/dump.h"
 

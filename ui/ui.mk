@@ -3,4 +3,4 @@
 PACKAGES_build += libncurses-dev
 LIBS += -lncursesw -ltinfo
 
-$(BUILD)/ui/html/html.o: ui/html/page.css ui/html/page.js
+$(BUILD)/ui/format/html.o: ui/format/page.css ui/format/page.js

@@ -2,7 +2,7 @@
 /* What the tables of A64 encodings share. Field names are those of the Arm architecture manual. */
 #pragma once
 
-#include "util/symbol/instruction.h"
+#include "util/code/instruction.h"
 
 enum {
 	ARM64_FP = 29,

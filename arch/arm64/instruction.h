@@ -2,6 +2,6 @@
 /* AArch64 instructions, decoded by table. There is no disassembler. */
 #pragma once
 
-#include "util/symbol/instruction.h"
+#include "util/code/instruction.h"
 
 extern const struct instruction_set arm64_instruction_set;

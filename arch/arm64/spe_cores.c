@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "util/base/scoped.h"
-#include "util/perfdata/extension.h"
+#include "util/perfdata/extensions/extension.h"
 
 enum {
 	VERSION_1_SIZE = 16,

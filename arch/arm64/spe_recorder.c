@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "util/base/scoped.h"
-#include "util/perfdata/encode_side_band.h"
+#include "util/perfdata/write/encode_side_band.h"
 #include "util/record/pmu_event.h"
 #include "util/record/recorder.h"
 #include "util/record/sysfs.h"

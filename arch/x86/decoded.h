@@ -4,7 +4,7 @@
 
 #include <Zydis/Zydis.h>
 
-#include "util/symbol/instruction.h"
+#include "util/code/instruction.h"
 
 enum x86_register {
 	X86_RAX,

@@ -2,6 +2,6 @@
 /* x86-64 instructions, decoded by Zydis. */
 #pragma once
 
-#include "util/symbol/instruction.h"
+#include "util/code/instruction.h"
 
 extern const struct instruction_set x86_instruction_set;

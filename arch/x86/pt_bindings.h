@@ -2,7 +2,7 @@
 /* Which event each hardware counter served, by AUX buffer and time. Read-only once built. */
 #pragma once
 
-#include "util/perfdata/index.h"
+#include "util/perfdata/read/index.h"
 
 struct pt_binding {
 	int32_t stream;

@@ -6,10 +6,10 @@
 #include "util/sample/source.h"
 
 enum {
-	MOST_SAMPLES_OF_A_BLOCK = 64
+	MAX_SAMPLES_OF_A_BLOCK = 64
 };
 
-_Static_assert((int)MOST_SAMPLES_OF_A_BLOCK <= (int)AUX_BATCH_MIN, "a block must fit in a batch");
+_Static_assert((int)MAX_SAMPLES_OF_A_BLOCK <= (int)AUX_BATCH_MIN, "a block must fit in a batch");
 
 /* What all samples of a block share. */
 static struct mem_sample common_part(const struct pt_trace *trace, const struct pt_walk *walk,
@@ -97,7 +97,7 @@ static size_t decode(const void *opened, void *state, struct aux_reader *reader,
 	const struct pt_trace *trace = opened;
 	size_t count = 0;
 
-	while (trace->kinds && count + MOST_SAMPLES_OF_A_BLOCK <= room &&
+	while (trace->kinds && count + MAX_SAMPLES_OF_A_BLOCK <= room &&
 	       pt_walk_next_block(state, &trace->rates, reader, counts)) {
 		counts->records++;
 		count += fill_samples(trace, state, reader->run.chunks, samples + count);

@@ -2,7 +2,7 @@
 #include "arch/x86/pt_recorder.h"
 
 #include "util/base/scoped.h"
-#include "util/perfdata/encode_side_band.h"
+#include "util/perfdata/write/encode_side_band.h"
 
 enum {
 	SWITCHES_PER_TASK = 2,

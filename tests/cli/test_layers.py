@@ -12,15 +12,17 @@ MAY_USE = {
     "util/perfdata": [],
     "util/machine": ["util/perfdata"],
     "util/sample": ["util/machine", "util/view"],
-    "util/symbol": ["util/machine", "util/view"],
+    "util/code": [],
+    "util/symbol": ["util/code", "util/machine", "util/view"],
     "util/record": ["util/symbol"],
-    "util/heap": ["util/record", "util/sample"],
+    "util/heap": ["util/sample", "util/symbol"],
+    "util/record/heap": ["util/record", "util/heap"],
     "util/analysis": ["util/heap"],
     "util/inject": ["util/sample"],
     "util/script": ["util/sample", "util/symbol"],
     "arch": ["util/sample", "util/record"],
     "ui": ["util/view"],
-    "cmd": ["util/analysis", "util/inject", "util/script", "arch", "ui"],
+    "cmd": ["util/analysis", "util/inject", "util/script", "util/record/heap", "arch", "ui"],
 }
 LIBRARY_USERS = {
     r"elfutils/|libelf|gelf|dwarf\.h": "util/symbol/",
@@ -35,7 +37,7 @@ SOURCES = {str(path.relative_to(ROOT)): path.read_text() for top in ("cmd", "uti
 
 
 def layer(path):
-    return "/".join(path.split("/")[:2 if path.startswith("util/") else 1])
+    return max((name for name in MAY_USE if path.startswith(name + "/")), key=len)
 
 
 def reach(name):

@@ -3,7 +3,7 @@
 #include "tests/fake_kernel/kernel.h"
 #include "tests/support/spe_encoder.h"
 #include "util/base/scoped.h"
-#include "util/perfdata/encode.h"
+#include "util/perfdata/write/encode.h"
 
 enum {
 	STRANGER_PID = 1,
@@ -13,7 +13,7 @@ enum {
 	SPE_TIMESTAMPS = 1 << 0,
 	SPE_PHYSICAL = 1 << 1,
 	SPE_FILTER_SHIFT = 33,
-	MOST_CPUS = 1024,
+	MAX_CPUS = 1024,
 };
 
 struct access {
@@ -160,7 +160,7 @@ static void put_switch(struct fake_event *event, int32_t tid, int32_t other_tid,
 
 static void switch_to(struct fake_event *event, const struct access *access)
 {
-	static int32_t running[MOST_CPUS];
+	static int32_t running[MAX_CPUS];
 	int32_t before = running[event->cpu];
 
 	if (!event->attr.context_switch || before == access->tid)

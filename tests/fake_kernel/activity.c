@@ -4,7 +4,7 @@
 
 #include "tests/fake_kernel/kernel.h"
 #include "util/base/scoped.h"
-#include "util/perfdata/encode_side_band.h"
+#include "util/perfdata/write/encode_side_band.h"
 
 bool event_is_running(const struct fake_event *event)
 {

@@ -8,7 +8,7 @@ from pathlib import Path
 from fake_machine import graviton
 
 # The fake offers a tenth more, because it does not make up for time in which it was held up.
-LEAST_RATE, RATE, SECONDS, MOST_CORES = 200e6, 220e6, 3, 0.5
+MIN_RATE, RATE, SECONDS, MAX_CORES = 200e6, 220e6, 3, 0.5
 
 
 def measure(cpus):
@@ -25,7 +25,7 @@ def measure(cpus):
     rate = drained / info["overhead"]["elapsed_ns"] * 1e9
     print(f"from {cpus} CPUs: {drained / 1e6:.0f} MB at {rate / 1e6:.0f} MB/s, {gaps} truncations, "
           f"{cores:.2f} of a core, the fake kernel's share included")
-    return not gaps and cores < MOST_CORES and rate >= LEAST_RATE
+    return not gaps and cores < MAX_CORES and rate >= MIN_RATE
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@
 
 #include "tests/fake_kernel/kernel.h"
 #include "util/base/scoped.h"
-#include "util/perfdata/encode.h"
+#include "util/perfdata/write/encode.h"
 
 static void *refuse(int errnum)
 {

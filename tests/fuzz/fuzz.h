@@ -5,7 +5,7 @@
 #include <assert.h>
 
 #include "util/base/scoped.h"
-#include "util/perfdata/input.h"
+#include "util/perfdata/read/input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

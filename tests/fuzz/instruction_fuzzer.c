@@ -2,7 +2,7 @@
 /* Every instruction set decodes and prints the same bytes. */
 #include "arch/arch.h"
 #include "tests/fuzz/fuzz.h"
-#include "util/symbol/instruction.h"
+#include "util/code/instruction.h"
 
 static void decode_all(const struct instruction_set *set, const uint8_t *bytes, size_t size)
 {

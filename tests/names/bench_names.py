@@ -7,7 +7,7 @@ from pathlib import Path
 from large_program import LargeProgram
 from program import Report
 
-UNITS, LINES, MOST_SECONDS = 400, 50, 2
+UNITS, LINES, MAX_SECONDS = 400, 50, 2
 
 
 def time_names(title, data):
@@ -17,7 +17,7 @@ def time_names(title, data):
     named = sum(line["accesses"][0]["data"] == "all[1].misses" and
                 line["accesses"][0]["srcline"] is not None for line in report.lines.values())
     print(f"{title}: {named} lines named in {seconds:.2f} s")
-    return named == LINES and seconds < MOST_SECONDS
+    return named == LINES and seconds < MAX_SECONDS
 
 
 def main():

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "tests/support/scenario_parts.h"
-#include "util/perfdata/encode_side_band.h"
+#include "util/perfdata/write/encode_side_band.h"
 
 enum {
 	PENDING_BYTES = 64 * 1024,

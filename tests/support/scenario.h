@@ -17,8 +17,8 @@
 #pragma once
 
 #include "util/base/scoped.h"
-#include "util/perfdata/soft_access.h"
-#include "util/perfdata/writer.h"
+#include "util/perfdata/extensions/soft_access.h"
+#include "util/perfdata/write/writer.h"
 
 enum {
 	SCENARIO_PID = 100,

@@ -2,7 +2,7 @@
 /* A scenario's loads and stores, as each source would report them. */
 #include "tests/support/scenario_parts.h"
 #include "tests/support/spe_encoder.h"
-#include "util/perfdata/encode.h"
+#include "util/perfdata/write/encode.h"
 
 enum {
 	STEP_NS = 1000,

@@ -3,8 +3,8 @@
 #include <assert.h>
 
 #include "tests/support/scenario_parts.h"
-#include "util/perfdata/encode_side_band.h"
-#include "util/perfdata/write_features.h"
+#include "util/perfdata/write/encode_side_band.h"
+#include "util/perfdata/write/write_features.h"
 
 #define TRAILER_FIELDS \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)

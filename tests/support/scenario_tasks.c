@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include "tests/support/scenario_parts.h"
-#include "util/perfdata/encode_side_band.h"
+#include "util/perfdata/write/encode_side_band.h"
 
 static int32_t id_or(int32_t id, int32_t otherwise)
 {

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 
 #include "tests/support/scenario_parts.h"
-#include "util/perfdata/encode_side_band.h"
-#include "util/perfdata/write_features.h"
+#include "util/perfdata/write/encode_side_band.h"
+#include "util/perfdata/write/write_features.h"
 
 enum {
 	TRACE_PMU = 9,

@@ -2,7 +2,7 @@
 /* Writes a simulated recording, and prints its planted lines as JSON. See --help. */
 #include <inttypes.h>
 
-#include "cmd/options.h"
+#include "cmd/options/options.h"
 #include "tests/support/simulation.h"
 
 struct settings {

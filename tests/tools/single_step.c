@@ -18,14 +18,14 @@
 
 #include "arch/x86/instruction.h"
 #include "tests/support/live_process.h"
-#include "util/record/soft/attribution.h"
-#include "util/record/soft/live_memory.h"
+#include "util/record/soft/resolve/attribution.h"
+#include "util/record/soft/resolve/live_memory.h"
 
 #ifdef __x86_64__
 
 enum {
 	WINDOW_STEPS = 96,
-	MOST_PAUSE_US = 600,
+	MAX_PAUSE_US = 600,
 };
 
 struct moment {
@@ -138,7 +138,7 @@ static bool resume_until_stopped(pid_t pid, enum __ptrace_request how)
 
 	ptrace(how, pid, NULL, NULL);
 	if (how == PTRACE_CONT) {
-		usleep(random() % MOST_PAUSE_US);
+		usleep(random() % MAX_PAUSE_US);
 		tgkill(pid, pid, SIGSTOP);
 	}
 	return waitpid(pid, &status, 0) == pid && WIFSTOPPED(status);

@@ -22,5 +22,5 @@ picture: all $(BUILD)/demo
 # NODE_PATH lets a Node.js that is not Debian's find Debian's modules.
 lint: lint-page
 lint-page: | $(AFTER_DEPS)
-	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --no-eslintrc -c ui/html/eslint.json \
-		--format unix ui/html/page.js tests/ui/probe.js
+	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --no-eslintrc -c ui/format/eslint.json \
+		--format unix ui/format/page.js tests/ui/probe.js

@@ -76,33 +76,34 @@ TEST(elements_in_each_language)
 		"give each element its own line: put alignas(64) on head, the first member "
 		"of Queue (24 -> 64 bytes each), and allocate the block with "
 		"aligned_alloc(64, 128) at a.c:7.",
-		(struct line_object){ "heap", .allocator = "malloc", .alloc_site = "a.c:7" },
+		(struct line_object){ OBJECT_HEAP, .allocator = "malloc", .alloc_site = "a.c:7" },
 		&queue, 0);
 	expect_for_array("give each element its own line: declare Queue with alignas(64) "
 			 "(24 -> 64 bytes each).",
-			 (struct line_object){ "global", .language = LANGUAGE_CXX }, &queue, 0);
-	expect_for_array(
-		"give each element its own line: put #[repr(align(64))] on Queue "
-		"(24 -> 64 bytes each).",
-		(struct line_object){ "heap", .language = LANGUAGE_RUST, .allocator = "malloc" },
-		&queue, 0);
+			 (struct line_object){ OBJECT_GLOBAL, .language = LANGUAGE_CXX }, &queue,
+			 0);
+	expect_for_array("give each element its own line: put #[repr(align(64))] on Queue "
+			 "(24 -> 64 bytes each).",
+			 (struct line_object){ OBJECT_HEAP, .language = LANGUAGE_RUST,
+					       .allocator = "malloc" },
+			 &queue, 0);
 	expect_for_array("give each element its own line: replace long with struct padded { "
 			 "alignas(64) long value; } (8 -> 64 bytes each).",
-			 (struct line_object){ "global" }, &number, 0);
+			 (struct line_object){ OBJECT_GLOBAL }, &number, 0);
 }
 
 TEST(elements_of_a_whole_line_need_only_an_aligned_start)
 {
 	expect_for_array("the elements are 64 bytes already, but the first starts 48 bytes into a "
 			 "line: allocate them with aligned_alloc(64, 128).",
-			 (struct line_object){ "heap", .allocator = "malloc" },
+			 (struct line_object){ OBJECT_HEAP, .allocator = "malloc" },
 			 &(struct data_type){ TYPE_STRUCT, "args", .size = 64 }, -16);
 }
 
 static void expect_for_members(const char *expected, enum verdict verdict, const char *head,
 			       const char *tail, const char *done)
 {
-	const struct line_object jobs = { "global", "jobs" };
+	const struct line_object jobs = { OBJECT_GLOBAL, "jobs" };
 
 	expect_advice(expected, verdict, (struct line_data){ 0 },
 		      USES({ 0, head, "jobs.head", &jobs, { &queue, .member = &members[0] } },
@@ -146,7 +147,7 @@ TEST(true_sharing_gets_no_padding)
 
 TEST(successive_owners_of_an_address_are_no_neighbours)
 {
-	const struct line_object first = { "heap", .size = 24, .language = LANGUAGE_RUST };
+	const struct line_object first = { OBJECT_HEAP, .size = 24, .language = LANGUAGE_RUST };
 	const struct line_object second = first;
 
 	expect_advice("move the members of Queue apart: wrap tail in a #[repr(align(64))] struct "
@@ -159,7 +160,8 @@ TEST(successive_owners_of_an_address_are_no_neighbours)
 
 TEST(objects_of_one_type_that_only_pointers_tell_of)
 {
-	const struct line_object first = { "unknown", .language = LANGUAGE_CXX }, second = first;
+	const struct line_object first = { OBJECT_UNKNOWN, .language = LANGUAGE_CXX },
+				 second = first;
 
 	expect_advice("give each object its own line: declare Queue with alignas(64) (24 -> 64 "
 		      "bytes each). If they are allocated, --heap shows where, and whether that "
@@ -171,9 +173,9 @@ TEST(objects_of_one_type_that_only_pointers_tell_of)
 
 TEST(variables_and_nameless_bytes)
 {
-	struct line_object variables[] = { { "global", "a", .size = 8 },
-					   { "global", "idle", .offset = 8, .size = 8 },
-					   { "global", "b", .offset = 16, .size = 8 } };
+	struct line_object variables[] = { { OBJECT_GLOBAL, "a", .size = 8 },
+					   { OBJECT_GLOBAL, "idle", .offset = 8, .size = 8 },
+					   { OBJECT_GLOBAL, "b", .offset = 16, .size = 8 } };
 
 	expect_advice("give each variable its own line: put alignas(64) on a and b "
 		      "(16 -> 128 bytes in all).",
@@ -209,13 +211,13 @@ TEST(a_lock_is_known_by_the_start_of_a_word_in_any_case)
 
 TEST(rows_from_malloc_need_an_aligned_block_too)
 {
-	const struct line_object block = { "heap", .allocator = "malloc" };
+	const struct line_object block = { OBJECT_HEAP, .allocator = "malloc" };
 	const struct data_type pair = { TYPE_ARRAY, "long[2]", .size = 16, .element = &number };
 	const struct data_type line = { TYPE_ARRAY, "long[8]", .size = 64, .element = &number };
 
 	expect_for_array("give each row its own line: make a struct of the row and put alignas(64) "
 			 "on its member (16 -> 64 bytes each).",
-			 (struct line_object){ "global" }, &pair, 0);
+			 (struct line_object){ OBJECT_GLOBAL }, &pair, 0);
 	expect_for_array("give each row its own line: make a struct of the row and put alignas(64) "
 			 "on its member (still 64 bytes each), and allocate the block with "
 			 "aligned_alloc(64, 128).",
@@ -224,8 +226,8 @@ TEST(rows_from_malloc_need_an_aligned_block_too)
 
 TEST(neighbouring_blocks_get_one_change)
 {
-	const struct line_object slab = { "slab", .size = 32, .alloc_site = "a.c:7" };
-	const struct line_object heap = { "heap", .size = 32, .allocator = "new",
+	const struct line_object slab = { OBJECT_SLAB, .size = 32, .alloc_site = "a.c:7" };
+	const struct line_object heap = { OBJECT_HEAP, .size = 32, .allocator = "new",
 					  .alloc_site = "a.c:7", .language = LANGUAGE_CXX };
 	struct line_object next_slab = slab, next_heap = heap;
 

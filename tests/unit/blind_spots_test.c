@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tests/support/unit.h"
 #include "util/base/scoped.h"
-#include "util/record/soft/blind_spots.h"
+#include "util/record/soft/watch/blind_spots.h"
 
 enum {
 	IP = 0x401000,

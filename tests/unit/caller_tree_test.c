@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/analysis/caller_tree.h"
+#include "util/analysis/callers/caller_tree.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 
 #include "tests/support/unit.h"
 #include "util/base/scoped.h"
-#include "util/heap/collector.h"
+#include "util/record/heap/collector.h"
 
 enum {
 	ADDRESS = 0x1000,

@@ -167,7 +167,7 @@ TEST(patterns_match_whole_names)
 }
 
 /* A finding with snoops is missing from a recording that could not have inferred it. */
-static enum change change_when_blind(const char *later_source, uint64_t later_snoops)
+static enum change change_when_blind(enum sample_source later_source, uint64_t later_snoops)
 {
 	SCOPED(arena) arena = { 0 };
 	SCOPED(notes) notes = { 0 };
@@ -175,7 +175,7 @@ static enum change change_when_blind(const char *later_source, uint64_t later_sn
 	struct findings before = findings_of(5000, old, &arena);
 	struct findings after = findings_of(5000, new, &arena);
 
-	before.source = "pebs";
+	before.source = SOURCE_PEBS;
 	after.source = later_source;
 	after.summary.snooped = later_snoops;
 	struct diff diff = diff_findings(&before, &after, "is blind", &notes, &arena);
@@ -186,9 +186,9 @@ static enum change change_when_blind(const char *later_source, uint64_t later_sn
 
 TEST(snoops_are_fixed_only_in_a_recording_that_could_show_them)
 {
-	assert_int_equal(change_when_blind("pebs", 0), CHANGE_FIXED);
-	assert_int_equal(change_when_blind("spe", 1), CHANGE_FIXED);
-	assert_int_equal(change_when_blind("soft", 0), CHANGE_SAME);
+	assert_int_equal(change_when_blind(SOURCE_PEBS, 0), CHANGE_FIXED);
+	assert_int_equal(change_when_blind(SOURCE_SPE, 1), CHANGE_FIXED);
+	assert_int_equal(change_when_blind(SOURCE_SOFT, 0), CHANGE_SAME);
 }
 
 int main(void)

@@ -3,7 +3,7 @@
 
 #include "tests/support/captured.h"
 #include "ui/c2c/findings_text.h"
-#include "ui/text/callers_text.h"
+#include "ui/format/callers_text.h"
 #include "util/base/scoped.h"
 
 static const struct thread_use first = { 811, 812, "worker", 300, .writes = true };
@@ -44,7 +44,7 @@ static struct example two_counters(void)
 		{ store(0, "worker_stats[0].hits", &first),
 		  store(16, "worker_stats[1].hits", &second) },
 		2,
-		{ "global", "worker_stats", .declaration = "struct stats worker_stats[4]",
+		{ OBJECT_GLOBAL, "worker_stats", .declaration = "struct stats worker_stats[4]",
 		  .declared_at = "server.c:31", .size = 64 },
 		{ { 0, 8, "worker_stats[0].hits" },
 		  { 8, 8, "worker_stats[0].misses" },
@@ -70,7 +70,7 @@ static void give_detail(void *context, size_t line UNUSED, struct arena *arena U
 static const char *text_of(struct example *example, struct finding_extras extras)
 {
 	const struct findings findings = {
-		.source = "soft",
+		.source = SOURCE_SOFT,
 		.line_size = 64,
 		.summary.classes[CLASS_STORE_UNKNOWN] = 1000,
 		.lines = &example->line,

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tests/support/unit.h"
 #include "util/base/scoped.h"
-#include "util/heap/clock_drift.h"
 #include "util/heap/heap_section.h"
 #include "util/heap/ledger.h"
 #include "util/machine/timeline.h"
+#include "util/record/heap/clock_drift.h"
 
 enum {
 	BUSY = 0x401000,
@@ -108,7 +108,7 @@ TEST(a_flood_of_blocks_is_bounded_and_spares_the_rare_site)
 	ledger_end_image(&ledger, 0, now + 100);
 	ledger_close(&ledger, &table);
 
-	assert_in_range(table.blocks.count, 2, STORE_MOST_BLOCKS);
+	assert_in_range(table.blocks.count, 2, STORE_MAX_BLOCKS);
 	assert_int_equal(table.blocks.count + table.left_out, flood + 2);
 	assert_int_equal(caller_at(&table, 0x100, 50), RARE);
 	assert_int_equal(caller_at(&table, 0x200, now), RARE);

@@ -4,8 +4,8 @@
 #include "tests/support/scanned.h"
 #include "util/machine/backings.h"
 #include "util/machine/cgroup_paths.h"
-#include "util/perfdata/overhead.h"
-#include "util/perfdata/soft_summary.h"
+#include "util/perfdata/extensions/overhead.h"
+#include "util/perfdata/extensions/soft_summary.h"
 
 static void add_cgroup(struct scenario *s, uint64_t id, const char *path)
 {

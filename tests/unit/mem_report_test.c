@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cmd/mem_columns.h"
+#include "cmd/options/mem_columns.h"
 #include "tests/support/scanned.h"
 #include "tests/support/unit.h"
-#include "ui/cell.h"
+#include "ui/format/cell.h"
 #include "util/analysis/mem/report.h"
 
 #define HEAP(offset) (SCENARIO_HEAP + (offset))

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include "ui/progress_bar.h"
+#include "ui/terminal/progress_bar.h"
 #include "util/base/buffer.h"
 #include "util/base/scoped.h"
 

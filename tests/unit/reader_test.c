@@ -7,8 +7,8 @@
 #include "tests/support/seeded.h"
 #include "tests/support/unit.h"
 #include "util/analysis/overview/census.h"
-#include "util/perfdata/encode.h"
 #include "util/perfdata/event_name.h"
+#include "util/perfdata/write/encode.h"
 
 static void assert_same_bytes(struct cursor a, struct cursor b)
 {

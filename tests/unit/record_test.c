@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tests/support/unit.h"
 #include "util/base/scoped.h"
-#include "util/perfdata/overhead.h"
+#include "util/perfdata/extensions/overhead.h"
 #include "util/record/buffer_budget.h"
 #include "util/record/run/aux_area.h"
 #include "util/record/run/time_queue.h"

@@ -3,7 +3,7 @@
 
 #include "tests/support/scanned.h"
 #include "util/base/sort.h"
-#include "util/perfdata/encode.h"
+#include "util/perfdata/write/encode.h"
 #include "util/sample/sample_parser.h"
 
 static uint64_t random_word(unsigned *seed)

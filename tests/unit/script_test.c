@@ -5,7 +5,7 @@
 #include "cmd/commands.h"
 #include "tests/support/scenario.h"
 #include "tests/support/unit.h"
-#include "ui/text/put.h"
+#include "ui/format/put.h"
 #include "util/base/file.h"
 
 #define assert_script(s, wanted, ...)                                                          \

@@ -9,9 +9,9 @@
 #include "tests/support/live_process.h"
 #include "tests/support/unit.h"
 #include "util/base/scoped.h"
-#include "util/record/soft/attribution.h"
-#include "util/record/soft/joins.h"
-#include "util/record/soft/watch_hits.h"
+#include "util/record/soft/resolve/attribution.h"
+#include "util/record/soft/resolve/joins.h"
+#include "util/record/soft/watch/watch_hits.h"
 
 enum {
 	STACK = 0x7000,

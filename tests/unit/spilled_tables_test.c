@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tests/support/unit.h"
-#include "util/base/group_sums.h"
+#include "util/analysis/spill/group_sums.h"
+#include "util/analysis/spill/sorted_rows.h"
+#include "util/analysis/spill/word_sort.h"
 #include "util/base/scoped.h"
-#include "util/base/sorted_rows.h"
-#include "util/base/word_sort.h"
 
 enum {
 	KEYS = 5000,

@@ -5,8 +5,8 @@
 
 #include "tests/support/scenario.h"
 #include "tests/support/unit.h"
-#include "util/perfdata/encode.h"
-#include "util/perfdata/record_walk.h"
+#include "util/perfdata/read/record_walk.h"
+#include "util/perfdata/write/encode.h"
 
 struct readback {
 	struct perfdata file;

@@ -4,11 +4,11 @@
 #include <math.h>
 
 #include "tests/support/captured.h"
-#include "ui/html/html.h"
-#include "ui/phrases.h"
-#include "ui/table_csv.h"
-#include "ui/table_json.h"
-#include "ui/text/table_text.h"
+#include "ui/format/html.h"
+#include "ui/format/phrases.h"
+#include "ui/format/table_csv.h"
+#include "ui/format/table_json.h"
+#include "ui/format/table_text.h"
 #include "ui/tui/row_order.h"
 #include "util/base/scoped.h"
 

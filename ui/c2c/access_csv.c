@@ -2,7 +2,7 @@
 #include "ui/c2c/access_csv.h"
 
 #include "ui/c2c/queries.h"
-#include "ui/csv.h"
+#include "ui/format/csv.h"
 #include "util/base/scoped.h"
 
 struct keyed_cell {
@@ -24,7 +24,7 @@ static void write_row(struct csv *csv, const struct findings *findings, const st
 		{ "size", cell_count(access->size) },
 		{ "size_from", cell_text(size_origin_word(access->size_origin)) },
 		{ "data", cell_text(access->data) },
-		{ "kind", cell_text(object->kind) },
+		{ "kind", cell_text(object_kind_name(object->kind)) },
 		{ "object", cell_text(object->name) },
 		{ "type", cell_text(object->type) },
 		{ "alloc_site", cell_text(object->alloc_site) },

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/c2c/byte_map.h"
 
-#include "ui/phrases.h"
+#include "ui/format/phrases.h"
 #include "util/base/hash.h"
 #include "util/base/scoped.h"
 
 enum {
 	CROWD = 8, /* above this many threads, those that do the same share a row */
-	MOST_ROWS = 64,
+	MAX_ROWS = 64,
 	LONG_NAME = 24,
 };
 
@@ -78,7 +78,7 @@ static void add_row(struct byte_map *map, const struct byte_map_row *row, bool c
 			return;
 		}
 	}
-	if (map->row_count < MOST_ROWS)
+	if (map->row_count < MAX_ROWS)
 		map->rows[map->row_count++] = *row;
 	else
 		map->threads_left_out++;
@@ -118,7 +118,7 @@ static void add_parts(struct byte_map *map, const struct line_data *data, struct
 			add_part(map, object->offset, object->size,
 				 object->name ? object->name :
 				 object->type ? object->type :
-						object->kind);
+						object_kind_name(object->kind));
 	}
 }
 
@@ -163,7 +163,7 @@ static void shorten_names(struct byte_map *map, struct arena *arena)
 struct byte_map byte_map_of(const struct line_detail *detail, uint32_t line_size,
 			    struct arena *arena)
 {
-	struct byte_map map = { line_size, ARENA_NEW(arena, struct byte_map_row, MOST_ROWS) };
+	struct byte_map map = { line_size, ARENA_NEW(arena, struct byte_map_row, MAX_ROWS) };
 	SCOPED(hash_table) threads = { 0 };
 
 	for (size_t i = 0; i < detail->access_count; i++) {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/c2c/byte_map_text.h"
 
-#include "ui/phrases.h"
-#include "ui/text/glyph.h"
+#include "ui/format/glyph.h"
+#include "ui/format/phrases.h"
 #include "util/base/scoped.h"
 
 enum {

@@ -3,6 +3,6 @@
 #pragma once
 
 #include "ui/c2c/byte_map.h"
-#include "ui/text/sheet.h"
+#include "ui/format/sheet.h"
 
 void byte_map_draw(struct sheet *sheet, unsigned indent, const struct byte_map *map);

@@ -2,7 +2,7 @@
 /* Source or instructions, with the samples of each row beside it. */
 #pragma once
 
-#include "ui/text/sheet.h"
+#include "ui/format/sheet.h"
 #include "util/view/findings.h"
 
 enum excerpt_kind {

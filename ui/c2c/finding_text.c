@@ -6,12 +6,12 @@
 #include "ui/c2c/queries.h"
 #include "ui/c2c/uses_text.h"
 #include "ui/c2c/words.h"
-#include "ui/text/callers_text.h"
-#include "ui/text/glyph.h"
+#include "ui/format/callers_text.h"
+#include "ui/format/glyph.h"
 #include "util/base/scoped.h"
 
 enum {
-	MOST_USES = 16,
+	MAX_USES = 16,
 	WIDEST_PROSE = 120,
 };
 
@@ -114,8 +114,8 @@ static void draw_callers(const struct drawing *drawing, const struct line_use_ro
 static void draw_uses(const struct drawing *drawing)
 {
 	struct finding_extras extras = drawing->extras;
-	struct line_uses uses = line_uses_of(&drawing->detail,
-					     extras.picture ? SIZE_MAX : MOST_USES, drawing->arena);
+	struct line_uses uses = line_uses_of(&drawing->detail, extras.picture ? SIZE_MAX : MAX_USES,
+					     drawing->arena);
 	struct uses_layout layout = { drawing->indent, extras.full_names, extras.picture,
 				      drawing->common_start };
 

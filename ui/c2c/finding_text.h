@@ -2,7 +2,7 @@
 /* One finding for people: the verdict, the data, who uses which bytes, and the fix. */
 #pragma once
 
-#include "ui/text/sheet.h"
+#include "ui/format/sheet.h"
 #include "util/view/findings.h"
 
 /* What to draw beyond the plain finding. */

@@ -3,8 +3,8 @@
 
 #include "ui/c2c/counter_table.h"
 #include "ui/c2c/queries.h"
-#include "ui/profile_json.h"
-#include "ui/table_json.h"
+#include "ui/format/profile_json.h"
+#include "ui/format/table_json.h"
 #include "util/base/scoped.h"
 
 static void write_ids(struct json *json, const char *key, struct id_list list)
@@ -26,7 +26,7 @@ static void write_counts(struct json *json, const char *key, const struct access
 static void write_object(struct json *json, const struct line_object *object)
 {
 	json_begin_object(json, NULL);
-	json_string(json, "kind", object->kind);
+	json_string(json, "kind", object_kind_name(object->kind));
 	json_string(json, "name", object->name);
 	json_string(json, "type", object->type);
 	json_string(json, "allocator", object->allocator);
@@ -153,7 +153,8 @@ void findings_write_json(FILE *out, const struct findings *findings, size_t top,
 {
 	struct json json = { out };
 
-	json_begin_report(&json, findings->file, findings->host, findings->source);
+	json_begin_report(&json, findings->file, findings->host,
+			  sample_source_name(findings->source));
 	json_u64(&json, "line_size", findings->line_size);
 	json_string(&json, "ranking", findings->ranking);
 	json_u64(&json, "line_count", findings->line_count);

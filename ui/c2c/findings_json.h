@@ -2,7 +2,7 @@
 /* The findings as JSON; Documentation/output.md is the schema. Memory does not grow with them. */
 #pragma once
 
-#include "ui/json.h"
+#include "ui/format/json.h"
 #include "util/view/findings.h"
 
 /* Members that cost another pass over the recording. */

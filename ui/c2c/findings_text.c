@@ -2,7 +2,7 @@
 #include "ui/c2c/findings_text.h"
 
 #include "ui/c2c/words.h"
-#include "ui/text/notes_text.h"
+#include "ui/format/notes_text.h"
 #include "util/base/scoped.h"
 
 static void draw_rest(struct sheet *sheet, const struct findings *findings, size_t shown)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ui/c2c/finding_text.h"
-#include "ui/text/printer.h"
+#include "ui/format/printer.h"
 
 /* Prints the first @top findings, and says how to get the rest. */
 void findings_print(const struct printer *printer, const struct findings *findings, size_t top,

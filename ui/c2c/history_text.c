@@ -5,7 +5,7 @@
 
 #include "ui/c2c/queries.h"
 #include "ui/c2c/words.h"
-#include "ui/text/glyph.h"
+#include "ui/format/glyph.h"
 #include "util/base/scoped.h"
 
 enum {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "ui/c2c/line_table.h"
-#include "ui/text/sheet.h"
+#include "ui/format/sheet.h"
 
 /* @history may be NULL. Each strip is offered by its line's position. */
 void history_draw(struct sheet *sheet, const struct contention_history *history,

@@ -76,7 +76,7 @@ static const struct line_column for_export[] = {
 
 static const char *brief_name(const struct line_object *object, struct arena *arena)
 {
-	const char *what = object->type ? object->type : object->kind;
+	const char *what = object->type ? object->type : object_kind_name(object->kind);
 
 	if (object->name)
 		return object->name;
@@ -89,7 +89,8 @@ static const char *name_data(const struct line_detail *detail, uint64_t address,
 			     struct arena *arena)
 {
 	SCOPED(buffer) text = { 0 };
-	const char *kind = NULL, *last = "";
+	enum object_kind kind = OBJECT_NONE;
+	const char *last = "";
 
 	for (size_t i = 0; i < detail->data.object_count; i++) {
 		const struct line_object *object = &detail->data.objects[i];
@@ -103,9 +104,9 @@ static const char *name_data(const struct line_detail *detail, uint64_t address,
 	}
 	if (text.size)
 		return arena_strdup(arena, buffer_text(&text));
-	if (!kind || !strcmp(kind, "unknown"))
+	if (kind == OBJECT_NONE || kind == OBJECT_UNKNOWN)
 		return arena_printf(arena, "%#llx", (unsigned long long)address);
-	return arena_printf(arena, "%s %#llx", kind, (unsigned long long)address);
+	return arena_printf(arena, "%s %#llx", object_kind_name(kind), (unsigned long long)address);
 }
 
 static const struct line_access *busiest_access(const struct line_detail *detail)
@@ -130,7 +131,7 @@ static void label_access(struct line_label *label, const struct line_detail *det
 	label->texts[FIELD_SRCLINE] = access->srcline;
 	label->texts[FIELD_MODULE] = access->module;
 	label->texts[FIELD_BUILD_ID] = access->build_id;
-	label->texts[FIELD_KIND] = object->kind;
+	label->texts[FIELD_KIND] = object_kind_name(object->kind);
 	label->texts[FIELD_OBJECT] = object->name;
 	label->texts[FIELD_TYPE] = object->type;
 	label->texts[FIELD_ALLOC_SITE] = object->alloc_site;
@@ -169,7 +170,7 @@ static struct cell line_cell(const struct table *table, size_t row, size_t colum
 	enum field field = rows->columns[column].field;
 	const struct cell cells[] = {
 		[FIELD_HOST] = cell_text(findings->host),
-		[FIELD_SOURCE] = cell_text(findings->source),
+		[FIELD_SOURCE] = cell_text(sample_source_name(findings->source)),
 		[FIELD_RANK] = cell_count(row + 1),
 		[FIELD_ADDRESS] = cell_hex(line->address),
 		[FIELD_LABEL] = cell_text(verdict_words(line->verdict)->label),

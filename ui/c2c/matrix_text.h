@@ -2,7 +2,7 @@
 /* Who contends with whom, as a grid. */
 #pragma once
 
-#include "ui/text/sheet.h"
+#include "ui/format/sheet.h"
 #include "util/view/findings.h"
 
 struct matrix_summary {

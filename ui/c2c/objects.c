@@ -2,7 +2,7 @@
 #include "ui/c2c/objects.h"
 
 #include "ui/c2c/queries.h"
-#include "ui/phrases.h"
+#include "ui/format/phrases.h"
 #include "util/base/buffer.h"
 #include "util/base/scoped.h"
 
@@ -21,7 +21,7 @@ static const char *origin_of(const struct line_object *object, struct arena *are
 {
 	SCOPED(buffer) text = { 0 };
 
-	buffer_add_text(&text, object->kind ? object->kind : "unknown");
+	buffer_add_text(&text, object_kind_name(object->kind));
 	if (object->alloc_site || object->alloc_function)
 		buffer_add_text(&text, ", allocated");
 	else if (object->declared_at || object->module)

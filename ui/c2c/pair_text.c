@@ -5,7 +5,7 @@
 #include "util/base/scoped.h"
 
 enum {
-	MOST_LINES = 50
+	MAX_LINES = 50
 };
 
 static void draw_function(struct sheet *sheet, const char *role, const char *name)
@@ -35,10 +35,10 @@ void pair_draw(struct sheet *sheet, const struct function_pair *pair, struct lin
 	draw_function(sheet, "Writer: ", pair->writer);
 	draw_function(sheet, "Other:  ", pair->reader);
 	sheet_end_row(sheet);
-	for (size_t i = 0; i < MIN(pair->line_count, MOST_LINES); i++)
+	for (size_t i = 0; i < MIN(pair->line_count, MAX_LINES); i++)
 		draw_line(sheet, pair->lines[i], names);
-	if (pair->line_count > MOST_LINES) {
-		sheet_printf(sheet, STYLE_FAINT, "and %zu more", pair->line_count - MOST_LINES);
+	if (pair->line_count > MAX_LINES) {
+		sheet_printf(sheet, STYLE_FAINT, "and %zu more", pair->line_count - MAX_LINES);
 		sheet_end_row(sheet);
 	}
 }

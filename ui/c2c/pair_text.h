@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ui/c2c/line_table.h"
-#include "ui/text/sheet.h"
+#include "ui/format/sheet.h"
 
 /* Each line is offered by its position. */
 void pair_draw(struct sheet *sheet, const struct function_pair *pair, struct line_names *names);

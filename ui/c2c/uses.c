@@ -7,7 +7,7 @@
 #include "util/base/scoped.h"
 
 enum {
-	LONGEST_THREAD_LIST = 15
+	MAX_THREAD_LIST = 15
 };
 
 static const char *describe_threads(const struct id_set *all, const struct id_set *writers,
@@ -18,7 +18,7 @@ static const char *describe_threads(const struct id_set *all, const struct id_se
 								 "written";
 	const char *list = words_ids(arena, (struct id_list){ all->ids.items, all->ids.count });
 
-	if (!all->ids.count || strlen(list) > LONGEST_THREAD_LIST)
+	if (!all->ids.count || strlen(list) > MAX_THREAD_LIST)
 		return arena_printf(arena, "%s by %s", verb,
 				    words_count(arena, all->ids.count, "thread"));
 	return arena_printf(arena, "%s by thread%s %s", verb, all->ids.count > 1 ? "s" : "", list);

@@ -2,8 +2,8 @@
 #include "ui/c2c/uses_text.h"
 
 #include "ui/c2c/byte_map.h"
-#include "ui/phrases.h"
-#include "ui/text/glyph.h"
+#include "ui/format/glyph.h"
+#include "ui/format/phrases.h"
 #include "util/base/scoped.h"
 
 enum {

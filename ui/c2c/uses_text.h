@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ui/c2c/uses.h"
-#include "ui/text/sheet.h"
+#include "ui/format/sheet.h"
 
 struct use_widths {
 	unsigned start, end, data, who, function, srcline, samples;

@@ -14,19 +14,6 @@ const char words_introduction[] =
 	"CPUs pass memory to each other in whole cache lines. When one thread writes to a line, "
 	"every other thread that uses any of it must fetch it again, which is slow.";
 
-static const char *source_title(const char *source)
-{
-	static const char *const titles[][2] = {
-		{ "spe", "Arm SPE" }, { "pebs", "Intel PEBS" }, { "ibs", "AMD IBS" },
-		{ "power", "POWER" }, { "pt", "Intel PT" },	{ "soft", "the software sampler" },
-	};
-
-	for (size_t i = 0; source && i < COUNT_OF(titles); i++)
-		if (!strcmp(titles[i][0], source))
-			return titles[i][1];
-	return "an unknown source";
-}
-
 static void add_support(struct buffer *out, const struct finding *line)
 {
 	static const char *const kinds[] = {
@@ -87,7 +74,7 @@ const char *words_overview(struct arena *arena, const struct findings *findings)
 		contended ? words_count(arena, contended, "contended cache line") :
 			    "No contended cache lines",
 		words_count(arena, counts_get(&findings->summary, COUNTER_SAMPLES), "sample"),
-		source_title(findings->source));
+		sample_source_title(findings->source));
 }
 
 const char *words_parties(struct arena *arena, const struct finding *line)

@@ -2,8 +2,8 @@
 /* What the text, the browser and the page say about findings. Results are raw text in @arena. */
 #pragma once
 
-#include "ui/phrases.h"
-#include "ui/text/style.h"
+#include "ui/format/phrases.h"
+#include "ui/format/style.h"
 
 struct verdict_words {
 	const char *label; /* "FALSE SHARING" */

@@ -2,13 +2,13 @@
 #include "ui/diff/diff_json.h"
 
 #include "ui/c2c/findings_json.h"
-#include "ui/table_json.h"
+#include "ui/format/table_json.h"
 
 static void write_recording(struct json *json, const char *key, const struct findings *findings)
 {
 	json_begin_object(json, key);
 	json_string(json, "file", findings->file);
-	json_string(json, "source", findings->source);
+	json_string(json, "source", sample_source_name(findings->source));
 	json_u64(json, "samples", counts_get(&findings->summary, COUNTER_SAMPLES));
 	json_end_object(json);
 }

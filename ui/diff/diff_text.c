@@ -3,12 +3,12 @@
 
 #include "ui/c2c/words.h"
 #include "ui/diff/diff_words.h"
-#include "ui/text/notes_text.h"
+#include "ui/format/notes_text.h"
 #include "util/base/scoped.h"
 
 enum {
 	INDENT = 8,
-	MOST_OF_A_KIND = 10,
+	MAX_OF_A_KIND = 10,
 };
 
 static const struct {
@@ -79,7 +79,7 @@ void diff_print(const struct printer *printer, const struct diff *diff)
 
 	sheet_wrap(&sheet, STYLE_STRONG, arena_printf(&arena, "%s.", diff_overview(diff, &arena)));
 	for (size_t i = 0; i < diff->entry_count; i++) {
-		if (seen[diff->entries[i].change]++ < MOST_OF_A_KIND)
+		if (seen[diff->entries[i].change]++ < MAX_OF_A_KIND)
 			draw_entry(&sheet, &names, i);
 		else
 			left_out++;

@@ -2,7 +2,7 @@
 /* A diff for people. */
 #pragma once
 
-#include "ui/text/printer.h"
+#include "ui/format/printer.h"
 #include "util/view/diff.h"
 
 /* Of each kind of change, the first few. Warnings are left for standard error. */

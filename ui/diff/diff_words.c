@@ -7,7 +7,7 @@
 #include "util/base/scoped.h"
 
 enum {
-	MOST_MEMBERS = 4
+	MAX_MEMBERS = 4
 };
 
 static const char *list_members(struct line_uses uses, struct arena *arena)
@@ -39,7 +39,7 @@ struct entry_words diff_entry_words(struct diff_names *names, size_t entry, stru
 
 	return (struct entry_words){
 		.data = line_names_data(side, line),
-		.members = list_members(line_uses_of(&detail, MOST_MEMBERS, arena), arena),
+		.members = list_members(line_uses_of(&detail, MAX_MEMBERS, arena), arena),
 		.function = busiest.count ? busiest.rows->function : NULL,
 		.srcline = busiest.count ? busiest.rows->access->srcline : NULL,
 		.advice = remains ? detail.advice : NULL,

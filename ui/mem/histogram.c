@@ -3,11 +3,11 @@
 
 #include <inttypes.h>
 
-#include "ui/phrases.h"
+#include "ui/format/phrases.h"
 #include "util/base/scoped.h"
 
 enum {
-	LONGEST_BAR = 80
+	MAX_BAR = 80
 };
 
 static const char *range_of(unsigned bucket, struct arena *arena)
@@ -67,7 +67,7 @@ void histogram_draw(struct sheet *sheet, const struct mem_section *section)
 	for (size_t i = 0; i < count; i++) {
 		sheet_printf(sheet, STYLE_PLAIN, "%12s %10" PRIu64 " %6s ", bars[i].range,
 			     bars[i].samples, words_share(&arena, bars[i].share));
-		sheet_bar(sheet, STYLE_DATA, bars[i].length, MIN(sheet_room(sheet), LONGEST_BAR));
+		sheet_bar(sheet, STYLE_DATA, bars[i].length, MIN(sheet_room(sheet), MAX_BAR));
 		sheet_end_row(sheet);
 	}
 }

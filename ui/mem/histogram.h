@@ -2,7 +2,7 @@
 /* The latencies of one event, as bars. */
 #pragma once
 
-#include "ui/text/sheet.h"
+#include "ui/format/sheet.h"
 #include "util/view/mem_view.h"
 
 struct histogram_bar {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/mem/mem_export.h"
 
-#include "ui/profile_json.h"
-#include "ui/table_csv.h"
-#include "ui/table_json.h"
+#include "ui/format/profile_json.h"
+#include "ui/format/table_csv.h"
+#include "ui/format/table_json.h"
 #include "util/base/scoped.h"
 
 static void write_row(struct json *json, const struct mem_view *view, size_t section, size_t row)

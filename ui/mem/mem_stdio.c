@@ -3,10 +3,10 @@
 
 #include <inttypes.h>
 
-#include "ui/escape.h"
+#include "ui/format/callers_text.h"
+#include "ui/format/escape.h"
+#include "ui/format/phrases.h"
 #include "ui/mem/stdio_rows.h"
-#include "ui/phrases.h"
-#include "ui/text/callers_text.h"
 #include "util/base/scoped.h"
 
 enum {

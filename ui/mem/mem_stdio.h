@@ -2,7 +2,7 @@
 /* The memory report in perf's layout: comment lines, and a table for each event. */
 #pragma once
 
-#include "ui/text/printer.h"
+#include "ui/format/printer.h"
 #include "util/view/mem_view.h"
 
 struct stdio_style {

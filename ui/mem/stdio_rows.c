@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/mem/stdio_rows.h"
 
-#include "ui/cell.h"
-#include "ui/escape.h"
-#include "ui/text/glyph.h"
+#include "ui/format/cell.h"
+#include "ui/format/escape.h"
+#include "ui/format/glyph.h"
 #include "util/base/digits.h"
 #include "util/base/scoped.h"
 

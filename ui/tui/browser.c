@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/tui/browser_state.h"
 
-#include "ui/escape.h"
-#include "ui/stopwatch.h"
+#include "ui/format/escape.h"
+#include "ui/terminal/stopwatch.h"
 #include "ui/tui/screen.h"
 
 enum {

@@ -2,7 +2,7 @@
 /* The frame around the pages: tabs, each with a stack of pages, a title and a footer. */
 #pragma once
 
-#include "ui/progress_bar.h"
+#include "ui/terminal/progress_bar.h"
 #include "ui/tui/page.h"
 #include "util/base/error.h"
 #include "util/base/notes.h"

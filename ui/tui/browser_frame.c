@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/tui/browser_state.h"
 
-#include "ui/phrases.h"
-#include "ui/text/glyph.h"
-#include "ui/text/notes_text.h"
+#include "ui/format/glyph.h"
+#include "ui/format/notes_text.h"
+#include "ui/format/phrases.h"
 #include "ui/tui/screen.h"
 #include "util/base/scoped.h"
 
 enum {
-	FEWEST_ROWS = 7,
-	FEWEST_COLUMNS = 30,
+	MIN_ROWS = 7,
+	MIN_COLUMNS = 30,
 	WIDEST_TAB = 30,
 };
 
@@ -147,7 +147,7 @@ void browser_draw(struct browser *browser)
 
 	screen_erase();
 	browser->hot_spots.count = 0;
-	if (size.rows < FEWEST_ROWS || size.columns < FEWEST_COLUMNS) {
+	if (size.rows < MIN_ROWS || size.columns < MIN_COLUMNS) {
 		screen_show_status("Too small. q quits");
 		return;
 	}

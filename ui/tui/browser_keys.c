@@ -3,13 +3,13 @@
 
 #include <errno.h>
 
-#include "ui/text/notes_text.h"
+#include "ui/format/notes_text.h"
 #include "ui/tui/sheet_page.h"
 #include "util/base/scoped.h"
 
 enum {
 	KEY_COLUMN = 16,
-	MOST_SAVED_FILES = 1000,
+	MAX_SAVED_FILES = 1000,
 };
 
 struct help {
@@ -83,7 +83,7 @@ static FILE *create_unused(char *name, size_t size)
 		snprintf(name, size, "memprof-view-%u.txt", number);
 		FILE *file = fopen(name, "wxe");
 
-		if (file || errno != EEXIST || number == MOST_SAVED_FILES)
+		if (file || errno != EEXIST || number == MAX_SAVED_FILES)
 			return file;
 	}
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/tui/column_fit.h"
 
-#include "ui/text/glyph.h"
+#include "ui/format/glyph.h"
 
 enum {
 	NARROWEST_TEXT = 13,

@@ -2,7 +2,7 @@
 /* Fits a table's columns to the screen: drops optional ones, and narrows texts. */
 #pragma once
 
-#include "ui/text/table_layout.h"
+#include "ui/format/table_layout.h"
 
 struct column_fit {
 	unsigned room;

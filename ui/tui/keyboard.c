@@ -9,7 +9,7 @@
 enum {
 	ESCAPE_DELAY_MS = 25,
 	/* ncurses sleeps through a resize that comes just before it reads. */
-	LONGEST_WAIT_MS = 500,
+	MAX_WAIT_MS = 500,
 };
 
 /* Terminals send these whatever TERM says: under tmux and PuTTY, and just after Ctrl-Z and fg. */
@@ -98,7 +98,7 @@ struct input keyboard_read(bool wait)
 {
 	wint_t code;
 
-	timeout(wait ? LONGEST_WAIT_MS : 0);
+	timeout(wait ? MAX_WAIT_MS : 0);
 	int kind = get_wch(&code);
 
 	if (kind == ERR)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "ui/text/printer.h"
+#include "ui/format/printer.h"
 #include "ui/tui/input.h"
 #include "util/base/arena.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/tui/row_order.h"
 
-#include "ui/cell.h"
-#include "ui/stopwatch.h"
+#include "ui/format/cell.h"
+#include "ui/terminal/stopwatch.h"
 #include "util/base/scoped.h"
 
 enum {

@@ -6,7 +6,7 @@
 #include <langinfo.h>
 #include <locale.h>
 
-#include "ui/text/glyph.h"
+#include "ui/format/glyph.h"
 #include "ui/tui/keyboard.h"
 #include "ui/tui/rescue.h"
 #include "util/base/scoped.h"

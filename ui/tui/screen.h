@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "ui/text/sheet.h"
+#include "ui/format/sheet.h"
 #include "ui/tui/input.h"
 #include "util/base/error.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/tui/table_state.h"
 
-#include "ui/text/table_text.h"
+#include "ui/format/table_text.h"
 #include "ui/tui/screen.h"
 #include "util/base/scoped.h"
 

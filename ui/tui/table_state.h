@@ -2,7 +2,7 @@
 /* The state of a table_page, for the files that draw it and that handle its keys. */
 #pragma once
 
-#include "ui/text/table_layout.h"
+#include "ui/format/table_layout.h"
 #include "ui/tui/column_fit.h"
 #include "ui/tui/row_order.h"
 #include "ui/tui/table_page.h"

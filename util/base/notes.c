@@ -5,18 +5,18 @@
 
 /* Nobody reads more, and a damaged file could otherwise give one for each record. */
 enum {
-	MOST_NOTES = 200
+	MAX_NOTES = 200
 };
 
 void notes_add(struct notes *notes, enum note_level level, const char *format, ...)
 {
 	va_list args;
 
-	if (notes->list.count > MOST_NOTES)
+	if (notes->list.count > MAX_NOTES)
 		return;
 	va_start(args, format);
-	char *text = notes->list.count < MOST_NOTES ? xvasprintf(format, args) :
-						      xstrdup("Further notes are left out.");
+	char *text = notes->list.count < MAX_NOTES ? xvasprintf(format, args) :
+						     xstrdup("Further notes are left out.");
 	va_end(args);
 	ARRAY_FOR_EACH(note, &notes->list) {
 		if (!strcmp(note->text, text)) {

@@ -5,16 +5,16 @@
 #include <string.h>
 
 enum {
-	LONGEST_WORD = 40
+	MAX_WORD = 40
 };
 
 /* Insertions, deletions, replacements and swaps of neighbours. */
 static unsigned edit_distance(const char *a, const char *b)
 {
-	unsigned cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = { { 0 } };
+	unsigned cost[MAX_WORD + 1][MAX_WORD + 1] = { { 0 } };
 	size_t a_length = strlen(a), b_length = strlen(b);
 
-	if (a_length > LONGEST_WORD || b_length > LONGEST_WORD)
+	if (a_length > MAX_WORD || b_length > MAX_WORD)
 		return UINT_MAX;
 	for (size_t i = 0; i <= a_length; i++) {
 		for (size_t j = 0; j <= b_length; j++) {

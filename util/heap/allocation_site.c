@@ -7,8 +7,8 @@
 #include "util/heap/wrappers.h"
 
 enum {
-	MOST_INLINED = 48,
-	MOST_CALLERS = 8,
+	MAX_INLINED = 48,
+	MAX_CALLERS = 8,
 };
 
 static void expand_frames(struct allocation_site *site, const struct allocation *allocation,
@@ -22,8 +22,8 @@ static void expand_frames(struct allocation_site *site, const struct allocation 
 		uint64_t call = allocation->returns[i] - 1;
 		const struct mapping *code =
 			timeline_mapping(timeline, allocation->owner, call, allocation->from_ns);
-		struct source_frame inlined[MOST_INLINED] = { 0 };
-		size_t count = symbols_frames(symbols, code, call, inlined, MOST_INLINED);
+		struct source_frame inlined[MAX_INLINED] = { 0 };
+		size_t count = symbols_frames(symbols, code, call, inlined, MAX_INLINED);
 		struct source_frame *outermost = &inlined[count ? count - 1 : 0];
 		struct symbol symbol;
 
@@ -72,10 +72,10 @@ static bool is_outermost(const struct allocation_frame *frame)
 
 static void list_callers(struct allocation_site *site, struct symbols *symbols, struct arena *arena)
 {
-	const char **callers = ARENA_NEW(arena, const char *, MOST_CALLERS);
+	const char **callers = ARENA_NEW(arena, const char *, MAX_CALLERS);
 
 	site->callers = callers;
-	for (size_t i = site->user + 1; i < site->frame_count && site->caller_count < MOST_CALLERS;
+	for (size_t i = site->user + 1; i < site->frame_count && site->caller_count < MAX_CALLERS;
 	     i++) {
 		const struct allocation_frame *frame = &site->frames[i];
 		const char *function = has_srcline(frame) ? frame->source.function : NULL;

@@ -16,6 +16,10 @@ enum block_kind {
 	BLOCK_KIND_COUNT,
 };
 
+enum {
+	BLOCK_MAX_STACK_DEPTH = 32
+};
+
 #define BLOCK_NEVER_FREED UINT64_MAX
 
 struct block {

@@ -14,9 +14,9 @@ uint32_t block_store_site(struct block_store *store, enum block_kind kind, const
 
 	if (known)
 		return known - HASH_ENTRIES(&store->site_uses, struct site_use);
-	if (table->sites.count >= STORE_MOST_STACKS && depth > 1)
+	if (table->sites.count >= STORE_MAX_STACKS && depth > 1)
 		return block_store_site(store, kind, returns, 1);
-	if (table->sites.count >= 2 * STORE_MOST_STACKS)
+	if (table->sites.count >= 2 * STORE_MAX_STACKS)
 		return NO_SITE;
 	HASH_INSERT(&store->site_uses, struct site_use, &key);
 	ARRAY_PUSH(&table->sites, (struct block_site){ kind, table->returns.count, depth });
@@ -59,9 +59,9 @@ static void forget_half(struct block_store *store)
 
 void block_store_add(struct block_store *store, const struct block *block)
 {
-	if (store->table.blocks.count >= STORE_MOST_BLOCKS)
+	if (store->table.blocks.count >= STORE_MAX_BLOCKS)
 		forget_half(store);
-	if (store->table.blocks.count >= STORE_MOST_BLOCKS / 2 &&
+	if (store->table.blocks.count >= STORE_MAX_BLOCKS / 2 &&
 	    worth_of(store, block) < store->least_worth)
 		store->table.left_out++;
 	else

@@ -10,8 +10,8 @@
 #include "util/heap/block_table.h"
 
 enum {
-	STORE_MOST_BLOCKS = 1 << 19, /* of those that have ended */
-	STORE_MOST_STACKS = 1 << 17,
+	STORE_MAX_BLOCKS = 1 << 19, /* of those that have ended */
+	STORE_MAX_STACKS = 1 << 17,
 };
 
 #define NO_SITE UINT32_MAX

@@ -2,11 +2,11 @@
 #include "util/heap/ledger.h"
 
 enum {
-	MOST_DISOWNED = 1 << 17,
+	MAX_DISOWNED = 1 << 17,
 	SPARE_ENTRIES = 1 << 15,
 	CACHED_ENTRIES = 512,
 	REGION_SHIFT = 16,
-	LONGEST_GAP_NS = 100 * 1000,
+	MAX_GAP_NS = 100 * 1000,
 };
 
 struct entry {
@@ -73,7 +73,7 @@ static bool continues(const struct ledger *ledger, const struct entry *freed,
 		      const struct block *block)
 {
 	if (freed->block.site != block->site || freed->block.size != block->size ||
-	    block->from_ns - freed->block.until_ns > LONGEST_GAP_NS ||
+	    block->from_ns - freed->block.until_ns > MAX_GAP_NS ||
 	    ledger->allocations - freed->freed_after > LEDGER_RECENT)
 		return false;
 	for (uint64_t i = freed->freed_after; i < ledger->allocations; i++)
@@ -128,7 +128,7 @@ static void disown(struct ledger *ledger, struct block gone)
 		return;
 	gone.site = block_store_site(&ledger->store, BLOCK_DISOWNED, &(uint64_t){ 0 }, 1);
 	gone.until_ns = BLOCK_NEVER_FREED;
-	if (gone.site != NO_SITE && ledger->disowned.count < MOST_DISOWNED)
+	if (gone.site != NO_SITE && ledger->disowned.count < MAX_DISOWNED)
 		ARRAY_PUSH(&ledger->disowned, gone);
 	else
 		image->inherits_until_ns = gone.from_ns;

@@ -3,7 +3,7 @@
 
 /* Every change walks the list. */
 enum {
-	MOST_MAPPINGS = 1 << 14
+	MAX_MAPPINGS = 1 << 14
 };
 
 static void add_part(struct live_mappings *mappings, struct block_store *store, struct block part,
@@ -13,7 +13,7 @@ static void add_part(struct live_mappings *mappings, struct block_store *store, 
 		return;
 	part.start = start;
 	part.size = end - start;
-	if (mappings->list.count < MOST_MAPPINGS)
+	if (mappings->list.count < MAX_MAPPINGS)
 		ARRAY_PUSH(&mappings->list, part);
 	else
 		store->table.left_out++;

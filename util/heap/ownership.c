@@ -4,11 +4,11 @@
 #include "util/base/scoped.h"
 #include "util/heap/heap_section.h"
 #include "util/heap/slab.h"
-#include "util/perfdata/extension.h"
+#include "util/perfdata/extensions/extension.h"
 
 /* A longer line of forks is a loop in a damaged file. */
 enum {
-	MOST_ANCESTORS = 256
+	MAX_ANCESTORS = 256
 };
 
 struct history {
@@ -120,7 +120,7 @@ static struct holder find_in_family(const struct ownership *ownership, uint32_t 
 {
 	const struct history *heap = &ownership->heap;
 
-	if (owner == OWNER_UNKNOWN || owner == OWNER_KERNEL || generation == MOST_ANCESTORS)
+	if (owner == OWNER_UNKNOWN || owner == OWNER_KERNEL || generation == MAX_ANCESTORS)
 		return (struct holder){ 0 };
 	struct holder holder = { find_own(heap, owner, addr, time_ns), owner };
 	const struct owner *child = timeline_owner(ownership->recording->machine.timeline, owner);

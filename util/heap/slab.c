@@ -2,7 +2,6 @@
 #include "util/heap/slab.h"
 
 #include "util/base/scoped.h"
-#include "util/heap/channel.h"
 #include "util/heap/ledger.h"
 #include "util/machine/tracepoints.h"
 #include "util/sample/scan.h"
@@ -74,7 +73,7 @@ static size_t stack_from(uint64_t call_site, struct cursor chain, uint64_t *retu
 	returns[0] = call_site;
 	while (chain.left && cursor_u64(&chain) != call_site)
 		;
-	while (chain.left && depth < CHANNEL_STACK_DEPTH &&
+	while (chain.left && depth < BLOCK_MAX_STACK_DEPTH &&
 	       (returns[depth] = cursor_u64(&chain)) < PERF_CONTEXT_MAX)
 		depth++;
 	return depth;
@@ -83,7 +82,7 @@ static size_t stack_from(uint64_t call_site, struct cursor chain, uint64_t *retu
 static void allocate(struct ledger *ledger, const struct slab_event *event,
 		     const struct sample_record *fields, struct block block)
 {
-	uint64_t call_site, returns[CHANNEL_STACK_DEPTH];
+	uint64_t call_site, returns[BLOCK_MAX_STACK_DEPTH];
 
 	if (!tracepoint_field_read(&event->size, fields->raw, &block.size) ||
 	    !tracepoint_field_read(&event->call_site, fields->raw, &call_site))

@@ -2,7 +2,7 @@
 /* Writes a recording anew, with samples in place of its AUX trace. */
 #pragma once
 
-#include "util/perfdata/writer.h"
+#include "util/perfdata/write/writer.h"
 #include "util/sample/recording.h"
 
 struct inject_options {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/inject/output_events.h"
 
-#include "util/perfdata/encode.h"
-#include "util/perfdata/injected_access.h"
-#include "util/perfdata/record_walk.h"
+#include "util/perfdata/extensions/injected_access.h"
+#include "util/perfdata/read/record_walk.h"
+#include "util/perfdata/write/encode.h"
 #include "util/sample/record_queue.h"
 
 #define DECODED_FIELDS                                                                             \

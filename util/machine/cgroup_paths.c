@@ -2,7 +2,7 @@
 #include "util/machine/cgroup_paths.h"
 
 #include "util/base/scoped.h"
-#include "util/perfdata/record_walk.h"
+#include "util/perfdata/read/record_walk.h"
 #include "util/perfdata/sample_record.h"
 
 struct cgroup {

@@ -5,7 +5,7 @@
 
 #include "util/machine/side_band.h"
 #include "util/machine/timeline_build.h"
-#include "util/perfdata/overhead.h"
+#include "util/perfdata/extensions/overhead.h"
 
 static void warn_of_loss(const struct loss *loss, struct notes *notes)
 {

@@ -5,7 +5,7 @@
 #include "util/machine/clock.h"
 #include "util/machine/switches.h"
 #include "util/machine/timeline.h"
-#include "util/perfdata/index.h"
+#include "util/perfdata/read/index.h"
 
 enum {
 	LINE_SIZE_MAX = 256

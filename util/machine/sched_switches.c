@@ -3,7 +3,7 @@
 
 #include "util/base/scoped.h"
 #include "util/machine/tracepoints.h"
-#include "util/perfdata/record_walk.h"
+#include "util/perfdata/read/record_walk.h"
 #include "util/perfdata/sample_record.h"
 
 struct switch_reader {

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "util/perfdata/perfdata.h"
+#include "util/perfdata/read/perfdata.h"
 
 struct tracepoints;
 struct tracepoint;

@@ -4,7 +4,7 @@
 
 #include "util/base/arena.h"
 #include "util/base/id_set.h"
-#include "util/perfdata/input.h"
+#include "util/perfdata/read/input.h"
 
 enum feature {
 	FEATURE_TRACING_DATA = 1,

@@ -2,7 +2,7 @@
 /* Parsers for the records of mappings and tasks. Cut the trailer off first. False if cut short. */
 #pragma once
 
-#include "util/perfdata/encode_side_band.h"
+#include "util/perfdata/write/encode_side_band.h"
 
 /* An MMAP or MMAP2 record. The path points into it. */
 bool mapped_range_parse(struct mapped_range *range, int32_t *pid, const struct record *record);

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "util/perfdata/writer.h"
+#include "util/perfdata/write/writer.h"
 
 struct run;
 struct plan;

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "util/perfdata/overhead.h"
+#include "util/perfdata/extensions/overhead.h"
 #include "util/record/recorder.h"
 
 struct record_job {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "util/base/id_set.h"
-#include "util/perfdata/perfdata.h"
+#include "util/perfdata/read/perfdata.h"
 
 struct instruction_set;
 

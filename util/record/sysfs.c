@@ -9,7 +9,7 @@
 #include "util/base/scoped.h"
 
 enum {
-	MOST_BYTES = 64 << 20 /* /proc/kallsyms is the longest */
+	MAX_BYTES = 64 << 20 /* /proc/kallsyms is the longest */
 };
 
 static char *rooted(const char *variable, const char *usual_root, const char *name)
@@ -29,7 +29,7 @@ static PRINTF_LIKE(1, 0) char *format_path(const char *format, va_list args)
 /* Both free their argument. */
 static char *take_text(char *path)
 {
-	char *text = file_read_text(path, MOST_BYTES);
+	char *text = file_read_text(path, MAX_BYTES);
 
 	free(path);
 	return text;

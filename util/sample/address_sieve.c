@@ -2,13 +2,13 @@
 #include "util/sample/address_sieve.h"
 
 enum {
-	FEWEST_BITS = 1 << 15,
+	MIN_BITS = 1 << 15,
 	BITS_PER_LINE = 32
 };
 
 void address_sieve_init(struct address_sieve *sieve, size_t line_count, uint32_t line_size)
 {
-	*sieve = (struct address_sieve){ .bit_count = FEWEST_BITS,
+	*sieve = (struct address_sieve){ .bit_count = MIN_BITS,
 					 .line_shift = __builtin_ctz(line_size) };
 	while (sieve->bit_count < BITS_PER_LINE * line_count)
 		sieve->bit_count *= 2;

@@ -2,7 +2,7 @@
 /* Reads one run of an AUX stream through a sliding window. One thread. */
 #pragma once
 
-#include "util/perfdata/index.h"
+#include "util/perfdata/read/index.h"
 #include "util/sample/address_sieve.h"
 
 /* Consecutive chunks of one stream, which decode without the chunks before them. */

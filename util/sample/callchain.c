@@ -2,7 +2,7 @@
 #include "util/sample/callchain.h"
 
 #include "util/base/scoped.h"
-#include "util/perfdata/record_walk.h"
+#include "util/perfdata/read/record_walk.h"
 
 /* Newer than the kernel's headers that we build with. */
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)

@@ -2,7 +2,7 @@
 #include "util/sample/injected.h"
 
 #include "util/base/scoped.h"
-#include "util/perfdata/extension.h"
+#include "util/perfdata/extensions/extension.h"
 
 enum {
 	WARNINGS_MAX = 64
@@ -35,7 +35,7 @@ void injected_restore(struct recording *recording)
 	uint32_t source = cursor_u32(&in), first_made_up_event = cursor_u32(&in);
 	uint64_t repeating_events = cursor_u64(&in);
 
-	if (in.overran || source > SOURCE_OTHER)
+	if (in.overran || source >= SOURCE_COUNT)
 		return;
 	recording->source = source;
 	recording->first_made_up_event = first_made_up_event;

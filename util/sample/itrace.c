@@ -8,7 +8,7 @@
 
 enum {
 	DEFAULT_PERIOD_NS = 100000,
-	LONGEST_HISTORY = 1024
+	MAX_HISTORY = 1024
 };
 
 /* Each parser reads what may follow its letter. */
@@ -64,8 +64,8 @@ static bool parse_history_size(struct itrace *itrace UNUSED, const char **text, 
 
 	if (at_number(text) && !take_number(text, &size, err))
 		return false;
-	return (size && size <= LONGEST_HISTORY) ||
-	       error_set(err, "a history holds 1 to %d entries", LONGEST_HISTORY);
+	return (size && size <= MAX_HISTORY) ||
+	       error_set(err, "a history holds 1 to %d entries", MAX_HISTORY);
 }
 
 static bool parse_flags(struct itrace *itrace UNUSED, const char **text, struct error *err)

@@ -3,18 +3,8 @@
 #pragma once
 
 #include "util/machine/timeline.h"
-#include "util/perfdata/soft_access.h"
-
-enum sample_source {
-	SOURCE_NONE, /* the recording has no memory samples */
-	SOURCE_SPE,
-	SOURCE_PEBS,
-	SOURCE_IBS,
-	SOURCE_POWER,
-	SOURCE_PT,
-	SOURCE_SOFT,
-	SOURCE_OTHER, /* data sources from an event that we do not know */
-};
+#include "util/perfdata/extensions/soft_access.h"
+#include "util/view/sample_source.h"
 
 enum {
 	/*

@@ -3,7 +3,7 @@
 
 #include "util/base/scoped.h"
 #include "util/base/sort.h"
-#include "util/perfdata/record_walk.h"
+#include "util/perfdata/read/record_walk.h"
 
 const struct event *record_split(const struct events *events, struct record *record,
 				 struct record_trailer *trailer)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/sample/sample_parser.h"
 
-#include "util/perfdata/injected_access.h"
+#include "util/perfdata/extensions/injected_access.h"
 #include "util/perfdata/sample_record.h"
 
 /* In the order of a record. */

@@ -74,14 +74,3 @@ uint64_t sample_source_timer_ns(const struct perfdata *file)
 			return event->attr.sample_period;
 	return 0;
 }
-
-const char *sample_source_name(enum sample_source source)
-{
-	static const char *const names[] = {
-		[SOURCE_SPE] = "spe",	  [SOURCE_PEBS] = "pebs", [SOURCE_IBS] = "ibs",
-		[SOURCE_POWER] = "power", [SOURCE_PT] = "pt",	  [SOURCE_SOFT] = "soft",
-		[SOURCE_OTHER] = "other",
-	};
-
-	return names[source];
-}

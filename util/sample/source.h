@@ -2,7 +2,7 @@
 /* Tells which hardware or sampler made a file's own SAMPLE records. */
 #pragma once
 
-#include "util/perfdata/perfdata.h"
+#include "util/perfdata/read/perfdata.h"
 #include "util/sample/mem_sample.h"
 
 /* Whether the event's samples say what memory access they stand for. */
@@ -12,6 +12,3 @@ enum sample_source sample_source_of(const struct perfdata *file);
 
 /* The period of the software sampler's timer; 0 for a file of another source. */
 uint64_t sample_source_timer_ns(const struct perfdata *file);
-
-/* "spe", "pebs", ...; NULL for SOURCE_NONE. */
-const char *sample_source_name(enum sample_source source);

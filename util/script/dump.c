@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "util/base/scoped.h"
-#include "util/perfdata/record_walk.h"
+#include "util/perfdata/read/record_walk.h"
 #include "util/sample/record_queue.h"
 #include "util/script/dump_lines.h"
 #include "util/script/record_text.h"

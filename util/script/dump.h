@@ -2,7 +2,7 @@
 /* Every record of a recording in the file's order, and every packet of its AUX data. */
 #pragma once
 
-#include "util/perfdata/perfdata.h"
+#include "util/perfdata/read/perfdata.h"
 #include "util/sample/aux_dumper.h"
 
 struct line_sink {

@@ -7,8 +7,8 @@
 
 #include <elfutils/libdw.h>
 
-#include "util/symbol/locate.h"
 #include "util/symbol/relocations.h"
+#include "util/symbol/store/locate.h"
 #include "util/symbol/symbols.h"
 #include "util/symbol/symtab.h"
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/data.h"
 
-#include "util/symbol/block_uses.h"
+#include "util/symbol/dataflow/block_uses.h"
+#include "util/symbol/dataflow/trace.h"
 #include "util/symbol/debug_info.h"
 #include "util/symbol/placement.h"
-#include "util/symbol/trace.h"
 
 struct data_reader {
 	struct symbols *symbols;

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "util/symbol/symbols.h"
-#include "util/symbol/type.h"
+#include "util/symbol/types/type.h"
 
 struct data_reader;
 

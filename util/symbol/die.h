@@ -10,7 +10,7 @@
 
 enum {
 	/* Deeper nesting than this is damage or a cycle. */
-	DIE_MOST_DEPTH = 100
+	DIE_MAX_DEPTH = 100
 };
 
 /* Declares @child and steps it through the children of @parent. */

@@ -35,7 +35,7 @@ static struct source_frame position_of(const struct unit *unit, uint64_t address
 struct frames frames_at(struct binary *binary, uint64_t address)
 {
 	const struct unit *unit = debug_info_unit_of_code(binary_debug_info(binary), address);
-	Dwarf_Die functions[DIE_MOST_DEPTH];
+	Dwarf_Die functions[DIE_MAX_DEPTH];
 
 	if (!unit)
 		return (struct frames){ 0 };

@@ -4,7 +4,7 @@
 #include <sys/utsname.h>
 
 #include "util/base/scoped.h"
-#include "util/symbol/build_cache.h"
+#include "util/symbol/store/build_cache.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 

@@ -2,7 +2,7 @@
 #include "util/symbol/placement.h"
 
 enum {
-	MOST_ANCESTORS = 64
+	MAX_ANCESTORS = 64
 };
 
 struct known_binary {
@@ -86,7 +86,7 @@ static const struct owner_code *code_of_owner(struct placements *placements, uin
 	if (code)
 		return code;
 	code = HASH_INSERT(&placements->code_by_owner, struct owner_code, &owner);
-	for (int age = 0; age < MOST_ANCESTORS && owner > OWNER_UNKNOWN; age++) {
+	for (int age = 0; age < MAX_ANCESTORS && owner > OWNER_UNKNOWN; age++) {
 		size_t count;
 		const struct mapping *all =
 			timeline_owner_mappings(placements->timeline, owner, &count);

@@ -2,7 +2,7 @@
 #include "util/symbol/spans.h"
 
 enum {
-	MOST_NESTED = 8
+	MAX_NESTED = 8
 };
 
 void spans_add(struct spans *spans, uint64_t start, uint64_t end, uint64_t value)
@@ -41,7 +41,7 @@ const struct address_span *spans_find(const struct spans *spans, uint64_t addres
 {
 	size_t after = spans_after(spans, address);
 
-	for (size_t back = 1; back <= MIN(after, MOST_NESTED); back++)
+	for (size_t back = 1; back <= MIN(after, MAX_NESTED); back++)
 		if (address < spans->list.items[after - back].end)
 			return &spans->list.items[after - back];
 	return NULL;

@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "util/code/instruction.h"
 #include "util/machine/machine.h"
-#include "util/symbol/instruction.h"
 
 struct symbol_options {
 	const char *symfs, *vmlinux, *kallsyms; /* or NULL */

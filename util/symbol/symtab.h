@@ -42,7 +42,7 @@ void symtab_add_elf(struct symtab *table, struct symtab *tls, const struct elf_f
 void symtab_add_plt(struct symtab *table, const struct elf_file *file, bool mangled);
 
 enum {
-	MOST_SYMBOL_TEXT = 1 << 30
+	MAX_SYMBOL_TEXT = 1 << 30
 };
 
 /* These return false if @path is unreadable or gives no address. */

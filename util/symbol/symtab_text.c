@@ -9,7 +9,7 @@
 
 enum {
 	/* kallsyms gives no sizes. This keeps the last symbol of an area from claiming the gap. */
-	LONGEST_KERNEL_SYMBOL = 1 << 20,
+	MAX_KERNEL_SYMBOL = 1 << 20,
 };
 
 static uint8_t binding_of(char type)
@@ -44,7 +44,7 @@ static void add_kernel_symbol(struct symtab *table, struct symtab *modules, char
 	size_t length = strcspn(name, "\t ");
 	struct symtab *home = name[length] ? modules : table;
 
-	symtab_add(home, start, start + MIN(LONGEST_KERNEL_SYMBOL, UINT64_MAX - start),
+	symtab_add(home, start, start + MIN(MAX_KERNEL_SYMBOL, UINT64_MAX - start),
 		   (struct symtab_entry){ .name = arena_strndup(&home->names, name, length),
 					  .binding = binding_of(row[1]),
 					  .is_data = !strchr("TtWw", row[1]) && !is_marker(name) });
@@ -52,7 +52,7 @@ static void add_kernel_symbol(struct symtab *table, struct symtab *modules, char
 
 bool symtab_add_kallsyms(struct symtab *table, struct symtab *modules, const char *path)
 {
-	SCOPED_FREE char *text = file_read_text(path, MOST_SYMBOL_TEXT);
+	SCOPED_FREE char *text = file_read_text(path, MAX_SYMBOL_TEXT);
 
 	for (char *rest = text; rest;)
 		add_kernel_symbol(table, modules, strsep(&rest, "\n"));
@@ -73,7 +73,7 @@ static void add_jit_symbol(struct symtab *table, char *row)
 
 bool symtab_add_jit_map(struct symtab *table, const char *path)
 {
-	SCOPED_FREE char *text = file_read_text(path, MOST_SYMBOL_TEXT);
+	SCOPED_FREE char *text = file_read_text(path, MAX_SYMBOL_TEXT);
 
 	for (char *rest = text; rest;)
 		add_jit_symbol(table, strsep(&rest, "\n"));

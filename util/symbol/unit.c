@@ -73,7 +73,7 @@ static void add_function(struct unit *unit, Dwarf_Die *die)
 /* @last is the latest entry seen: entries only go forward, whatever their sibling links say. */
 static bool index_children(struct unit *unit, Dwarf_Die *parent, int depth, const char **last)
 {
-	if (depth > DIE_MOST_DEPTH)
+	if (depth > DIE_MAX_DEPTH)
 		return false;
 	DIE_FOR_EACH_CHILD(child, parent) {
 		int tag = dwarf_tag(child);
@@ -195,7 +195,7 @@ static bool enter_scope(Dwarf_Die *scope, uint64_t address)
 }
 
 size_t unit_functions_at(const struct unit *unit, uint64_t address,
-			 Dwarf_Die functions[DIE_MOST_DEPTH])
+			 Dwarf_Die functions[DIE_MAX_DEPTH])
 {
 	const Dwarf_Die *outermost = unit_find(unit, &unit->functions, address);
 	size_t count = 0;
@@ -207,7 +207,7 @@ size_t unit_functions_at(const struct unit *unit, uint64_t address,
 	do {
 		if (dwarf_tag(&scope) != DW_TAG_lexical_block)
 			functions[count++] = scope;
-	} while (count < DIE_MOST_DEPTH && enter_scope(&scope, address));
+	} while (count < DIE_MAX_DEPTH && enter_scope(&scope, address));
 	return count;
 }
 

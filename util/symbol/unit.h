@@ -38,6 +38,6 @@ void spans_add_code(struct spans *spans, Dwarf_Die *die, uint64_t value);
 
 /* The function at @address, then each call inlined there, outermost first. Returns how many. */
 size_t unit_functions_at(const struct unit *unit, uint64_t address,
-			 Dwarf_Die functions[DIE_MOST_DEPTH]);
+			 Dwarf_Die functions[DIE_MAX_DEPTH]);
 
 void unit_fini(struct unit *unit);

@@ -13,6 +13,7 @@
 #include "util/base/notes.h"
 #include "util/view/counts.h"
 #include "util/view/line_data.h"
+#include "util/view/sample_source.h"
 
 enum verdict {
 	VERDICT_NONE, /* nobody contends: listed only with --show-all */
@@ -170,7 +171,7 @@ struct findings_queries {
 
 struct findings {
 	const char *file, *host;
-	const char *source; /* "spe", "pebs", ... */
+	enum sample_source source;
 	const char *ranking; /* what orders the lines, in words */
 	uint32_t line_size;
 	bool has_latency, has_call_chains;

@@ -12,9 +12,33 @@ enum source_language {
 	LANGUAGE_RUST,
 };
 
+enum object_kind {
+	OBJECT_NONE, /* no object at all */
+	OBJECT_UNKNOWN,
+	OBJECT_GLOBAL,
+	OBJECT_TLS,
+	OBJECT_HEAP,
+	OBJECT_STACK,
+	OBJECT_SHARED,
+	OBJECT_SLAB,
+};
+
+/* The word of the JSON output; NULL for OBJECT_NONE. */
+static inline const char *object_kind_name(enum object_kind kind)
+{
+	static const char *const names[] = {
+		[OBJECT_UNKNOWN] = "unknown", [OBJECT_GLOBAL] = "global",
+		[OBJECT_TLS] = "tls",	      [OBJECT_HEAP] = "heap",
+		[OBJECT_STACK] = "stack",     [OBJECT_SHARED] = "shared",
+		[OBJECT_SLAB] = "slab",
+	};
+
+	return names[kind];
+}
+
 /* A variable, heap block or other object that lies at least partly in the line. */
 struct line_object {
-	const char *kind; /* "global", "tls", "heap", "stack", "shared", "slab" or "unknown" */
+	enum object_kind kind;
 	const char *name; /* "worker_stats" */
 	const char *type; /* "struct stats"; for an array, of its elements */
 	const char *declaration; /* "struct stats worker_stats[4]" */

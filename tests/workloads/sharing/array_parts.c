@@ -4,7 +4,7 @@
 
 static struct {
 	volatile long values[BATCH + 4] PAD;
-} parts[MOST_THREADS] ALONE;
+} parts[MAX_THREADS] ALONE;
 
 static void setup(void)
 {

@@ -4,10 +4,10 @@
 
 static struct {
 	volatile long last PAD;
-} progress[MOST_THREADS] ALONE;
+} progress[MAX_THREADS] ALONE;
 static struct {
 	volatile long lines[3][16];
-} ALONE own[MOST_THREADS];
+} ALONE own[MAX_THREADS];
 
 static void setup(void)
 {

@@ -13,7 +13,7 @@ static const unsigned char code[] = {
 
 static struct {
 	long hits PAD;
-} counters[MOST_THREADS] ALONE;
+} counters[MAX_THREADS] ALONE;
 static void (*count)(long *hits, long times) ALONE;
 
 static void setup(void)

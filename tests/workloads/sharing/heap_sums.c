@@ -8,7 +8,7 @@ static struct sums {
 
 static void setup(void)
 {
-	size_t size = sizeof(*sums) * (MOST_THREADS + 2);
+	size_t size = sizeof(*sums) * (MAX_THREADS + 2);
 	char *block = memset(aligned_alloc(128, size), 0, size);
 
 	sums = (struct sums *)(block + (_Alignof(struct sums) > 8 ? 0 : 32));

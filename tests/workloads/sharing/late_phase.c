@@ -4,10 +4,10 @@
 
 static struct {
 	long hits PAD;
-} counters[MOST_THREADS] ALONE;
+} counters[MAX_THREADS] ALONE;
 static struct {
 	long hits;
-} ALONE own[MOST_THREADS];
+} ALONE own[MAX_THREADS];
 
 static void setup(void)
 {

@@ -4,7 +4,7 @@
 
 static struct counter {
 	volatile long hits PAD;
-} counters[MOST_THREADS] ALONE;
+} counters[MAX_THREADS] ALONE;
 
 static __attribute__((noinline)) void count(struct counter *counter)
 {

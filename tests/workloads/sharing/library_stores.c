@@ -4,7 +4,7 @@
 
 static struct {
 	char bytes[32] PAD;
-} buffers[MOST_THREADS] ALONE;
+} buffers[MAX_THREADS] ALONE;
 static volatile size_t length ALONE = sizeof(buffers[0].bytes);
 
 static void setup(void)

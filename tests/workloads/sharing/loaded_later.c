@@ -6,7 +6,7 @@
 
 static struct {
 	long hits PAD;
-} counters[MOST_THREADS] ALONE;
+} counters[MAX_THREADS] ALONE;
 static long (*add)(long *hits, long amount, int order) ALONE;
 
 static void setup(void)

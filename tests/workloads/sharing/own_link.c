@@ -4,11 +4,11 @@
 
 static struct node {
 	struct node *volatile next;
-} ALONE nodes[MOST_THREADS];
+} ALONE nodes[MAX_THREADS];
 
 static void setup(void)
 {
-	for (int i = 0; i < MOST_THREADS; i++)
+	for (int i = 0; i < MAX_THREADS; i++)
 		nodes[i].next = &nodes[i];
 	DATA(nodes);
 }

@@ -4,7 +4,7 @@
 
 static struct {
 	volatile long hits PAD;
-} counters[MOST_THREADS] ALONE;
+} counters[MAX_THREADS] ALONE;
 
 static void setup(void)
 {

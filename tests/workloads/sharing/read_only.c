@@ -4,7 +4,7 @@
 
 static struct {
 	volatile long value PAD;
-} table[MOST_THREADS] ALONE;
+} table[MAX_THREADS] ALONE;
 
 static void setup(void)
 {

@@ -10,7 +10,7 @@ static struct {
 
 static void setup(void)
 {
-	size_t size = MOST_THREADS * sizeof(*counters);
+	size_t size = MAX_THREADS * sizeof(*counters);
 
 	counters = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	announce(counters, size);

@@ -4,7 +4,7 @@
 
 static struct {
 	long hits PAD;
-} counters[MOST_THREADS] ALONE;
+} counters[MAX_THREADS] ALONE;
 static struct {
 	_Atomic bool raised;
 } ALONE stop;

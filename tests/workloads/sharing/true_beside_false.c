@@ -6,7 +6,7 @@ static struct {
 	long total PAD;
 	struct {
 		long hits PAD;
-	} own[MOST_THREADS];
+	} own[MAX_THREADS];
 } shared ALONE;
 
 static void setup(void)

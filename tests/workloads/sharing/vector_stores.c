@@ -6,7 +6,7 @@ typedef float quad __attribute__((vector_size(16)));
 
 static struct {
 	volatile quad sum PAD;
-} sums[MOST_THREADS] ALONE;
+} sums[MAX_THREADS] ALONE;
 
 static void setup(void)
 {

@@ -49,7 +49,7 @@
 
 enum {
 	BATCH = 20000,
-	MOST_THREADS = 64,
+	MAX_THREADS = 64,
 };
 
 static void setup(void);
@@ -111,8 +111,8 @@ static inline void *run_worker(void *argument)
 
 static inline void run_threads(void)
 {
-	pthread_t threads[MOST_THREADS];
-	int ids[MOST_THREADS], count = frame.threads;
+	pthread_t threads[MAX_THREADS];
+	int ids[MAX_THREADS], count = frame.threads;
 
 	for (int id = 0; id < count; id++) {
 		ids[id] = id;
@@ -148,7 +148,7 @@ static inline bool read_options(int argc, char **argv)
 		frame.brief |= letter == 'b';
 		frame.forked |= letter == 'f';
 	}
-	return frame.threads > 0 && frame.threads <= MOST_THREADS;
+	return frame.threads > 0 && frame.threads <= MAX_THREADS;
 }
 
 int main(int argc, char **argv) /* NOLINT(misc-definitions-in-headers) */

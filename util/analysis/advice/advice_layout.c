@@ -4,7 +4,7 @@
 #include "util/analysis/advice/advice_words.h"
 
 enum {
-	MOST_CHANGES = 2
+	MAX_CHANGES = 2
 };
 
 static void advise_without_names(const struct layout_advice *advice,
@@ -43,8 +43,8 @@ static enum source_language language_at(const struct line_detail *detail, size_t
 
 void advise_on_layout(struct layout_advice *advice)
 {
-	struct boundary boundaries[MOST_CHANGES];
-	size_t count = conflicts_find_boundaries(advice->detail, boundaries, MOST_CHANGES);
+	struct boundary boundaries[MAX_CHANGES];
+	size_t count = conflicts_find_boundaries(advice->detail, boundaries, MAX_CHANGES);
 
 	if (!count)
 		buffer_printf(advice->out,

@@ -42,7 +42,7 @@ static void say_align_block(const struct layout_advice *advice, const struct acc
 	const struct line_object *block = place->object;
 	const struct data_type *type = place->type;
 
-	if (!strcmp(block->kind, "slab")) {
+	if (block->kind == OBJECT_SLAB) {
 		buffer_printf(advice->out,
 			      "take it from a cache with SLAB_HWCACHE_ALIGN and objects "
 			      "of at least %u bytes",
@@ -57,7 +57,7 @@ static void say_align_block(const struct layout_advice *advice, const struct acc
 
 static bool is_allocated(const struct line_object *object)
 {
-	return !strcmp(object->kind, "heap") || !strcmp(object->kind, "slab");
+	return object->kind == OBJECT_HEAP || object->kind == OBJECT_SLAB;
 }
 
 /* A block that starts a line and fills its last one has no neighbours, so one change is enough. */

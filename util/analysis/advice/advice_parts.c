@@ -7,7 +7,7 @@
 
 /* An array of more numbers than this is data to divide up, not a slot for each thread. */
 enum {
-	MOST_SLOTS = 1024
+	MAX_SLOTS = 1024
 };
 
 /* The size of the whole block once @part has grown to @after bytes, where that is plain; or 0. */
@@ -30,7 +30,7 @@ static void say_reallocate(const struct layout_advice *advice, const struct acce
 		buffer_add_text(advice->out, ", and ");
 		say_allocate_aligned(advice, place->object, "the block",
 				     grown_size(place, part, after));
-	} else if (advice->language == LANGUAGE_CXX && !strcmp(place->object->kind, "heap")) {
+	} else if (advice->language == LANGUAGE_CXX && place->object->kind == OBJECT_HEAP) {
 		buffer_add_text(advice->out, "; new honours that from C++17 on");
 	}
 }
@@ -77,7 +77,7 @@ bool advise_on_elements(const struct layout_advice *advice, const struct boundar
 		say_pad_rows(advice, place, boundary->step);
 	} else if (element->size == after) {
 		say_align_start(advice, place, boundary->step);
-	} else if (array->count > MOST_SLOTS && element->kind == TYPE_SCALAR) {
+	} else if (array->count > MAX_SLOTS && element->kind == TYPE_SCALAR) {
 		buffer_printf(
 			advice->out,
 			"give each thread a run of elements that starts and ends on a %u-byte "

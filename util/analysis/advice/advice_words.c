@@ -5,7 +5,7 @@
 
 bool needs_aligned_allocation(const struct layout_advice *advice, const struct line_object *object)
 {
-	if (strcmp(object->kind, "heap") != 0 || advice->language == LANGUAGE_RUST)
+	if (object->kind != OBJECT_HEAP || advice->language == LANGUAGE_RUST)
 		return false;
 	if (!object->allocator)
 		return advice->language == LANGUAGE_C;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/contention/bursts.h"
 
-#include "util/perfdata/soft_summary.h"
+#include "util/perfdata/extensions/soft_summary.h"
 
 /*
  * A burst arms all its threads together, and each watchpoint stops after a few hits. So threads
@@ -12,11 +12,11 @@
 enum {
 	AT_ONCE_NS = 100000,
 	/* Moving a line takes about 100 ns, so a rarer access than this costs well under 1%. */
-	LONGEST_GAP_NS = 20000,
+	MAX_GAP_NS = 20000,
 	DEAREST_TRAP_NS = 25000,
-	FEWEST_HITS = 3,
-	FEWEST_BURSTS = 3,
-	MOST_THREADS = 16,
+	MIN_HITS = 3,
+	MIN_BURSTS = 3,
+	MAX_THREADS = 16,
 };
 
 struct thread_hits {
@@ -27,7 +27,7 @@ struct thread_hits {
 };
 
 struct burst_hits {
-	struct thread_hits threads[MOST_THREADS];
+	struct thread_hits threads[MAX_THREADS];
 	size_t thread_count;
 	uint64_t last_ns;
 	uint64_t trap_ns; /* the least gap between a thread's hits: it differs between machines */
@@ -45,7 +45,7 @@ static void add_hit(struct burst_hits *burst, const struct touch *hit)
 	while (at < burst->thread_count && burst->threads[at].first.tid != hit->tid)
 		at++;
 	burst->last_ns = hit->time_ns;
-	if (at == MOST_THREADS)
+	if (at == MAX_THREADS)
 		return;
 	if (at == burst->thread_count)
 		burst->threads[burst->thread_count++] = (struct thread_hits){ *hit };
@@ -59,9 +59,9 @@ static void add_hit(struct burst_hits *burst, const struct touch *hit)
 /* A gap holds the trap itself, and may hold the interrupt that arms another slot. */
 static bool is_frequent(const struct burst_hits *burst, const struct thread_hits *thread)
 {
-	return thread->count >= FEWEST_HITS &&
+	return thread->count >= MIN_HITS &&
 	       (thread->last_ns - thread->first.time_ns) / (thread->count - 1) <=
-		       LONGEST_GAP_NS + 2 * burst->trap_ns;
+		       MAX_GAP_NS + 2 * burst->trap_ns;
 }
 
 static void score_burst(struct burst_hits *burst, struct burst_score *score)
@@ -100,7 +100,6 @@ uint64_t bursts_proving_hits(const struct touch *touches, size_t count)
 		add_hit(&burst, touch);
 	}
 	score_burst(&burst, &score);
-	return score.proving >= FEWEST_BURSTS && 2 * score.proving >= score.met ?
-		       score.proving_hits :
-		       0;
+	return score.proving >= MIN_BURSTS && 2 * score.proving >= score.met ? score.proving_hits :
+									       0;
 }

@@ -2,7 +2,7 @@
 #include "util/analysis/contention/byte_uses.h"
 
 enum {
-	MOST_USES = 1024, /* the heaviest; judging is quadratic */
+	MAX_USES = 1024, /* the heaviest; judging is quadratic */
 };
 
 static int compare_places(const void *left, const void *right)
@@ -39,10 +39,10 @@ static void merge_uses(struct byte_uses *uses)
 		sum->until_ns = MAX(sum->until_ns, use->until_ns);
 	}
 	uses->list.count = kept;
-	if (kept <= MOST_USES)
+	if (kept <= MAX_USES)
 		return;
 	ARRAY_SORT(&uses->list, compare_weights);
-	uses->list.count = MOST_USES;
+	uses->list.count = MAX_USES;
 	ARRAY_SORT(&uses->list, compare_places);
 }
 

@@ -10,7 +10,7 @@
  * local, it is not misled by phases, or by threads that get a CPU only now and then.
  */
 enum {
-	FEWEST_PAIRED = 5,
+	MIN_PAIRED = 5,
 };
 
 struct sighting_count {
@@ -76,7 +76,7 @@ uint64_t lift_paired_samples(const struct touch *sightings, size_t count, uint64
 		slide_to(&near, &sightings[i]);
 		slide_to(&far, &sightings[i]);
 	}
-	if (near.paired < FEWEST_PAIRED || near.pairs < LIFT_LEAST * far.pairs / LIFT_FAR_WINDOWS)
+	if (near.paired < MIN_PAIRED || near.pairs < MIN_LIFT * far.pairs / LIFT_FAR_WINDOWS)
 		return 0;
 	return near.paired;
 }

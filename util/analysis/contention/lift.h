@@ -4,7 +4,7 @@
 
 #include "util/analysis/contention/touches.h"
 
-#define LIFT_LEAST 0.5 /* for threads to count as using the line at once */
+#define MIN_LIFT 0.5 /* for threads to count as using the line at once */
 
 enum {
 	LIFT_FAR_WINDOWS = 20, /* close pairs are compared with those this far apart */

@@ -10,7 +10,7 @@
  * Timer samples measure time, and a line that costs none is no finding. A line moves only as often
  * as it is written, and as a second thread wants it, so both must show in the time too.
  */
-static const double least_time_share = OVERLAP_LEAST_PERCENT / 100.0, least_cause_share = 0.0025;
+static const double least_time_share = OVERLAP_MIN_PERCENT / 100.0, least_cause_share = 0.0025;
 
 struct overlap_run {
 	const struct overlap_setting *setting;
@@ -91,7 +91,7 @@ static bool is_worth_testing(const struct tally_line *line, double fewest_sample
 		samples += tally_row_samples(row);
 		touches += row->count;
 	}
-	return written && several_threads && touches >= FEWEST_SHARING_SAMPLES &&
+	return written && several_threads && touches >= MIN_SHARING_SAMPLES &&
 	       samples >= fewest_samples;
 }
 

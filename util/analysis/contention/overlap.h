@@ -7,7 +7,7 @@
 #include "util/view/findings.h"
 
 enum {
-	OVERLAP_LEAST_PERCENT = 1, /* of the timer's samples, for a line to be a finding */
+	OVERLAP_MIN_PERCENT = 1, /* of the timer's samples, for a line to be a finding */
 };
 
 struct overlap {

@@ -3,13 +3,13 @@
 
 #include "util/analysis/contention/access_scan.h"
 
-/* A cell: the first thread, a count that stops at FEWEST_SHARING_SAMPLES, and two flags. */
+/* A cell: the first thread, a count that stops at MIN_SHARING_SAMPLES, and two flags. */
 enum {
 	CELL_COUNT_MASK = 7,
 	CELL_WRITTEN = 1 << 3,
 	CELL_SEVERAL_THREADS = 1 << 4,
 	CELL_THREAD_SHIFT = 5,
-	CELL_PASSES = FEWEST_SHARING_SAMPLES | CELL_WRITTEN | CELL_SEVERAL_THREADS,
+	CELL_PASSES = MIN_SHARING_SAMPLES | CELL_WRITTEN | CELL_SEVERAL_THREADS,
 };
 
 enum {
@@ -43,7 +43,7 @@ static uint32_t with_access(uint32_t cell, int32_t tid, bool writes)
 		cell = thread;
 	else if ((cell ^ thread) >> CELL_THREAD_SHIFT)
 		cell |= CELL_SEVERAL_THREADS;
-	cell += (cell & CELL_COUNT_MASK) < FEWEST_SHARING_SAMPLES;
+	cell += (cell & CELL_COUNT_MASK) < MIN_SHARING_SAMPLES;
 	return cell | (writes ? CELL_WRITTEN : 0);
 }
 

@@ -13,7 +13,7 @@
 
 /* Fewer samples than this cannot show an overlap in time. */
 enum {
-	FEWEST_SHARING_SAMPLES = 6
+	MIN_SHARING_SAMPLES = 6
 };
 
 struct sharing_filter {

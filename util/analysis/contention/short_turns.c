@@ -12,15 +12,15 @@
 enum {
 	/* Threads that do contend can hold each other off for less, as on a lock. */
 	NARROWEST_NS = 100000,
-	LONGEST_PERIOD_NS = NS_PER_SECOND,
-	MOST_WIDTHS = 8,
-	FEWEST_EXPECTED = 64, /* chance halves this many less than once in a thousand lines */
-	MOST_ANCHORS = 4096, /* each costs as much as there are CPUs */
+	MAX_PERIOD_NS = NS_PER_SECOND,
+	MAX_WIDTHS = 8,
+	MIN_EXPECTED = 64, /* chance halves this many less than once in a thousand lines */
+	MAX_ANCHORS = 4096, /* each costs as much as there are CPUs */
 };
 
 /* For widths of a half, a quarter, an eighth of the period, and so on. */
 struct pair_counts {
-	uint64_t close[MOST_WIDTHS], in_step[MOST_WIDTHS];
+	uint64_t close[MAX_WIDTHS], in_step[MAX_WIDTHS];
 };
 
 static void count_pair(struct pair_counts *counts, uint64_t gap_ns, uint64_t period_ns)
@@ -28,7 +28,7 @@ static void count_pair(struct pair_counts *counts, uint64_t gap_ns, uint64_t per
 	uint64_t *by_width = gap_ns <= period_ns / 2 ? counts->close : counts->in_step;
 	uint64_t late_ns = gap_ns % period_ns, out_of_step_ns = MIN(late_ns, period_ns - late_ns);
 
-	for (unsigned i = 0; i < MOST_WIDTHS && period_ns / 2 >> i >= NARROWEST_NS; i++)
+	for (unsigned i = 0; i < MAX_WIDTHS && period_ns / 2 >> i >= NARROWEST_NS; i++)
 		by_width[i] += out_of_step_ns <= period_ns / 2 >> i;
 }
 
@@ -55,14 +55,14 @@ bool short_turns_seen(const struct touch *sightings, size_t count, uint64_t peri
 {
 	struct pair_counts counts = { 0 };
 
-	if (period_ns / 2 < NARROWEST_NS || period_ns > LONGEST_PERIOD_NS)
+	if (period_ns / 2 < NARROWEST_NS || period_ns > MAX_PERIOD_NS)
 		return false;
-	for (size_t anchor = 0; anchor < count; anchor += count / MOST_ANCHORS + 1)
+	for (size_t anchor = 0; anchor < count; anchor += count / MAX_ANCHORS + 1)
 		count_around(&counts, sightings, count, anchor, period_ns);
-	for (unsigned i = 0; i < MOST_WIDTHS; i++) {
+	for (unsigned i = 0; i < MAX_WIDTHS; i++) {
 		double expected = counts.in_step[i] / (2.0 * LIFT_FAR_WINDOWS);
 
-		if (expected >= FEWEST_EXPECTED && counts.close[i] < LIFT_LEAST * expected)
+		if (expected >= MIN_EXPECTED && counts.close[i] < MIN_LIFT * expected)
 			return true;
 	}
 	return false;

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "util/analysis/contention/overlap.h"
-#include "util/perfdata/soft_summary.h"
+#include "util/perfdata/extensions/soft_summary.h"
 
 enum {
 	/* Below this, a line with a tenth of the time may well go without five pairs. */
@@ -106,7 +106,7 @@ static const char *why_timer_found_nothing(const struct contention *contention, 
 	return arena_printf(
 		arena,
 		"No line that takes %d%% of the time or more was used by two CPUs at once with one writing. --show-all lists every line.",
-		OVERLAP_LEAST_PERCENT);
+		OVERLAP_MIN_PERCENT);
 }
 
 const char *trust_why_empty(const struct contention *contention, struct arena *arena)

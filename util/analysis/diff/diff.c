@@ -61,9 +61,7 @@ static bool exceeds(const struct diff_side *high, struct totals high_of,
 
 static bool same_source(const struct diff *diff)
 {
-	const char *before = diff->before->source, *after = diff->after->source;
-
-	return !strcmp(before ? before : "", after ? after : "");
+	return diff->before->source == diff->after->source;
 }
 
 struct comparison {

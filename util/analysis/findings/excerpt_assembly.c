@@ -5,8 +5,8 @@
 
 enum {
 	INSTRUCTIONS_AROUND = 10,
-	MOST_FUNCTION_BYTES = 1 << 20,
-	MOST_TEXT = 256,
+	MAX_FUNCTION_BYTES = 1 << 20,
+	MAX_TEXT = 256,
 };
 
 struct listing {
@@ -35,7 +35,7 @@ static const char *text_of(const struct listing *listing, uint64_t ip, struct ar
 	struct machine_code code = symbols_code(listing->symbols, listing->code, ip);
 	struct instruction instruction;
 	struct symbol callee;
-	char text[MOST_TEXT];
+	char text[MAX_TEXT];
 
 	if (!code.set->format(code.bytes, MIN(code.size, INSTRUCTION_MAX_SIZE), ip, text,
 			      sizeof(text)))
@@ -67,7 +67,7 @@ static size_t list_around(struct listing *listing, uint64_t ip, const struct sym
 {
 	uint64_t start = ip - function->offset;
 
-	if (function->offset > MOST_FUNCTION_BYTES || list_from(listing, start, ip, SIZE_MAX) != ip)
+	if (function->offset > MAX_FUNCTION_BYTES || list_from(listing, start, ip, SIZE_MAX) != ip)
 		listing->starts.count = 0;
 	size_t before = listing->starts.count;
 

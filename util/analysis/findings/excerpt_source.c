@@ -3,20 +3,20 @@
 
 #include "util/base/buffer.h"
 #include "util/base/scoped.h"
-#include "util/symbol/source_file.h"
+#include "util/symbol/store/source_file.h"
 
 enum {
 	LINES_AROUND = 10,
-	MOST_FRAMES = 32,
-	MOST_COLUMNS = 400,
+	MAX_FRAMES = 32,
+	MAX_COLUMNS = 400,
 	TAB_WIDTH = 8,
 };
 
 static struct source_frame frame_of(struct symbols *symbols, const struct access_site *site,
 				    const char *srcline)
 {
-	struct source_frame frames[MOST_FRAMES] = { 0 };
-	size_t count = symbols_frames(symbols, site->code, site->ip, frames, MOST_FRAMES);
+	struct source_frame frames[MAX_FRAMES] = { 0 };
+	size_t count = symbols_frames(symbols, site->code, site->ip, frames, MAX_FRAMES);
 
 	for (size_t i = 0; srcline && i < count; i++) {
 		if (!frames[i].path)
@@ -34,7 +34,7 @@ static const char *without_tabs(const char *line, struct arena *arena)
 {
 	SCOPED(buffer) text = { 0 };
 
-	for (; *line && text.size < MOST_COLUMNS; line++) {
+	for (; *line && text.size < MAX_COLUMNS; line++) {
 		if (*line == '\t')
 			buffer_printf(&text, "%*s", (int)(TAB_WIDTH - text.size % TAB_WIDTH), "");
 		else if (*line != '\r' || line[1])

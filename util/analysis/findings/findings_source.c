@@ -173,7 +173,7 @@ void findings_source_init(struct findings_source *source, struct contention *con
 	source->findings = (struct findings){
 		.file = recording->file.name,
 		.host = recording->file.features.hostname,
-		.source = sample_source_name(recording->source),
+		.source = recording->source,
 		.ranking = ranking_text(contention),
 		.line_size = contention->line_size,
 		.has_latency = contention->totals.has_latency,

@@ -6,7 +6,7 @@
 #include "util/symbol/build_id.h"
 
 enum {
-	MOST_INLINED = 16
+	MAX_INLINED = 16
 };
 
 /* A row, under what makes it one access: the same code in two processes has two addresses. */
@@ -78,8 +78,8 @@ const char *source_frame_text(const struct source_frame *frame, struct arena *ar
 static void name_source(struct line_access *access, const struct access_site *site,
 			struct symbols *symbols, struct arena *arena)
 {
-	struct source_frame frames[MOST_INLINED];
-	size_t depth = symbols_frames(symbols, site->code, site->ip, frames, MOST_INLINED), own = 0;
+	struct source_frame frames[MAX_INLINED];
+	size_t depth = symbols_frames(symbols, site->code, site->ip, frames, MAX_INLINED), own = 0;
 
 	if (!depth)
 		return;

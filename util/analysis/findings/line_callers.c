@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/findings/line_callers.h"
 
-#include "util/analysis/caller_tree.h"
+#include "util/analysis/callers/caller_tree.h"
 
 /* The same code in two processes is one access, though it has two addresses. */
 static uint64_t group_of_access(size_t line, uint32_t offset, const struct mapping *code,

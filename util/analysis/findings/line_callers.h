@@ -2,7 +2,7 @@
 /* Who calls the code that uses the listed lines. Zeroed is ready. */
 #pragma once
 
-#include "util/analysis/call_paths.h"
+#include "util/analysis/callers/call_paths.h"
 #include "util/analysis/contention/contention.h"
 
 struct line_callers {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/mem/ranking.h"
 
+#include "util/analysis/spill/word_sort.h"
 #include "util/base/scoped.h"
-#include "util/base/word_sort.h"
 
 /* One event's rows in the partition at hand. */
 struct partition_rows {

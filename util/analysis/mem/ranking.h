@@ -3,7 +3,7 @@
 #pragma once
 
 #include "util/analysis/mem/tally.h"
-#include "util/base/sorted_rows.h"
+#include "util/analysis/spill/sorted_rows.h"
 
 struct event_rows {
 	/* The caller sets these. */

@@ -2,7 +2,7 @@
 /* The memory report: a recording's samples, grouped by sort keys. It must not be moved. */
 #pragma once
 
-#include "util/analysis/call_paths.h"
+#include "util/analysis/callers/call_paths.h"
 #include "util/analysis/mem/ranking.h"
 
 /* What it points to must outlive the report. */

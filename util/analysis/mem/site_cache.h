@@ -6,7 +6,7 @@
 #pragma once
 
 #include "util/analysis/mem/sites.h"
-#include "util/base/group_sums.h"
+#include "util/analysis/spill/group_sums.h"
 
 struct site_cache {
 	struct mem_sites *sites;

@@ -4,7 +4,7 @@
 
 #include "util/analysis/latency_tally.h"
 #include "util/analysis/mem/site_cache.h"
-#include "util/base/group_sums.h"
+#include "util/analysis/spill/group_sums.h"
 
 struct event_totals {
 	uint64_t samples, cost;

@@ -3,7 +3,7 @@
 
 #include "util/analysis/naming/naming_members.h"
 #include "util/base/intern.h"
-#include "util/symbol/type_walk.h"
+#include "util/symbol/types/type_walk.h"
 
 struct naming {
 	struct object_sources sources;
@@ -126,7 +126,7 @@ static struct typed_place place_of(struct naming *naming, const struct access_si
 	}
 	if (access.has_target && access.target.index_step)
 		return (struct typed_place){ access.target.object.type, access.target.offset,
-					     TYPE_MOST_SIZE };
+					     TYPE_MAX_SIZE };
 	return (struct typed_place){ 0 };
 }
 

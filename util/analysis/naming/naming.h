@@ -8,7 +8,7 @@
 #include "util/analysis/naming/line_use.h"
 #include "util/sample/recording.h"
 #include "util/symbol/symbols.h"
-#include "util/symbol/type.h"
+#include "util/symbol/types/type.h"
 #include "util/view/findings.h"
 
 /* One step from a struct, union or array to a part of it. */

@@ -7,7 +7,7 @@
 #include "util/analysis/naming/naming_path.h"
 
 enum {
-	MOST_NAMES = 3
+	MAX_NAMES = 3
 };
 
 /* Among the members of a union, those that match the access best are named. */
@@ -72,11 +72,11 @@ static bool offer_leaf(void *context, const struct type_leaf *leaf)
 		if (!name->open_step)
 			keep_steps(name, leaf);
 	}
-	if (name->count && name->count <= MOST_NAMES)
+	if (name->count && name->count <= MAX_NAMES)
 		buffer_add_text(&name->text, leaf->offset < name->last_end ? " or " : ", ");
-	if (name->count < MOST_NAMES)
+	if (name->count < MAX_NAMES)
 		part_path_append(&name->text, name->part, leaf, leaf->step_count, name->open_step);
-	else if (name->count == MOST_NAMES)
+	else if (name->count == MAX_NAMES)
 		buffer_add_text(&name->text, "...");
 	name->count++;
 	name->last_end = leaf->offset + leaf->size;
@@ -101,7 +101,7 @@ static const char *name_indexed(const struct line_objects *line,
 	const struct pointed_object *object = &access->target.object;
 	struct object_part part = { .name = object->is_local ? object->name : NULL,
 				    .type = object->type,
-				    .size = TYPE_MOST_SIZE };
+				    .size = TYPE_MAX_SIZE };
 	struct access_name name = { line->arena, &part, access->target.offset,
 				    .open_step = access->target.index_step };
 

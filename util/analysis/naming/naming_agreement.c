@@ -2,7 +2,7 @@
 /* Checks one piece of evidence for a type against another. */
 #include "util/analysis/naming/naming_objects.h"
 
-#include "util/symbol/type_walk.h"
+#include "util/symbol/types/type_walk.h"
 
 struct agreement {
 	const struct pointer_target *target;

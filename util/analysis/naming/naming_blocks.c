@@ -63,9 +63,9 @@ static struct line_object object_of(struct object_sources *sources, const struct
 	const struct mapping *data = access->site->data;
 
 	return (struct line_object){
-		.kind = block->kind == BLOCK_SLAB ? "slab" :
-			data && data->shared	  ? "shared" :
-						    "heap",
+		.kind = block->kind == BLOCK_SLAB ? OBJECT_SLAB :
+			data && data->shared	  ? OBJECT_SHARED :
+						    OBJECT_HEAP,
 		.found_by = block->kind == BLOCK_SLAB ? "the kmem tracepoints" : "the heap tracker",
 		.module = site->frame_count ?
 				  symbols_module(sources->symbols, site->frames[site->user].code) :

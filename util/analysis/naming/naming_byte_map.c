@@ -5,7 +5,7 @@
 #include "util/analysis/naming/naming_path.h"
 
 enum {
-	MOST_MEMBERS = 1024
+	MAX_MEMBERS = 1024
 };
 
 struct byte_map {
@@ -32,7 +32,7 @@ static bool add_leaf(void *context, const struct type_leaf *leaf)
 	const char *name = part_path(map->line->arena, map->part, leaf, leaf->step_count);
 
 	add_member(map, leaf->offset, leaf->offset + leaf->size, name, leaf->type->name);
-	return map->members.count < MOST_MEMBERS;
+	return map->members.count < MAX_MEMBERS;
 }
 
 static int compare_members(const void *left, const void *right)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "util/analysis/naming/naming_objects.h"
-#include "util/symbol/type_walk.h"
+#include "util/symbol/types/type_walk.h"
 
 /* Its variable's name, else its type's. */
 const char *part_root(const struct object_part *part);

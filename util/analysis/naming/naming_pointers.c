@@ -4,7 +4,7 @@
 
 enum {
 	/* Allocators do not honour more, whatever a type asks for. */
-	MOST_TRUSTED_ALIGNMENT = 8
+	MAX_TRUSTED_ALIGNMENT = 8
 };
 
 static const char *found_by(const struct line_objects *line, const struct pointed_object *object)
@@ -22,19 +22,19 @@ static const char *found_by(const struct line_objects *line, const struct pointe
 	return arena_printf(line->arena, phrases[object->origin], object->name);
 }
 
-static const char *kind_of(const struct located_access *access)
+static enum object_kind kind_of(const struct located_access *access)
 {
 	const struct mapping *data = access->site->data;
 
 	if (access->target.object.is_local && access->has_target)
-		return "stack";
+		return OBJECT_STACK;
 	if (!data)
-		return "unknown";
+		return OBJECT_UNKNOWN;
 	if (data->shared)
-		return "shared";
+		return OBJECT_SHARED;
 	if (!strncmp(data->backing->path, "[stack", strlen("[stack")))
-		return "stack";
-	return strcmp(data->backing->path, "[heap]") ? "unknown" : "heap";
+		return OBJECT_STACK;
+	return strcmp(data->backing->path, "[heap]") ? OBJECT_UNKNOWN : OBJECT_HEAP;
 }
 
 /* A flexible array reaches at least as far as it was seen to be used. */
@@ -121,7 +121,7 @@ static void add_part(struct line_objects *line, struct located_access *access)
 	struct object_part part = part_of(line, access);
 	uint64_t start = access_line_address(access) + part.offset;
 
-	if (!access->target.index_step && start % MIN(part.type->alignment, MOST_TRUSTED_ALIGNMENT))
+	if (!access->target.index_step && start % MIN(part.type->alignment, MAX_TRUSTED_ALIGNMENT))
 		return;
 	if (access->object != NO_POSITION) {
 		add_part_of_block(line, access, &part);

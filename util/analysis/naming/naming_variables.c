@@ -7,7 +7,7 @@ static struct line_object object_of(const struct variable *variable, bool is_tls
 	const struct data_type *type = variable->type;
 
 	return (struct line_object){
-		.kind = is_tls ? "tls" : "global",
+		.kind = is_tls ? OBJECT_TLS : OBJECT_GLOBAL,
 		.name = variable->name,
 		.type = type ? type_innermost(type)->name : NULL,
 		.declaration = variable->declaration,

@@ -3,7 +3,7 @@
 
 #include "util/analysis/overview/overview_parts.h"
 #include "util/base/scoped.h"
-#include "util/perfdata/overhead.h"
+#include "util/perfdata/extensions/overhead.h"
 
 /* People see it only if it happened. */
 static void add_mishap(struct overview *overview, const char *key, const char *label,

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 
 #include "util/machine/mapping.h"
-#include "util/perfdata/write_features.h"
-#include "util/symbol/build_cache.h"
+#include "util/perfdata/write/write_features.h"
+#include "util/symbol/store/build_cache.h"
 
 /* Offsets in an MMAP2 record. */
 enum {

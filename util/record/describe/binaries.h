@@ -3,7 +3,7 @@
 #pragma once
 
 #include "util/base/intern.h"
-#include "util/perfdata/writer.h"
+#include "util/perfdata/write/writer.h"
 
 /* Zeroed is empty. */
 struct binaries {

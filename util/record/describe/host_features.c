@@ -4,8 +4,8 @@
 #include <sys/utsname.h>
 
 #include "util/base/scoped.h"
-#include "util/perfdata/feature_parsers.h"
-#include "util/perfdata/write_features.h"
+#include "util/perfdata/read/feature_parsers.h"
+#include "util/perfdata/write/write_features.h"
 #include "util/record/describe/topology.h"
 #include "util/record/pmu.h"
 #include "util/record/sysfs.h"

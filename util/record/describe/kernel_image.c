@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 
 #include "util/base/scoped.h"
-#include "util/perfdata/encode_side_band.h"
+#include "util/perfdata/write/encode_side_band.h"
 #include "util/record/sysfs.h"
 
 static void add_mapping(struct buffer *out, const struct event *tracking, struct mapped_range range)

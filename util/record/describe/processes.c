@@ -6,7 +6,7 @@
 
 #include "util/base/file.h"
 #include "util/base/scoped.h"
-#include "util/perfdata/encode_side_band.h"
+#include "util/perfdata/write/encode_side_band.h"
 #include "util/record/sysfs.h"
 
 static void describe_thread(struct buffer *out, const struct event *tracking, int32_t pid,

@@ -2,9 +2,9 @@
 #include "util/record/describe/topology.h"
 
 #include "util/base/scoped.h"
-#include "util/perfdata/encode.h"
-#include "util/perfdata/feature_parsers.h"
-#include "util/perfdata/write_features.h"
+#include "util/perfdata/read/feature_parsers.h"
+#include "util/perfdata/write/encode.h"
+#include "util/perfdata/write/write_features.h"
 #include "util/record/sysfs.h"
 
 #define CPU "devices/system/cpu/cpu%d"

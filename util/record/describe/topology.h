@@ -2,7 +2,7 @@
 /* The features that say how CPUs, caches and memory are arranged, and the line size. */
 #pragma once
 
-#include "util/perfdata/writer.h"
+#include "util/perfdata/write/writer.h"
 #include "util/record/host.h"
 
 void topology_describe(struct writer *writer, const struct host *host);

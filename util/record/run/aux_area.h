@@ -2,7 +2,7 @@
 /* The second buffer of a ring, into which the hardware writes a trace. */
 #pragma once
 
-#include "util/perfdata/writer.h"
+#include "util/perfdata/write/writer.h"
 #include "util/record/kernel_event.h"
 
 struct aux_area {

@@ -11,7 +11,7 @@ enum {
 	TIMER_PERIOD_NS = 100000,
 	SPIN_NS = 3000000,
 	SHORTEST_GAP_NS = 200,
-	FEWEST_SAMPLES = 5,
+	MIN_SAMPLES = 5,
 	SAMPLE_PAGES = 8,
 	CLOCK_TRIES = 3,
 };
@@ -75,7 +75,7 @@ uint64_t calibrate_sample_cost(const struct perf_event_attr *like)
 	spin(&gaps);
 	kernel_event_drain(timer, count_sample, &samples);
 	kernel_event_close(timer);
-	return samples >= FEWEST_SAMPLES && samples / 2 < gaps.lengths.count ?
+	return samples >= MIN_SAMPLES && samples / 2 < gaps.lengths.count ?
 		       gaps.lengths.items[samples / 2] :
 		       0;
 }

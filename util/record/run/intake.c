@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/record/run/intake.h"
 
-#include "util/perfdata/encode_side_band.h"
+#include "util/perfdata/write/encode_side_band.h"
 #include "util/record/run/event_control.h"
 
 void intake_init(struct intake *intake, struct run *run, struct event_set *set,

@@ -2,7 +2,7 @@
 /* Keeps account of a run, for its overhead section. */
 #pragma once
 
-#include "util/perfdata/overhead.h"
+#include "util/perfdata/extensions/overhead.h"
 #include "util/record/nmi_meter.h"
 #include "util/record/run/event_set.h"
 

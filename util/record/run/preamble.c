@@ -2,7 +2,7 @@
 #include "util/record/run/preamble.h"
 
 #include "util/base/scoped.h"
-#include "util/perfdata/encode_side_band.h"
+#include "util/perfdata/write/encode_side_band.h"
 #include "util/record/describe/host_features.h"
 #include "util/record/describe/kernel_image.h"
 #include "util/record/describe/processes.h"

@@ -5,8 +5,8 @@
 #include <sys/utsname.h>
 
 #include "util/base/clock.h"
+#include "util/record/soft/resolve/snapshot.h"
 #include "util/record/soft/sampler.h"
-#include "util/record/soft/snapshot.h"
 
 enum {
 	/* A sample can cost 20 us in a virtual machine, and all may take 5% of the time. */

@@ -2,7 +2,7 @@
 /* Writes an access as an ordinary sample. */
 #pragma once
 
-#include "util/record/soft/replay.h"
+#include "util/record/soft/resolve/replay.h"
 #include "util/record/soft/sampler.h"
 
 /* Set @settings and zero the rest. */

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/record/soft/sampler.h"
 
-#include "util/record/soft/attribution.h"
-#include "util/record/soft/joins.h"
+#include "util/record/soft/resolve/attribution.h"
+#include "util/record/soft/resolve/joins.h"
 #include "util/record/soft/sample_output.h"
-#include "util/record/soft/watcher.h"
+#include "util/record/soft/watch/watcher.h"
 
 struct sampler {
 	struct sampler_settings settings;

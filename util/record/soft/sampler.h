@@ -2,10 +2,10 @@
 /* Turns the timer's samples into memory samples while the program runs. */
 #pragma once
 
-#include "util/perfdata/soft_access.h"
+#include "util/code/instruction.h"
+#include "util/perfdata/extensions/soft_access.h"
 #include "util/record/hook.h"
 #include "util/record/request.h"
-#include "util/symbol/instruction.h"
 
 struct sampler_settings {
 	const struct instruction_set *set;

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/options/record_options.h"
+
+#include "arch/arch.h"
+#include "cmd/options/amount_setters.h"
+#include "cmd/options/id_setters.h"
+#include "util/base/scoped.h"
+#include "util/base/word_list.h"
+#include "util/record/recorder.h"
+
+enum {
+	HIGHEST_ZSTD_LEVEL = 22,
+};
+
+static bool set_types(void *field, const char *value, struct error *err)
+{
+	static const char *const words[] = { [WANT_LOADS] = "load", [WANT_STORES] = "store" };
+	SCOPED(word_list) list = { 0 };
+	size_t chosen;
+
+	word_list_split(&list, value);
+	ARRAY_FOR_EACH(word, &list.words) {
+		if (!option_choose(*word, words, COUNT_OF(words), &chosen, err))
+			return false;
+		*(enum access_types *)field |= chosen;
+	}
+	return list.words.count || error_set(err, "name load, store or both");
+}
+
+/* A comma between an event's two slashes separates its terms, not events. */
+static bool set_events(void *field, const char *value, struct error *err)
+{
+	struct record_request *request = field;
+	bool in_terms = false;
+
+	for (const char *start = value, *at = value;; at++) {
+		in_terms ^= *at == '/';
+		if (*at && (*at != ',' || in_terms))
+			continue;
+		if (at == start)
+			return error_set(err, "an event's name is empty");
+		ARRAY_PUSH(&request->events, xstrndup(start, at - start));
+		if (!*at)
+			return true;
+		start = at + 1;
+	}
+}
+
+static bool set_source(void *field, const char *value, struct error *err)
+{
+	SCOPED_ARRAY ARRAY(const char *) names = { 0 };
+	size_t chosen;
+
+	for (size_t i = 0; arch_recorders[i]; i++)
+		ARRAY_PUSH(&names, arch_recorders[i]->name);
+	*(const char **)field = value;
+	return option_choose(value, names.items, names.count, &chosen, err);
+}
+
+static bool set_period(void *field, const char *value, struct error *err)
+{
+	if (!option_set_u64(field, value, err))
+		return false;
+	return (*(uint64_t *)field && *(uint64_t *)field <= INT64_MAX) ||
+	       error_set(err, "a period is from 1 to 2^63 - 1");
+}
+
+/* The plan cuts any rate to the kernel's limit. */
+static bool set_frequency(void *field, const char *value, struct error *err)
+{
+	if (!option_set_unsigned(field, strcmp(value, "max") ? value : "1000000", err))
+		return false;
+	return *(unsigned *)field || error_set(err, "the rate must be at least 1");
+}
+
+static bool set_ldlat(void *field, const char *value, struct error *err)
+{
+	struct latency_floor *floor = field;
+
+	floor->given = true;
+	return option_set_u64(&floor->cycles, value, err);
+}
+
+static bool set_scope(enum privilege_scope *field, enum privilege_scope scope, struct error *err)
+{
+	if (*field && *field != scope)
+		return error_set(err,
+				 "--all-user and --all-kernel together leave nothing to sample");
+	*field = scope;
+	return true;
+}
+
+static bool set_user_scope(void *field, const char *value UNUSED, struct error *err)
+{
+	return set_scope(field, SCOPE_USER, err);
+}
+
+static bool set_kernel_scope(void *field, const char *value UNUSED, struct error *err)
+{
+	return set_scope(field, SCOPE_KERNEL, err);
+}
+
+static bool set_call_graph(void *field, const char *value, struct error *err)
+{
+	*(bool *)field = true;
+	if (!strcmp(value, "fp"))
+		return true;
+	error_set(err, "only 'fp' is supported, not '%s'", value);
+	return error_remedy(err, "build the program with -fno-omit-frame-pointer, and use -g");
+}
+
+static bool set_compression(void *field, const char *value, struct error *err)
+{
+	unsigned level = 1;
+
+	if (value && !option_set_unsigned(&level, value, err))
+		return false;
+	*(int *)field = level;
+	return level <= HIGHEST_ZSTD_LEVEL ||
+	       error_set(err, "the highest level is %d", HIGHEST_ZSTD_LEVEL);
+}
+
+#define OPTION(member) offsetof(struct record_options, member)
+#define REQUEST(member) OPTION(request.member)
+
+const struct option_spec record_option_specs[] = {
+	{ "output", 'o', "FILE", "write to FILE, not perf.data; - is standard output",
+	  option_set_text, REQUEST(output) },
+	{ "type", 't', "TYPES", "sample load, store or load,store (the default)", set_types,
+	  REQUEST(types) },
+	{ "event", 'e', "EVENTS", "tags or pmu/term=value/; 'list' shows the tags", set_events,
+	  OPTION(request) },
+	{ "source", 0, "NAME", "use only spe, pebs, ibs, power or soft", set_source,
+	  REQUEST(source) },
+	{ "pid", 0, "PIDS", "sample these running processes", option_add_tasks, REQUEST(pids) },
+	{ "tid", 0, "TIDS", "sample these running threads", option_add_tasks, REQUEST(tids) },
+	{ "all-cpus", 'a', NULL, "sample everything that runs", option_set_flag,
+	  REQUEST(all_cpus) },
+	{ "cpu", 'C', "CPUS", "sample what runs on these CPUs, such as 0-3,8", option_add_cpus,
+	  REQUEST(cpus) },
+	{ "cgroup", 'G', "NAME", "sample what runs in this cgroup", option_set_text,
+	  REQUEST(cgroup) },
+	{ "delay", 'D', "MS", "begin sampling after this time", option_set_milliseconds,
+	  REQUEST(delay_ns) },
+	{ "duration", 0, "SECONDS", "stop after sampling for this time", option_set_seconds,
+	  REQUEST(duration_ns) },
+	{ "freq", 'F', "HZ", "samples a second on each CPU, or 'max'", set_frequency,
+	  REQUEST(frequency) },
+	{ "count", 'c', "PERIOD", "sample one event in PERIOD", set_period, REQUEST(period) },
+	{ "ldlat", 0, "CYCLES", "sample only loads that take this long", set_ldlat,
+	  REQUEST(ldlat) },
+	{ "all-user", 'U', NULL, "sample only user code", set_user_scope, REQUEST(scope) },
+	{ "all-kernel", 'K', NULL, "sample only the kernel", set_kernel_scope, REQUEST(scope) },
+	{ "phys-data", 'p', NULL, "record physical addresses", option_set_flag,
+	  REQUEST(phys_addr) },
+	{ "data-page-size", 0, NULL, "record the page size of each address", option_set_flag,
+	  REQUEST(data_page_size) },
+	{ "callers", 'g', NULL, "record call graphs, from frame pointers", option_set_flag,
+	  REQUEST(call_graph) },
+	{ "call-graph", 0, "fp", NULL, set_call_graph, REQUEST(call_graph) },
+	{ "aux-output", 0, NULL, "send PEBS samples through Intel PT", option_set_flag,
+	  REQUEST(through_pt) },
+	{ "no-watchpoints", 0, NULL, "have the software sampler use its timer alone",
+	  option_set_flag, REQUEST(no_watchpoints) },
+	{ "mmap-pages", 'm', "DATA[,AUX]", "each CPU's buffers, in pages or such as 4M",
+	  option_set_buffer_sizes, REQUEST(buffers) },
+	{ "compression-level", 'z', "[LEVEL]", "compress with zstd, by default at level 1",
+	  set_compression, REQUEST(zstd_level) },
+	{ "no-buildid-cache", 'N', NULL, "keep no copies of the binaries in ~/.debug",
+	  option_set_flag, REQUEST(no_build_cache) },
+	{ "quiet", 'q', NULL, "print only warnings and errors", option_set_flag, OPTION(quiet) },
+	{ "data", 'd', NULL, NULL, option_accept },
+	{ "weight", 'W', NULL, NULL, option_accept },
+	{ "timestamp", 'T', NULL, NULL, option_accept },
+	{ "sample-cpu", 0, NULL, NULL, option_accept },
+	{ "per-thread", 0, NULL, NULL, option_refuse },
+	{ "snapshot", 'S', NULL, NULL, option_refuse },
+	{ "branch-any", 'b', NULL, NULL, option_refuse },
+	{ 0 },
+};
+
+const struct option_spec c2c_record_option_specs[] = {
+	{ "ldlat", 'l', "CYCLES", "sample only loads that take this long", set_ldlat,
+	  REQUEST(ldlat) },
+	{ "all-user", 'u', NULL, "sample only user code", set_user_scope, REQUEST(scope) },
+	{ "all-kernel", 'k', NULL, "sample only the kernel", set_kernel_scope, REQUEST(scope) },
+	{ 0 },
+};
+
+void record_options_fini(struct record_options *options)
+{
+	struct record_request *request = &options->request;
+
+	ARRAY_FOR_EACH(word, &request->events)
+		free(*word);
+	ARRAY_FREE(&request->events);
+	id_set_fini(&request->pids);
+	id_set_fini(&request->tids);
+	id_set_fini(&request->cpus);
+}

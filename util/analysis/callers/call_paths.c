@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/analysis/callers/call_paths.h"
+
+#include "util/base/scoped.h"
+#include "util/sample/scan.h"
+
+struct collection {
+	const struct call_grouping *grouping;
+	const struct callchains *chains;
+	struct call_paths *parts; /* one for each worker */
+};
+
+static uint32_t add_step(struct call_paths *paths, struct call_step step, uint64_t samples)
+{
+	size_t known = paths->nodes.count;
+	struct call_node *node = HASH_INSERT(&paths->nodes, struct call_node, &step);
+	uint32_t id = node - HASH_ENTRIES(&paths->nodes, struct call_node) + 1;
+
+	node->samples += samples;
+	if (id > known && step.parent) {
+		struct call_node *parent = call_paths_node(paths, step.parent);
+
+		node->next_sibling = parent->first_caller;
+		parent->first_caller = id;
+	}
+	return id;
+}
+
+/*
+ * A chain starts where the interrupt came, which with precise sampling is just after the access.
+ * So the sample's own ip takes the place of the first frame, unless they are in different modes:
+ * then the interrupt came too late, and the frames of the other mode are no callers.
+ */
+static size_t first_caller_frame(const struct mem_sample *sample, const struct call_frame *frames,
+				 size_t count)
+{
+	size_t own = 0;
+
+	while (own < count &&
+	       frames[own].cpu_mode != (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK))
+		own++;
+	return own + 1;
+}
+
+static void add_sample(const struct collection *collection, struct call_paths *paths,
+		       uint64_t group, const struct mem_sample *sample)
+{
+	struct call_frame frames[CALLCHAIN_MAX];
+	size_t count = callchains_resolve(collection->chains, sample, frames, CALLCHAIN_MAX);
+	size_t first = first_caller_frame(sample, frames, count);
+	size_t depth = collection->grouping->max_depth;
+	uint32_t at = add_step(paths, (struct call_step){ 0, group }, 1);
+
+	at = add_step(paths, (struct call_step){ at, sample->ip, sample->code }, 1);
+	for (size_t i = first; i < count && (!depth || i - first + 1 < depth); i++)
+		at = add_step(paths,
+			      (struct call_step){ at, frames[i].ip - frames[i].is_return,
+						  frames[i].code },
+			      1);
+}
+
+static bool consume(void *context, unsigned worker, const struct mem_sample *samples, size_t count,
+		    struct error *err UNUSED)
+{
+	const struct collection *collection = context;
+	const struct call_grouping *grouping = collection->grouping;
+
+	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
+		if (sample->role != ROLE_MEASURED)
+			continue;
+		uint64_t group = grouping->group_of(grouping->context, worker, sample);
+
+		if (group != CALL_GROUP_NONE)
+			add_sample(collection, &collection->parts[worker], group, sample);
+	}
+	return true;
+}
+
+/* A parent precedes its callers, so its new id is known in time. */
+static void absorb(struct call_paths *paths, struct call_paths *part)
+{
+	SCOPED_FREE uint32_t *new_ids = xcalloc(part->nodes.count + 1, sizeof(*new_ids));
+
+	for (uint32_t id = 1; id <= part->nodes.count; id++) {
+		struct call_node node = *call_paths_node(part, id);
+
+		node.key.parent = new_ids[node.key.parent];
+		new_ids[id] = add_step(paths, node.key, node.samples);
+	}
+	call_paths_fini(part);
+}
+
+bool call_paths_collect(struct call_paths *paths, struct recording *recording,
+			const struct call_grouping *grouping, struct error *err)
+{
+	SCOPED(callchains) chains = { 0 };
+	SCOPED_FREE struct call_paths *parts = xcalloc(recording->workers.count, sizeof(*parts));
+	struct collection collection = { grouping, &chains, parts };
+	struct scan scan = { .stage = "Finding callers",
+			     .consume = consume,
+			     .context = &collection };
+	bool done =
+		callchains_init(&chains, recording, err) && scan_parallel(recording, &scan, err);
+
+	for (unsigned worker = 0; worker < recording->workers.count; worker++)
+		absorb(paths, &parts[worker]);
+	return done;
+}
+
+const struct call_node *call_paths_root(const struct call_paths *paths, uint64_t group)
+{
+	struct call_step step = { 0, group };
+
+	return HASH_FIND(&paths->nodes, struct call_node, &step);
+}
+
+void call_paths_fini(struct call_paths *paths)
+{
+	hash_table_fini(&paths->nodes);
+}

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/analysis/spill/group_sums.h"
+
+#include "util/base/scoped.h"
+
+enum {
+	PARTITIONS_MAX = 1024 /* each block is read in this many pieces */
+};
+
+/* One table's entries in the spill, ordered by partition. */
+struct group_block {
+	uint64_t offset;
+	uint32_t *starts; /* each partition's first entry, and the end */
+};
+
+struct group_worker {
+	struct hash_table table;
+	ARRAY(struct group_block) blocks;
+	ARRAY(uint64_t) staging;
+	char apart[64]; /* keeps the next worker's table off this one's cache line */
+};
+
+void group_sums_init(struct group_sums *sums, struct group_shape shape, struct group_limits limits,
+		     unsigned worker_count, uint64_t most_entries)
+{
+	*sums = (struct group_sums){
+		.shape = shape,
+		.table_entries = limits.table_entries,
+		.partition_count = MIN(most_entries / limits.table_entries + 1, PARTITIONS_MAX),
+		.workers = xcalloc(worker_count, sizeof(*sums->workers)),
+		.worker_count = worker_count,
+	};
+	spill_init(&sums->spill, limits.memory_bytes);
+}
+
+/* From the hash's upper half, as a table uses the lower. */
+static size_t partition_of(const struct group_sums *sums, const uint64_t *entry)
+{
+	return (hash_words(entry, 8 * sums->shape.family_words) >> 32) * sums->partition_count >>
+	       32;
+}
+
+/* A counting sort into the staging area. Returns group_block.starts. */
+static uint32_t *order_by_partition(const struct group_sums *sums, struct group_worker *worker)
+{
+	size_t words = group_entry_words(&sums->shape), count = worker->table.count;
+	const uint64_t *entries = worker->table.entries;
+	uint32_t *starts = xcalloc(sums->partition_count + 1, sizeof(*starts));
+	SCOPED_FREE uint16_t *partitions = xcalloc(count, sizeof(*partitions));
+
+	ARRAY_RESERVE(&worker->staging, count * words);
+	for (size_t i = 0; i < count; i++) {
+		partitions[i] = partition_of(sums, entries + i * words);
+		starts[partitions[i]]++;
+	}
+	for (size_t partition = 1; partition <= sums->partition_count; partition++)
+		starts[partition] += starts[partition - 1];
+	for (size_t i = 0; i < count; i++)
+		memcpy(worker->staging.items + --starts[partitions[i]] * words, entries + i * words,
+		       8 * words);
+	return starts;
+}
+
+static bool flush(struct group_sums *sums, struct group_worker *worker, struct error *err)
+{
+	size_t size = 8 * group_entry_words(&sums->shape) * worker->table.count;
+
+	if (!size)
+		return true;
+	ARRAY_PUSH(&worker->blocks, (struct group_block){ 0, order_by_partition(sums, worker) });
+	hash_table_clear(&worker->table);
+	return spill_write(&sums->spill, worker->staging.items, size,
+			   &ARRAY_LAST(&worker->blocks)->offset, err);
+}
+
+/* A table outgrows the nearest caches, and waiting for each key in turn took 40% of a scan. */
+static inline __attribute__((always_inline)) void locate_sized(struct hash_table *table,
+							       size_t key_words, size_t entry_size,
+							       const uint64_t *keys, size_t stride,
+							       size_t count, uint64_t **found)
+{
+	uint32_t hashes[GROUP_BATCH];
+
+	for (size_t i = 0; i < count; i++) {
+		hashes[i] = hash_words(keys + i * stride, 8 * key_words);
+		hash_table_prefetch_slot(table, hashes[i]);
+	}
+	for (size_t i = 0; i < count; i++)
+		hash_table_prefetch_entry(table, hashes[i], entry_size);
+	for (size_t i = 0; i < count; i++)
+		found[i] = (uint64_t *)hash_table_insert_hashed(table, hashes[i], keys + i * stride,
+								8 * key_words, entry_size) +
+			   key_words;
+}
+
+static void locate(struct hash_table *table, const struct group_shape *shape, const uint64_t *keys,
+		   size_t stride, size_t count, uint64_t **found)
+{
+	size_t entry_size = 8 * group_entry_words(shape);
+
+	/* Growing moves the entries, so it must not happen within the batch. */
+	while (table->count + GROUP_BATCH > table->capacity)
+		hash_table_grow(table, entry_size);
+	/* For the usual sizes the compiler compares words, where memcmp() took an eighth. */
+	if (shape->key_words == 1)
+		locate_sized(table, 1, entry_size, keys, stride, count, found);
+	else if (shape->key_words == 3)
+		locate_sized(table, 3, entry_size, keys, stride, count, found);
+	else
+		locate_sized(table, shape->key_words, entry_size, keys, stride, count, found);
+}
+
+bool group_sums_locate(struct group_sums *sums, unsigned worker, const uint64_t *keys,
+		       size_t stride, size_t count, uint64_t **found, struct error *err)
+{
+	struct group_worker *own = &sums->workers[worker];
+
+	if (own->table.count + GROUP_BATCH > sums->table_entries && !flush(sums, own, err))
+		return false;
+	locate(&own->table, &sums->shape, keys, stride, count, found);
+	return true;
+}
+
+bool group_sums_finish(struct group_sums *sums, struct error *err)
+{
+	for (unsigned i = 0; i < sums->worker_count; i++) {
+		if (!flush(sums, &sums->workers[i], err))
+			return false;
+		hash_table_fini(&sums->workers[i].table);
+		ARRAY_FREE(&sums->workers[i].staging);
+	}
+	return true;
+}
+
+static void add_entries(struct hash_table *table, const struct group_shape *shape,
+			const uint64_t *entries, size_t count)
+{
+	size_t words = group_entry_words(shape);
+	uint64_t *totals[GROUP_BATCH];
+
+	for (size_t first = 0; first < count; first += GROUP_BATCH) {
+		size_t batch = MIN(count - first, GROUP_BATCH);
+		const uint64_t *entry = entries + first * words;
+
+		locate(table, shape, entry, words, batch, totals);
+		for (size_t i = 0; i < batch; i++, entry += words)
+			for (size_t word = 0; word < shape->sum_words; word++)
+				totals[i][word] += entry[shape->key_words + word];
+	}
+}
+
+bool group_sums_read(const struct group_sums *sums, size_t partition, struct hash_table *table,
+		     struct error *err)
+{
+	size_t words = group_entry_words(&sums->shape);
+	SCOPED_ARRAY ARRAY(uint64_t) piece = { 0 };
+
+	hash_table_clear(table);
+	for (unsigned i = 0; i < sums->worker_count; i++) {
+		ARRAY_FOR_EACH(block, &sums->workers[i].blocks) {
+			size_t first = block->starts[partition];
+			size_t count = block->starts[partition + 1] - first;
+
+			ARRAY_RESERVE(&piece, count * words);
+			if (!spill_read(&sums->spill, block->offset + 8 * words * first,
+					piece.items, 8 * words * count, err))
+				return false;
+			add_entries(table, &sums->shape, piece.items, count);
+		}
+	}
+	return true;
+}
+
+void group_sums_fini(struct group_sums *sums)
+{
+	for (unsigned i = 0; i < sums->worker_count; i++) {
+		struct group_worker *worker = &sums->workers[i];
+
+		ARRAY_FOR_EACH(block, &worker->blocks)
+			free(block->starts);
+		ARRAY_FREE(&worker->blocks);
+		ARRAY_FREE(&worker->staging);
+		hash_table_fini(&worker->table);
+	}
+	free(sums->workers);
+	spill_fini(&sums->spill);
+	*sums = (struct group_sums){ 0 };
+}

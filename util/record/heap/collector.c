@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/record/heap/collector.h"
+
+#include <errno.h>
+#include <signal.h>
+
+enum {
+	ROLL_CALL_NS = 250 * 1000 * 1000
+};
+
+static void begin_image(struct collector *collector, const struct heap_event *event)
+{
+	struct block_image image = {
+		.pid = event->address & INT32_MAX,
+		.from_ns = event->time_ns,
+		.inherits_until_ns = event->operation == HEAP_FORKED ? BLOCK_NEVER_FREED : 0,
+	};
+	uint64_t key = event->image;
+
+	*HASH_INSERT(&collector->images, struct tracked_image, &key) =
+		(struct tracked_image){ key, ledger_begin_image(&collector->ledger, image),
+					image.pid };
+}
+
+/* Returns whether it came in turn. */
+static bool allocate(struct collector *collector, const struct tracked_image *image,
+		     const struct heap_event *event, const uint64_t *returns)
+{
+	if (!event->depth || event->kind > BLOCK_MMAP || event->size >= INT64_MAX)
+		return true;
+	if (event->depth > 1 &&
+	    hot_callers_suffices(&collector->callers, image->pid, event->image, returns[0]))
+		inbox_accept_caller(&collector->inbox, event->image, returns[0]);
+	uint32_t site =
+		block_store_site(&collector->ledger.store, event->kind, returns, event->depth);
+
+	return ledger_allocate(&collector->ledger,
+			       (struct block){ event->address, event->size, event->time_ns,
+					       .image = image->number, .site = site });
+}
+
+static const struct tracked_image *image_of(const struct collector *collector,
+					    const struct heap_event *event)
+{
+	return HASH_FIND(&collector->images, struct tracked_image, &(uint64_t){ event->image });
+}
+
+static void take_block_event(struct collector *collector, const struct tracked_image *image,
+			     const struct inbox_event *taken)
+{
+	const struct heap_event *event = &taken->event;
+
+	if (crossings_overtaken(&collector->crossings, taken))
+		return;
+	bool in_turn = event->operation == HEAP_ALLOCATED ?
+			       allocate(collector, image, event, taken->returns) :
+			       ledger_free(&collector->ledger, image->number, event->address,
+					   event->time_ns);
+
+	if (!in_turn)
+		crossings_note(&collector->crossings, taken);
+}
+
+static void take_event(struct collector *collector, const struct tracked_image *image,
+		       const struct inbox_event *taken)
+{
+	const struct heap_event *event = &taken->event;
+
+	if (!image && event->operation <= HEAP_FORKED)
+		begin_image(collector, event);
+	else if (image && (event->operation == HEAP_ALLOCATED || event->operation == HEAP_FREED))
+		take_block_event(collector, image, taken);
+	else if (image && event->operation == HEAP_UNMAPPED)
+		ledger_unmap(&collector->ledger, image->number, event->address,
+			     MIN(event->size, (uint64_t)INT64_MAX), event->time_ns);
+}
+
+static void take_events(void *context, const struct inbox_event *events, size_t count)
+{
+	struct collector *collector = context;
+	const struct tracked_image *image = image_of(collector, &events->event);
+	uint64_t starts[INBOX_BATCH] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		starts[i] = events[i].event.address;
+	if (image)
+		ledger_prefetch(&collector->ledger, image->number, starts, count);
+	for (size_t i = 0; i < count; i++) {
+		if (!image || image->key != events[i].event.image)
+			image = image_of(collector, &events[i].event);
+		take_event(collector, image, &events[i]);
+	}
+}
+
+/* The dead are found before a drain and buried after it, so that their last events count. */
+static void drain_and_bury(struct collector *collector)
+{
+	struct hash_table alive = { 0 };
+
+	HASH_FOR_EACH(image, &collector->images, struct tracked_image)
+		image->dead = kill(image->pid, 0) && errno == ESRCH;
+	inbox_drain(&collector->inbox, take_events, collector);
+	HASH_FOR_EACH(image, &collector->images, struct tracked_image) {
+		if (!image->dead) {
+			*HASH_INSERT(&alive, struct tracked_image, &image->key) = *image;
+			continue;
+		}
+		channel_release_rings(collector->inbox.channel, collector->inbox.ring_count,
+				      image->pid);
+		ledger_end_image(&collector->ledger, image->number, channel_now_ns());
+	}
+	hash_table_fini(&collector->images);
+	collector->images = alive;
+}
+
+static void *collect(void *context)
+{
+	struct collector *collector = context;
+	uint64_t roll_call_ns = 0;
+
+	while (!collector->stopping) {
+		inbox_wait(&collector->inbox);
+		if (channel_now_ns() < roll_call_ns) {
+			inbox_drain(&collector->inbox, take_events, collector);
+			continue;
+		}
+		drain_and_bury(collector);
+		roll_call_ns = channel_now_ns() + ROLL_CALL_NS;
+	}
+	return NULL;
+}
+
+bool collector_start(struct collector *collector, struct error *err)
+{
+	sigset_t all, before;
+
+	/* Signals are for the thread that runs the recording. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	int failure = pthread_create(&collector->thread, NULL, collect, collector);
+
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	collector->started = !failure;
+	return !failure || error_system(err, failure, "cannot start a thread for --heap");
+}
+
+static void stop(struct collector *collector)
+{
+	if (!collector->started)
+		return;
+	collector->stopping = true;
+	inbox_wake(&collector->inbox);
+	pthread_join(collector->thread, NULL);
+	collector->started = false;
+}
+
+void collector_finish(struct collector *collector, struct block_table *table)
+{
+	stop(collector);
+	inbox_drain(&collector->inbox, take_events, collector);
+	ledger_close(&collector->ledger, table);
+	table->cut_off_ns = collector->inbox.channel->closed_ns;
+}
+
+void collector_fini(struct collector *collector)
+{
+	stop(collector);
+	inbox_fini(&collector->inbox);
+	ledger_fini(&collector->ledger);
+	hot_callers_fini(&collector->callers);
+	hash_table_fini(&collector->images);
+}

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/record/heap/heap_plan.h"
+
+#include "util/base/clock.h"
+#include "util/base/scoped.h"
+#include "util/heap/heap_section.h"
+#include "util/record/heap/clock_drift.h"
+#include "util/record/heap/collector.h"
+#include "util/record/heap/preload.h"
+
+enum {
+	CLOCK_CHECK_NS = NS_PER_SECOND,
+	MANY_WAITS = 500, /* a tenth of a second */
+};
+
+struct heap_run {
+	struct preload preload;
+	struct collector collector;
+	struct clock_drift drift;
+};
+
+static bool prepare(void *self, struct run *run, struct error *err)
+{
+	struct heap_run *heap = self;
+
+	if (!inbox_open(&heap->collector.inbox, err) || !preload_init(&heap->preload, err))
+		return false;
+	SCOPED_FREE char *libraries = preload_list(&heap->preload);
+
+	run_set_environment(run, "LD_PRELOAD", libraries);
+	run_set_environment(run, CHANNEL_VARIABLE, heap->collector.inbox.address);
+	return true;
+}
+
+static bool start(void *self, struct run *run UNUSED, struct error *err)
+{
+	return collector_start(&((struct heap_run *)self)->collector, err);
+}
+
+static bool tick(void *self, struct run *run, uint64_t now_ns, uint64_t *next_ns,
+		 struct error *err UNUSED)
+{
+	clock_drift_note(&((struct heap_run *)self)->drift, now_ns, run_clock_offset_ns(run));
+	*next_ns = now_ns + CLOCK_CHECK_NS;
+	return true;
+}
+
+static void add_notes(const struct heap_run *heap, const struct block_table *table,
+		      const char *program, struct notes *notes)
+{
+	if (!table->images.count)
+		notes_warn(notes,
+			   "--heap tracked nothing: %s did not load the tracker, as a statically "
+			   "linked or setuid program does not. Link it dynamically to get "
+			   "allocation sites.",
+			   program);
+	if (heap->collector.inbox.channel->waits > MANY_WAITS)
+		notes_warn(notes, "The program allocated faster than --heap could follow, and was "
+				  "slowed down. Record without it to measure shares of time.");
+	block_table_explain_gaps(table, "heap blocks", notes);
+}
+
+static bool finish(void *self, struct run *run, struct notes *notes, struct error *err UNUSED)
+{
+	struct heap_run *heap = self;
+	SCOPED(block_table) table = { 0 };
+	SCOPED(buffer) body = { 0 };
+
+	collector_finish(&heap->collector, &table);
+	clock_drift_note(&heap->drift, run_now_ns(), run_clock_offset_ns(run));
+	clock_drift_apply(&heap->drift, &table);
+	heap_section_encode(&body, &table);
+	writer_set_extension(run_writer(run), EXTENSION_HEAP, HEAP_SECTION_VERSION, &body);
+	add_notes(heap, &table, run_plan(run)->request->command[0], notes);
+	return true;
+}
+
+static void release(void *self)
+{
+	struct heap_run *heap = self;
+
+	collector_fini(&heap->collector);
+	preload_fini(&heap->preload);
+	clock_drift_fini(&heap->drift);
+	free(heap);
+}
+
+bool heap_plan_add(struct plan *plan, struct error *err)
+{
+	if (!plan->request->command) {
+		error_usage(err,
+			    "--heap needs a command to start: it cannot enter a running process");
+		return error_remedy(err, "memprof record --heap -- COMMAND");
+	}
+	plan_add_hook(plan, (struct run_hook){ .self = xcalloc(1, sizeof(struct heap_run)),
+					       .prepare = prepare,
+					       .start = start,
+					       .tick = tick,
+					       .finish = finish,
+					       .free = release });
+	return true;
+}

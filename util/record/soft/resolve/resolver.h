@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From a thread's registers to the accesses around its IP. */
+#pragma once
+
+#include "util/record/soft/resolve/code_cache.h"
+#include "util/record/soft/resolve/processes.h"
+#include "util/record/soft/resolve/replay.h"
+#include "util/record/soft/resolve/thread_pointers.h"
+
+/* Set @set and zero the rest. */
+struct resolver {
+	const struct instruction_set *set;
+	struct processes processes;
+	struct code_cache code;
+	struct hash_table images;
+	struct thread_pointers thread_pointers;
+	unsigned generation; /* how often the caches were emptied */
+};
+
+/* @out is empty where the code cannot be read. */
+void resolver_find(struct resolver *resolver, const struct snapshot *snapshot, enum arrival arrival,
+		   struct accesses *out);
+
+/* Give it every record that is no sample, in time order. */
+void resolver_follow(struct resolver *resolver, const struct record *record);
+
+void resolver_fini(struct resolver *resolver);

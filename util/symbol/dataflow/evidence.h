@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What DWARF and the linker say of one place, without following any instruction. */
+#pragma once
+
+#include "util/symbol/dataflow/function.h"
+#include "util/symbol/dataflow/value.h"
+#include "util/symbol/types/variables.h"
+
+/* A function, and the means to look up what it refers to. */
+struct evidence {
+	struct function *function;
+	struct variables *variables;
+};
+
+/* A pointer to what @pointer's type points to; unknown unless that has a size. */
+struct value evidence_pointer(const struct evidence *evidence, const struct data_type *pointer,
+			      enum pointer_origin origin, const char *name);
+
+/* The variable that register @base holds at @position; of several, that with the largest target. */
+struct value evidence_in_register(const struct evidence *evidence, size_t position, int base);
+
+/* The address @base + @offset, if a variable of the function lies there at @position. */
+struct value evidence_in_frame(const struct evidence *evidence, size_t position, int base,
+			       int64_t offset);
+
+/* What a pointer-sized load from @address gives. */
+struct value evidence_loaded(const struct evidence *evidence, struct value address);
+
+/* What __tls_get_addr() returns for @argument. */
+struct value evidence_tls_call(const struct evidence *evidence, struct value argument);
+
+/* Turns an offset from the thread pointer into one in the program's thread-local block. */
+struct value evidence_in_tls(const struct evidence *evidence, struct value address);

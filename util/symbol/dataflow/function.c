@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/symbol/dataflow/function.h"
+
+#include "util/base/scoped.h"
+#include "util/symbol/dataflow/indirect_targets.h"
+#include "util/symbol/debug_info.h"
+#include "util/symbol/types/type_reader.h"
+
+enum {
+	MAX_INSTRUCTIONS = 1 << 17
+};
+
+static void decode_range(struct function *function, uint64_t address, uint64_t end)
+{
+	const struct instruction_set *set = function->binary->instruction_set;
+	struct cursor in = elf_file_bytes_at(&function->binary->image, address);
+	struct instruction instruction;
+
+	if (function->code.list.count && ARRAY_LAST(&function->code.list)->end > address)
+		return;
+	while (address < end && in.left && function->instructions.count < MAX_INSTRUCTIONS &&
+	       set->decode(in.next, MIN(in.left, INSTRUCTION_MAX_SIZE), address, &instruction)) {
+		spans_add(&function->code, address, address + instruction.length,
+			  function->instructions.count);
+		ARRAY_PUSH(&function->instructions, instruction);
+		cursor_bytes(&in, instruction.length);
+		address += instruction.length;
+	}
+}
+
+static void link_jumps(struct function *function)
+{
+	ARRAY_FOR_EACH(instruction, &function->instructions) {
+		size_t target;
+
+		if ((instruction->flow == FLOW_BRANCH || instruction->flow == FLOW_JUMP) &&
+		    function_position(function, instruction->target, &target))
+			spans_add(&function->jumps, target, target + 1,
+				  instruction - function->instructions.items);
+	}
+	spans_sort(&function->jumps);
+}
+
+static void decode(struct function *function)
+{
+	SCOPED(spans) ranges = { 0 };
+
+	spans_add_code(&ranges, &function->die, 0);
+	function->entry = ranges.list.count ? ranges.list.items->start : 0;
+	spans_sort(&ranges);
+	ARRAY_FOR_EACH(range, &ranges.list)
+		decode_range(function, range->start, range->end);
+	link_jumps(function);
+	function_find_indirect_targets(function);
+}
+
+bool function_load(struct function *function, struct binary *binary, uint64_t address)
+{
+	const struct unit *unit = debug_info_unit_of_code(binary_debug_info(binary), address);
+	Dwarf_Die *die = unit ? unit_find(unit, &unit->functions, address) : NULL;
+
+	if (!die || !binary->instruction_set)
+		return false;
+	if (function->die.addr == die->addr)
+		return true;
+	function_fini(function);
+	*function = (struct function){ binary, unit, *die, die_language(die, LANGUAGE_C) };
+	decode(function);
+	locals_read(&function->locals, die);
+	return true;
+}
+
+bool function_position(const struct function *function, uint64_t address, size_t *position)
+{
+	const struct address_span *span = spans_find(&function->code, address);
+
+	*position = span ? span->value : 0;
+	return span && span->start == address;
+}
+
+bool function_falls_into(const struct function *function, size_t position)
+{
+	const struct address_span *code = function->code.list.items;
+
+	if (!position || position >= function->instructions.count ||
+	    code[position - 1].end != code[position].start)
+		return false;
+	enum flow flow = function->instructions.items[position - 1].flow;
+
+	return flow == FLOW_NEXT || flow == FLOW_BRANCH || flow == FLOW_CALL;
+}
+
+uint32_t function_changes(const struct function *function, size_t position)
+{
+	const struct instruction *instruction = &function->instructions.items[position];
+
+	if (instruction->flow == FLOW_CALL)
+		return ~function->binary->instruction_set->preserved_registers;
+	return instruction->changes;
+}
+
+int function_stored(const struct function *function, size_t position)
+{
+	const struct instruction *instruction = &function->instructions.items[position];
+	bool is_whole = instruction->operand.size == function->binary->image.address_size;
+
+	return instruction->effect.kind == EFFECT_STORE && is_whole ? instruction->effect.target :
+								      NO_REGISTER;
+}
+
+bool function_slot(const struct function *function, const struct memory_operand *operand,
+		   struct holder *slot)
+{
+	const struct instruction_set *set = function->binary->instruction_set;
+	const struct formula *address = &operand->address;
+
+	*slot = (struct holder){ address->base, true, address->displacement };
+	return address->index == NO_REGISTER && !operand->thread_local &&
+	       (address->base == set->stack_pointer || address->base == set->frame_pointer);
+}
+
+bool function_overwrites(const struct function *function, size_t position, struct holder slot)
+{
+	const struct instruction *instruction = &function->instructions.items[position];
+	struct holder written;
+
+	return instruction->has_operand && instruction->operand.writes &&
+	       function_slot(function, &instruction->operand, &written) &&
+	       written.base == slot.base &&
+	       written.offset < slot.offset + function->binary->image.address_size &&
+	       slot.offset < written.offset + instruction->operand.size;
+}
+
+struct holder function_frame_address(const struct function *function, size_t position)
+{
+	struct binary *binary = function->binary;
+	uint64_t address = function_address(function, position);
+	SCOPED_FREE Dwarf_Frame *frame = NULL;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (!binary->unwind_tables)
+		binary->unwind_tables = dwarf_getcfi_elf(binary->image.elf);
+	if (dwarf_cfi_addrframe(binary->unwind_tables, address, &frame) &&
+	    dwarf_cfi_addrframe(dwarf_getcfi(binary->debug_info->dwarf), address, &frame))
+		return (struct holder){ NO_REGISTER };
+	if (dwarf_frame_cfa(frame, &ops, &count) || count != 1 || ops->atom != DW_OP_bregx ||
+	    ops->number >= REGISTER_COUNT)
+		return (struct holder){ NO_REGISTER };
+	return (struct holder){ (int)ops->number, true, (int64_t)ops->number2 };
+}
+
+const char *function_callee_name(const struct function *function, size_t position)
+{
+	uint64_t target = function->instructions.items[position].target;
+	struct symbol symbol;
+
+	return target && binary_find_symbol(function->binary, target, &symbol) ? symbol.name : NULL;
+}
+
+Dwarf_Die *function_callee(const struct function *function, size_t position)
+{
+	uint64_t target = function->instructions.items[position].target;
+	const char *name = function_callee_name(function, position);
+	const struct unit *unit = NULL;
+
+	/* A stub belongs to no unit, and looking for one would read the head of them all. */
+	if (name && !strstr(name, "@plt"))
+		unit = debug_info_unit_of_code(function->binary->debug_info, target);
+	return unit ? unit_find(unit, &unit->functions, target) : NULL;
+}
+
+void function_fini(struct function *function)
+{
+	ARRAY_FREE(&function->instructions);
+	spans_fini(&function->code);
+	spans_fini(&function->jumps);
+	ARRAY_FREE(&function->indirect.jumps);
+	free(function->indirect.is_target);
+	locals_fini(&function->locals);
+}

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Turns DWARF into struct data_type, each type once. A damaged or cyclic one is TYPE_UNKNOWN. */
+#pragma once
+
+#include "util/symbol/types/scopes.h"
+#include "util/symbol/types/type.h"
+
+struct type_reader {
+	struct arena *arena; /* holds the types */
+	struct hash_table known;
+	struct scopes scopes;
+	int depth;
+};
+
+/*
+ * The type of a variable or member, or what a function returns; never NULL.
+ * @language is for the units of dwz, which name none.
+ */
+const struct data_type *type_of(struct type_reader *reader, Dwarf_Die *owner,
+				enum source_language language);
+
+/* What a TYPE_POINTER points to; never NULL. */
+const struct data_type *type_pointee(struct type_reader *reader, const struct data_type *pointer);
+
+/* The first type parameter of a template or generic; never NULL. */
+const struct data_type *type_parameter(struct type_reader *reader, Dwarf_Die *owner,
+				       enum source_language language);
+
+/* The language of the unit that holds @die, else @otherwise. */
+enum source_language die_language(Dwarf_Die *die, enum source_language otherwise);
+
+/* For type_reader.c. */
+const char *type_name(struct type_reader *reader, Dwarf_Die *die, enum source_language language);
+void type_read_members(struct type_reader *reader, Dwarf_Die *die, struct data_type *type);
+
+void type_reader_fini(struct type_reader *reader);

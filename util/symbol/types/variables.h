@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A binary's global, static and thread-local variables: from its symbols, typed by its DWARF. */
+#pragma once
+
+#include "util/symbol/binary.h"
+#include "util/symbol/data.h"
+#include "util/symbol/types/type_reader.h"
+#include "util/symbol/unit.h"
+
+struct variables {
+	struct type_reader *types;
+	struct hash_table known;
+};
+
+struct variable_query {
+	struct binary *binary;
+	bool is_tls; /* addresses are then offsets in the binary's block */
+	const struct unit *likely_unit; /* is asked first; may be NULL */
+};
+
+/* The first variable that has a byte from @from up to @to, or NULL. */
+const struct variable *variables_first(struct variables *variables,
+				       const struct variable_query *query, uint64_t from,
+				       uint64_t to);
+
+void variables_fini(struct variables *variables);

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The hardware and the samplers that memory samples come from, and their words. Thread-safe. */
+#pragma once
+
+/* Injected recordings hold these numbers, so a new source goes at the end. */
+enum sample_source {
+	SOURCE_NONE, /* the recording has no memory samples */
+	SOURCE_SPE,
+	SOURCE_PEBS,
+	SOURCE_IBS,
+	SOURCE_POWER,
+	SOURCE_PT,
+	SOURCE_SOFT,
+	SOURCE_OTHER, /* data sources from an event that we do not know */
+	SOURCE_COUNT,
+};
+
+/* The word of the JSON output: "spe", "pebs", ...; NULL for SOURCE_NONE. */
+const char *sample_source_name(enum sample_source source);
+
+/* For people: "Arm SPE". */
+const char *sample_source_title(enum sample_source source);
