@@ -19,7 +19,7 @@ struct PAD Worker : Task {
 	}
 };
 
-static std::vector<Worker> workers(MOST_THREADS);
+static std::vector<Worker> workers(MAX_THREADS);
 
 static void setup()
 {
