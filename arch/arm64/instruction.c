@@ -40,7 +40,7 @@ static void trap(struct arm64_word word UNUSED, struct instruction *out)
 	out->flow = FLOW_END;
 }
 
-/* Those of pointer authentication change a register. */
+/* The hints for pointer authentication change X17 or the link register. */
 static void hint(struct arm64_word word UNUSED, struct instruction *out)
 {
 	arm64_changes(out, 17);
@@ -114,4 +114,5 @@ const struct instruction_set arm64_instruction_set = {
 	.frame_pointer = ARM64_FP,
 	.repeat_register = NO_REGISTER,
 	.sampled_registers = UINT32_MAX,
+	.sampled_ip = UINT64_C(1) << 32,
 };

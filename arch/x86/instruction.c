@@ -103,6 +103,7 @@ const struct instruction_set x86_instruction_set = {
 	.frame_pointer = X86_RBP,
 	.repeat_register = X86_RCX,
 	.sampled_registers = 0xff00ff,
+	.sampled_ip = 1 << 8,
 	.sampled_order = sampled_order,
 	.plain_jump_tables = true,
 	.watchpoints_trap_after = true,

@@ -65,7 +65,7 @@ static bool is_masked(const ZydisDecodedInstruction *info)
 	}
 }
 
-/* A bit number, a vector of indices or the processor's state has a say in where it goes. */
+/* Whether the address depends on a bit number, a vector of indices or the processor's state. */
 static bool place_varies(const struct x86_decoded *decoded, const ZydisDecodedOperand *operand)
 {
 	const ZydisDecodedInstruction *info = &decoded->info;

@@ -120,6 +120,7 @@ struct instruction_set {
 	uint8_t alignment; /* of instructions */
 	int8_t stack_pointer, frame_pointer, repeat_register;
 	uint64_t sampled_registers; /* for perf_event_attr.sample_regs_user */
+	uint64_t sampled_ip; /* the IP's bit in such a mask */
 	const int8_t *sampled_order; /* the register of each set bit; NULL if they are in order */
 	bool plain_jump_tables; /* pointers or 32-bit offsets, at an address in one instruction */
 	bool watchpoints_trap_after; /* the IP of a hit is that of the next instruction */

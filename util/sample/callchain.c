@@ -15,7 +15,7 @@ struct deferred_chain {
 	struct span ips;
 };
 
-struct unwinding {
+struct frame_list {
 	const struct callchains *chains;
 	const struct mem_sample *sample;
 	struct call_frame *frames;
@@ -78,29 +78,29 @@ static uint16_t mode_of_marker(uint64_t marker)
 	}
 }
 
-static void add_frame(struct unwinding *unwinding, uint64_t ip)
+static void add_frame(struct frame_list *list, uint64_t ip)
 {
-	const struct mem_sample *sample = unwinding->sample;
-	struct call_frame frame = { ip, NULL, unwinding->cpu_mode, unwinding->at_return };
+	const struct mem_sample *sample = list->sample;
+	struct call_frame frame = { ip, NULL, list->cpu_mode, list->at_return };
 	bool kernel = frame.cpu_mode == PERF_RECORD_MISC_KERNEL;
 
 	/* A frame-pointer walk often ends in a null return address. */
-	if (!ip || unwinding->count == unwinding->room)
+	if (!ip || list->count == list->room)
 		return;
 	if (kernel || frame.cpu_mode == PERF_RECORD_MISC_USER)
-		frame.code = timeline_mapping(unwinding->chains->recording->machine.timeline,
+		frame.code = timeline_mapping(list->chains->recording->machine.timeline,
 					      kernel ? OWNER_KERNEL : sample->owner,
 					      ip - frame.is_return, sample->time_ns);
-	unwinding->frames[unwinding->count++] = frame;
-	unwinding->at_return = true;
+	list->frames[list->count++] = frame;
+	list->at_return = true;
 }
 
 /* A read can fail only if the file has changed, which the scan reports when it ends. */
-static void add_deferred(struct unwinding *unwinding, uint64_t cookie)
+static void add_deferred(struct frame_list *list, uint64_t cookie)
 {
-	const struct perfdata *file = &unwinding->chains->recording->file;
+	const struct perfdata *file = &list->chains->recording->file;
 	const struct deferred_chain *chain =
-		HASH_FIND(&unwinding->chains->deferred, struct deferred_chain, &cookie);
+		HASH_FIND(&list->chains->deferred, struct deferred_chain, &cookie);
 	uint64_t ips[CALLCHAIN_MAX];
 	size_t size = chain ? MIN(chain->ips.size, sizeof(ips)) : 0;
 	struct error unused;
@@ -111,15 +111,15 @@ static void add_deferred(struct unwinding *unwinding, uint64_t cookie)
 		uint64_t ip = cursor_u64(&in);
 
 		if (ip < PERF_CONTEXT_MAX)
-			add_frame(unwinding, ip);
+			add_frame(list, ip);
 	}
 }
 
 size_t callchains_resolve(const struct callchains *chains, const struct mem_sample *sample,
 			  struct call_frame *frames, size_t room)
 {
-	struct unwinding unwinding = { chains, sample, frames, .room = room,
-				       .cpu_mode = sample->misc & PERF_RECORD_MISC_CPUMODE_MASK };
+	struct frame_list list = { chains, sample, frames, .room = room,
+				   .cpu_mode = sample->misc & PERF_RECORD_MISC_CPUMODE_MASK };
 	struct sample_record fields;
 
 	if (!recording_parse_sample(chains->recording, sample, &fields))
@@ -128,15 +128,15 @@ size_t callchains_resolve(const struct callchains *chains, const struct mem_samp
 		uint64_t entry = cursor_u64(&fields.callchain);
 
 		if (entry < PERF_CONTEXT_MAX) {
-			add_frame(&unwinding, entry);
+			add_frame(&list, entry);
 			continue;
 		}
-		unwinding.cpu_mode = mode_of_marker(entry);
-		unwinding.at_return = false;
+		list.cpu_mode = mode_of_marker(entry);
+		list.at_return = false;
 		if (entry == CONTEXT_USER_DEFERRED)
-			add_deferred(&unwinding, cursor_u64(&fields.callchain));
+			add_deferred(&list, cursor_u64(&fields.callchain));
 	}
-	return unwinding.count;
+	return list.count;
 }
 
 void callchains_fini(struct callchains *chains)

@@ -2,12 +2,14 @@
 /* Writes an access as an ordinary sample. */
 #pragma once
 
-#include "util/record/soft/resolve/replay.h"
+#include "util/record/soft/resolve/resolver.h"
 #include "util/record/soft/sampler.h"
 
-/* Set @settings and zero the rest. */
+/* Zero the buffers and set the rest. */
 struct sample_output {
 	const struct sampler_settings *settings;
+	struct resolver *resolver;
+	bool unwinds_chains; /* call chains come from the stack copy, not from the kernel */
 	struct buffer raw, chain;
 };
 

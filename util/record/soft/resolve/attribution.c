@@ -6,10 +6,12 @@ enum {
 };
 
 /*
- * An interrupt waits for the slow instruction, so it lands just after it. Only a string
- * instruction is interrupted midway. The frame is nearly always in the cache, so it comes last.
+ * Ranks an access as the cause of a tick; 0 if it cannot be. An interrupt waits for the slow
+ * instruction, so it lands just after it, and the nearest access before the IP ranks highest. Only
+ * a string instruction is interrupted midway. Accesses to the stack frame nearly always hit the
+ * cache, so they rank below all others.
  */
-static int suspicion(const struct access *access)
+static int likelihood(const struct access *access)
 {
 	if (access->distance > 0 || access->distance < -CHARGE_REACH)
 		return 0;
@@ -27,8 +29,8 @@ const struct access *attribution_blame(const struct accesses *accesses)
 
 	for (const struct access *access = accesses->items;
 	     access < accesses->items + accesses->count; access++) {
-		if (suspicion(access) > highest) {
-			highest = suspicion(access);
+		if (likelihood(access) > highest) {
+			highest = likelihood(access);
 			charged = access;
 		}
 	}

@@ -11,12 +11,12 @@
 
 /* Zeroed is empty. */
 struct joins {
-	struct hash_table streaks, runs;
+	struct hash_table streaks, watched;
 };
 
-/* Call for each tick. @suspect is the access before a join, or NULL. Whether to charge it. */
+/* Call for each tick. @candidate is the access before a join, or NULL. Whether to charge it. */
 bool joins_believe(struct joins *joins, const struct sample_record *tick, enum join join,
-		   const struct access *suspect);
+		   const struct access *candidate);
 
 void joins_note_hit(struct joins *joins, const struct sample_record *hit,
 		    const struct access *access);

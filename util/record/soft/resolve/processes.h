@@ -7,8 +7,8 @@
 
 #include "util/base/hash.h"
 #include "util/base/intern.h"
+#include "util/code/image.h"
 #include "util/perfdata/write/encode_side_band.h"
-#include "util/record/soft/resolve/image.h"
 
 struct region {
 	struct address_range range;

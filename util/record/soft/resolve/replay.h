@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "util/record/soft/resolve/block.h"
+#include "util/code/code_block.h"
 #include "util/record/soft/resolve/snapshot.h"
 
 struct access {
@@ -28,7 +28,7 @@ struct accesses {
 
 struct replay_input {
 	const struct instruction_set *set;
-	const struct block *block;
+	const struct code_block *block;
 	const struct snapshot *snapshot;
 	uint64_t bias;
 	uint64_t thread_pointer; /* 0 if unknown */

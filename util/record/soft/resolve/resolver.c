@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/record/soft/resolve/resolver.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <sys/stat.h>
 
 #include "util/base/file.h"
 #include "util/base/scoped.h"
+#include "util/perfdata/task_records.h"
+#include "util/record/soft/resolve/live_memory.h"
 
 enum {
 	MAX_IMAGES = 256, /* each holds a descriptor */
@@ -95,7 +99,10 @@ static bool locate(struct resolver *resolver, const struct snapshot *snapshot,
 		region->image = find_image(resolver, region, snapshot->tid);
 	}
 	*place = (struct code_place){
-		.source = { .set = resolver->set, .tid = snapshot->tid, .mapped = region->range },
+		.source = { .set = resolver->set,
+			    .read_thread = live_memory_read,
+			    .tid = snapshot->tid,
+			    .mapped = region->range },
 		.owner = process->serial,
 		.ip = snapshot->ip,
 	};
@@ -104,7 +111,7 @@ static bool locate(struct resolver *resolver, const struct snapshot *snapshot,
 	return true;
 }
 
-static bool uses_thread_pointer(const struct block *block)
+static bool uses_thread_pointer(const struct code_block *block)
 {
 	for (unsigned at = 0; at < block->count; at++)
 		if (block->steps[at]->instruction.operand.thread_local)
@@ -141,6 +148,44 @@ void resolver_find(struct resolver *resolver, const struct snapshot *snapshot, e
 		input.thread_pointer =
 			thread_pointers_get(&resolver->thread_pointers, snapshot->tid);
 	replay_block(&input, out);
+}
+
+static void follow_exec(struct resolver *resolver, struct cursor body)
+{
+	int32_t pid = cursor_u32(&body);
+
+	processes_clear(&resolver->processes, pid);
+	thread_pointers_forget(&resolver->thread_pointers, pid);
+}
+
+static void follow_task(struct resolver *resolver, const struct record *record)
+{
+	struct task_change change;
+	int32_t pid, tid;
+
+	if (!task_change_parse(&change, &pid, &tid, record))
+		return;
+	thread_pointers_forget(&resolver->thread_pointers, tid);
+	if (pid != tid)
+		return;
+	if (change.type == PERF_RECORD_FORK && !(change.misc & PERF_RECORD_MISC_FORK_EXEC))
+		processes_fork(&resolver->processes, change.parent_pid, pid);
+	/* The other threads may outlive the first. */
+	if (change.type == PERF_RECORD_EXIT && kill(pid, 0) && errno == ESRCH)
+		processes_clear(&resolver->processes, pid);
+}
+
+void resolver_follow(struct resolver *resolver, const struct record *record)
+{
+	struct mapped_range range;
+	int32_t pid;
+
+	if (record->type == PERF_RECORD_MMAP2 && mapped_range_parse(&range, &pid, record))
+		processes_map(&resolver->processes, pid, &range);
+	else if (record->type == PERF_RECORD_COMM && (record->misc & PERF_RECORD_MISC_COMM_EXEC))
+		follow_exec(resolver, record->body);
+	else if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT)
+		follow_task(resolver, record);
 }
 
 void resolver_fini(struct resolver *resolver)

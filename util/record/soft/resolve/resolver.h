@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From a thread's registers to the accesses around its IP. */
+/*
+ * From a thread's registers to the accesses around its IP. It needs only snapshots and side-band
+ * records, so any sampler can feed it. One thread.
+ */
 #pragma once
 
-#include "util/record/soft/resolve/code_cache.h"
+#include "util/code/code_cache.h"
 #include "util/record/soft/resolve/processes.h"
 #include "util/record/soft/resolve/replay.h"
 #include "util/record/soft/resolve/thread_pointers.h"

@@ -1,32 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/record/soft/resolve/code_cache.h"
+#include "util/code/code_cache.h"
 
 enum {
 	MAX_STEPS = 200000,
 	MAX_SWEPT_BYTES = 32 << 20,
 	MAX_FUNCTION_BYTES = 1 << 20,
-	MAX_RELATIVES = 16,
+	MAX_NEIGHBOUR_SWEEPS = 16,
 	/*
-	 * Code without unwind data is swept in stretches, with a margin on each side. A sweep
-	 * that starts inside an instruction falls into step within a few more.
+	 * Code in no known function is swept in windows, with a margin on each side. A sweep
+	 * that starts inside an instruction finds the true boundaries within a few more.
 	 */
-	STRETCH_BYTES = 16 << 10,
-	STRETCH_MARGIN = 16 << 10,
+	WINDOW_BYTES = 16 << 10,
+	WINDOW_MARGIN = 16 << 10,
 	CHECKED_BYTES = 128, /* on each side of the IP, in code that may be rewritten */
 	/*
-	 * Code that never stops changing must not keep the recorder busy. A byte takes about 60 ns.
+	 * Code that never stops changing must not keep the recorder busy, so windows have a
+	 * budget, which each sample refills a little. Sweeping a byte takes about 60 ns.
 	 */
-	FIRST_STRETCH_ALLOWANCE = 1 << 20,
-	STRETCH_ALLOWANCE_PER_SAMPLE = 128,
+	WINDOW_BUDGET_BYTES = 1 << 20,
+	WINDOW_BYTES_PER_SAMPLE = 128,
 };
 
 struct cached_function {
 	struct function_key {
-		uint64_t owner, start, is_stretch;
+		uint64_t owner, start, is_window;
 	} key;
 	struct swept_code code;
 	uint64_t sweep; /* unique to this decoding of it */
-	bool knows_relatives;
+	bool has_outside_jumps;
 };
 
 struct code_key {
@@ -35,12 +36,12 @@ struct code_key {
 
 struct cached_step {
 	struct code_key key;
-	struct step *step;
+	struct code_step *step;
 };
 
 struct cached_block {
 	struct code_key key;
-	struct block block;
+	struct code_block block;
 };
 
 static void sweep(struct code_cache *cache, struct cached_function *entry,
@@ -49,9 +50,9 @@ static void sweep(struct code_cache *cache, struct cached_function *entry,
 	uint64_t start = entry->key.start;
 	struct address_range range = { start, start };
 
-	if (entry->key.is_stretch) {
-		range.start = MAX(start, source->mapped.start + STRETCH_MARGIN) - STRETCH_MARGIN;
-		range.end = MIN(start + STRETCH_BYTES + STRETCH_MARGIN, source->mapped.end);
+	if (entry->key.is_window) {
+		range.start = MAX(start, source->mapped.start + WINDOW_MARGIN) - WINDOW_MARGIN;
+		range.end = MIN(start + WINDOW_BYTES + WINDOW_MARGIN, source->mapped.end);
 	} else {
 		range.end = image_function_end(source->image, start);
 		if (range.end - start > MAX_FUNCTION_BYTES)
@@ -64,9 +65,9 @@ static void sweep(struct code_cache *cache, struct cached_function *entry,
 }
 
 static struct cached_function *entry_of(struct code_cache *cache, const struct code_place *place,
-					uint64_t start, bool is_stretch)
+					uint64_t start, bool is_window)
 {
-	struct function_key key = { place->owner, start, is_stretch };
+	struct function_key key = { place->owner, start, is_window };
 
 	return HASH_INSERT(&cache->functions, struct cached_function, &key);
 }
@@ -87,20 +88,21 @@ static struct cached_function *function_at(struct code_cache *cache, const struc
 }
 
 /*
- * Compilers split a function into a hot and a cold part, which jump into each other's middle.
- * @code is a copy, whose marks are shared, because sweeping others moves the entries.
+ * Compilers split a function into a hot and a cold part, which jump into each other's middle. So
+ * the functions that @code jumps to are swept too, for their jumps back. That moves the cache's
+ * entries, which is why @code is a copy; it shares its marks with the original.
  */
-static void learn_from_relatives(struct code_cache *cache, const struct code_place *place,
-				 struct swept_code code)
+static void mark_jumps_from_outside(struct code_cache *cache, const struct code_place *place,
+				    struct swept_code code)
 {
-	uint64_t last_sweep = cache->sweeps + MAX_RELATIVES, previous = 0;
+	uint64_t last_sweep = cache->sweeps + MAX_NEIGHBOUR_SWEEPS, previous = 0;
 
 	ARRAY_FOR_EACH(exit, &code.exits) {
-		const struct cached_function *relative = function_at(cache, place, *exit);
+		const struct cached_function *other = function_at(cache, place, *exit);
 
-		if (relative && relative->sweep != previous) {
-			previous = relative->sweep;
-			ARRAY_FOR_EACH(target, &relative->code.exits)
+		if (other && other->sweep != previous) {
+			previous = other->sweep;
+			ARRAY_FOR_EACH(target, &other->code.exits)
 				if (range_has(code.range, *target))
 					swept_code_add_target(&code, *target, MARK_BRANCHED_TO);
 		}
@@ -121,19 +123,19 @@ static bool is_stale(const struct swept_code *code, const struct code_place *pla
 	return memcmp(now, code->bytes + offset, size) != 0;
 }
 
-static struct cached_function *stretch_at(struct code_cache *cache, const struct code_place *place)
+static struct cached_function *window_at(struct code_cache *cache, const struct code_place *place)
 {
 	struct cached_function *entry =
-		entry_of(cache, place, place->ip - place->ip % STRETCH_BYTES, true);
+		entry_of(cache, place, place->ip - place->ip % WINDOW_BYTES, true);
 
-	cache->stretch_debt -= MIN(cache->stretch_debt, STRETCH_ALLOWANCE_PER_SAMPLE);
+	cache->window_budget_used -= MIN(cache->window_budget_used, WINDOW_BYTES_PER_SAMPLE);
 	if (range_has(entry->code.range, place->ip) &&
 	    (place->source.image || !is_stale(&entry->code, place)))
 		return entry;
-	if (cache->stretch_debt > FIRST_STRETCH_ALLOWANCE)
+	if (cache->window_budget_used > WINDOW_BUDGET_BYTES)
 		return NULL;
 	sweep(cache, entry, &place->source);
-	cache->stretch_debt += entry->code.range.end - entry->code.range.start;
+	cache->window_budget_used += entry->code.range.end - entry->code.range.start;
 	return entry;
 }
 
@@ -143,20 +145,21 @@ static const struct cached_function *code_at(struct code_cache *cache,
 	struct cached_function *entry = function_at(cache, place, place->ip);
 
 	if (!entry)
-		return stretch_at(cache, place);
-	if (entry->knows_relatives)
+		return window_at(cache, place);
+	if (entry->has_outside_jumps)
 		return entry;
-	entry->knows_relatives = true;
-	learn_from_relatives(cache, place, entry->code);
+	entry->has_outside_jumps = true;
+	mark_jumps_from_outside(cache, place, entry->code);
 	return function_at(cache, place, place->ip);
 }
 
-static const struct step *step_at(struct code_cache *cache, const struct cached_function *entry,
-				  const struct instruction_set *set, uint64_t ip)
+static const struct code_step *step_at(struct code_cache *cache,
+				       const struct cached_function *entry,
+				       const struct instruction_set *set, uint64_t ip)
 {
 	struct code_key key = { entry->sweep, ip };
 	struct cached_step *cached = HASH_INSERT(&cache->steps, struct cached_step, &key);
-	struct step step = { .ip = ip };
+	struct code_step step = { .ip = ip };
 
 	if (!cached->step && swept_code_decode(&entry->code, set, ip, &step.instruction))
 		cached->step = arena_copy(&cache->arena, &step, 1, sizeof(step));
@@ -166,10 +169,10 @@ static const struct step *step_at(struct code_cache *cache, const struct cached_
 static void build_block(struct code_cache *cache, const struct cached_function *entry,
 			const struct instruction_set *set, struct cached_block *cached)
 {
-	struct block *block = &cached->block;
+	struct code_block *block = &cached->block;
 	uint64_t ip = swept_code_walk_back(&entry->code, cached->key.ip, BLOCK_BEFORE,
 					   cached->key.arrival == ARRIVAL_IN_SEQUENCE);
-	const struct step *step;
+	const struct code_step *step;
 
 	block->join = swept_code_join(&entry->code, set, cached->key.ip);
 	while (block->count <= block->position + BLOCK_AFTER &&
@@ -183,8 +186,8 @@ static void build_block(struct code_cache *cache, const struct cached_function *
 	}
 }
 
-const struct block *code_cache_block(struct code_cache *cache, const struct code_place *place,
-				     enum arrival arrival)
+const struct code_block *code_cache_block(struct code_cache *cache, const struct code_place *place,
+					  enum arrival arrival)
 {
 	const struct cached_function *entry = code_at(cache, place);
 

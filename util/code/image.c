@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/record/soft/resolve/image.h"
+#include "util/code/image.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -4,8 +4,8 @@
 
 #include "util/base/arena.h"
 #include "util/base/hash.h"
-#include "util/record/soft/resolve/block.h"
-#include "util/record/soft/resolve/swept_code.h"
+#include "util/code/code_block.h"
+#include "util/code/swept_code.h"
 
 /* Zeroed is empty. */
 struct code_cache {
@@ -13,7 +13,7 @@ struct code_cache {
 	struct arena arena;
 	uint64_t sweeps;
 	size_t swept_bytes;
-	size_t stretch_debt; /* swept bytes without unwind data that samples have not paid for */
+	size_t window_budget_used; /* in bytes: limits the sweeping outside known functions */
 };
 
 enum arrival {
@@ -28,8 +28,8 @@ struct code_place {
 };
 
 /* NULL if the code cannot be read. The block lasts until the next call. */
-const struct block *code_cache_block(struct code_cache *cache, const struct code_place *place,
-				     enum arrival arrival);
+const struct code_block *code_cache_block(struct code_cache *cache, const struct code_place *place,
+					  enum arrival arrival);
 
 /* Whether it is time to start afresh, to bound the memory of a long recording. */
 bool code_cache_is_full(const struct code_cache *cache);

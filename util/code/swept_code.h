@@ -5,13 +5,15 @@
  */
 #pragma once
 
-#include "util/record/soft/resolve/block.h"
-#include "util/record/soft/resolve/image.h"
+#include "util/code/code_block.h"
+#include "util/code/image.h"
 
 /* Where code comes from. Its addresses are the image's, or without one the process's. */
 struct code_source {
 	const struct instruction_set *set;
 	const struct image *image; /* NULL to read the process */
+	/* Returns how many bytes of the running process were readable. */
+	size_t (*read_thread)(int32_t tid, uint64_t addr, void *bytes, size_t size);
 	int32_t tid;
 	uint64_t bias; /* add it to get the address in the process */
 	struct address_range mapped;
@@ -23,7 +25,7 @@ enum code_mark {
 	MARK_START = 1,
 	MARK_FOLLOWS = 2, /* control may come here from the instruction before */
 	MARK_JUMPED_TO = 4, /* forwards */
-	MARK_BRANCHED_TO = 8, /* on a condition, just after an access, or from elsewhere */
+	MARK_BRANCHED_TO = 8, /* by a way that may take time itself: see note_jump() */
 	MARK_LOOPED_TO = 16, /* backwards, or through a table */
 	MARK_DATA = 32, /* padding, or no instruction */
 	MARK_TARGET = MARK_JUMPED_TO | MARK_BRANCHED_TO | MARK_LOOPED_TO,
@@ -47,10 +49,10 @@ enum join swept_code_join(const struct swept_code *code, const struct instructio
 			  uint64_t ip);
 
 /*
- * The first of up to @most instructions that are sure to have run just before @ip; else @ip.
+ * The first of up to @max_steps instructions that are sure to have run just before @ip; else @ip.
  * With @in_sequence, the caller knows that no jump led to @ip itself.
  */
-uint64_t swept_code_walk_back(const struct swept_code *code, uint64_t ip, unsigned most,
+uint64_t swept_code_walk_back(const struct swept_code *code, uint64_t ip, unsigned max_steps,
 			      bool in_sequence);
 
 bool swept_code_decode(const struct swept_code *code, const struct instruction_set *set,

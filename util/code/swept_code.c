@@ -1,18 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/record/soft/resolve/swept_code.h"
+/*
+ * x86 instructions cannot be decoded backwards, so the code is decoded forwards once (a linear
+ * sweep), and each address gets marks. They tell what is sure to have run before an IP:
+ *
+ *		test eax, eax		START
+ *		jz done			START FOLLOWS
+ *		inc [rdi]		START FOLLOWS
+ *	done:	mov rbx, [rsi]		START FOLLOWS JUMPED_TO BRANCHED_TO
+ *		ret			START FOLLOWS
+ *
+ * From the ret the walk goes back to the mov, and ends there: the inc may have been skipped.
+ */
+#include "util/code/swept_code.h"
 
-#include "util/record/soft/resolve/jump_tables.h"
-#include "util/record/soft/resolve/live_memory.h"
+#include <assert.h>
+
+#include "util/code/jump_table.h"
 
 enum {
-	/* Both in instructions. */
-	STORE_SHADOW = 4,
-	DOUBTFUL_AFTER_DATA = 8,
+	STORE_SKID = 4, /* how many instructions after a slow store its tick may land */
+	DOUBTFUL_AFTER_DATA = 8, /* instructions */
+	LOWEST_ADDRESS = 4096, /* smaller constants are plain numbers */
 };
 
 struct sweep {
 	const struct instruction_set *set;
-	unsigned in_shadow; /* for so many more instructions, of an access that may be slow */
+	unsigned skid; /* for so many more instructions, a tick may be an earlier access's */
 	bool jumps_indirectly;
 	ARRAY(uint64_t) constants; /* addresses that the code names: a jump table is among them */
 };
@@ -20,7 +33,7 @@ struct sweep {
 size_t code_source_read(const struct code_source *source, uint64_t addr, void *bytes, size_t size)
 {
 	return source->image ? image_read(source->image, addr, bytes, size) :
-			       live_memory_read(source->tid, addr, bytes, size);
+			       source->read_thread(source->tid, addr, bytes, size);
 }
 
 void swept_code_add_target(struct swept_code *code, uint64_t target, enum code_mark mark)
@@ -38,14 +51,17 @@ bool swept_code_decode(const struct swept_code *code, const struct instruction_s
 							   code->range.end - addr, addr, out);
 }
 
-/* The tick of a slow access may land beyond a jump that follows it. */
+/*
+ * A tick at the target may be due to the way there: if the jump follows an access that may be
+ * slow, or is a forward branch, which may be mispredicted. Such a target is BRANCHED_TO.
+ */
 static void note_jump(struct swept_code *code, const struct sweep *sweep, uint64_t addr,
 		      const struct instruction *jump)
 {
 	bool backwards = jump->target <= addr;
 
 	swept_code_add_target(code, jump->target, backwards ? MARK_LOOPED_TO : MARK_JUMPED_TO);
-	if (sweep->in_shadow || (!backwards && jump->flow == FLOW_BRANCH))
+	if (sweep->skid || (!backwards && jump->flow == FLOW_BRANCH))
 		swept_code_add_target(code, jump->target, MARK_BRANCHED_TO);
 }
 
@@ -53,22 +69,17 @@ static void note_instruction(struct swept_code *code, struct sweep *sweep, uint6
 			     const struct instruction *instruction)
 {
 	const struct formula *address = &instruction->operand.address;
-	const struct formula *value = &instruction->effect.value;
+	uint64_t constants[JUMP_TABLE_MAX_CANDIDATES];
 
 	if (instruction->flow == FLOW_BRANCH || instruction->flow == FLOW_JUMP)
 		note_jump(code, sweep, addr, instruction);
-	sweep->in_shadow -= sweep->in_shadow > 0;
+	sweep->skid -= sweep->skid > 0;
 	if (instruction->has_operand && address->base != sweep->set->stack_pointer &&
 	    (address->base != sweep->set->frame_pointer || instruction->operand.atomic))
-		sweep->in_shadow =
-			MAX(sweep->in_shadow, instruction->operand.writes ? STORE_SHADOW : 1);
+		sweep->skid = MAX(sweep->skid, instruction->operand.writes ? STORE_SKID : 1);
 	sweep->jumps_indirectly |= instruction->flow == FLOW_INDIRECT_JUMP;
-	if (instruction->has_operand && address->base == NO_REGISTER &&
-	    address->index != NO_REGISTER)
-		ARRAY_PUSH(&sweep->constants, address->displacement);
-	if (instruction->effect.kind == EFFECT_COMPUTE && value->base == NO_REGISTER &&
-	    value->index == NO_REGISTER)
-		ARRAY_PUSH(&sweep->constants, value->displacement);
+	for (size_t i = jump_table_candidates(instruction, constants); i--;)
+		ARRAY_PUSH(&sweep->constants, constants[i]);
 }
 
 /* Zeros between functions would decode, and put the sweep out of step. */
@@ -103,7 +114,7 @@ static void sweep_code(struct swept_code *code, struct sweep *sweep)
 
 /*
  * Generated code lies among data, some of which decodes. So what follows data is not walked back
- * into, until a jump vouches for it or the sweep has had time to fall into step.
+ * into, until a jump leads to it or the sweep has had time to find the true boundaries.
  */
 static void doubt_code_after_data(struct swept_code *code)
 {
@@ -123,6 +134,41 @@ static void doubt_code_after_data(struct swept_code *code)
 	}
 }
 
+struct table_targets {
+	struct swept_code *code;
+	struct address_range mapped;
+};
+
+static bool add_table_target(void *context, uint64_t target)
+{
+	struct table_targets *targets = context;
+
+	if (range_has(targets->mapped, target))
+		swept_code_add_target(targets->code, target, MARK_LOOPED_TO);
+	return range_has(targets->mapped, target);
+}
+
+static void follow_jump_table(struct swept_code *code, const struct code_source *source,
+			      uint64_t addr)
+{
+	struct table_targets targets = { code, source->mapped };
+	uint8_t bytes[JUMP_TABLE_MAX_BYTES];
+
+	if (addr < LOWEST_ADDRESS)
+		return;
+	size_t size = code_source_read(source, addr, bytes, sizeof(bytes));
+	struct jump_table table = { addr, cursor_of(bytes, size, false) };
+
+	jump_table_walk(&table, add_table_target, &targets);
+	/* Some linkers leave pointers at zero in the file, for the loader to fill in. */
+	if (source->bias && size >= sizeof(uint64_t) && !load_u64(bytes)) {
+		table.bytes.left =
+			source->read_thread(source->tid, addr + source->bias, bytes, sizeof(bytes));
+		table.bias = source->bias;
+		jump_table_walk(&table, add_table_target, &targets);
+	}
+}
+
 void swept_code_init(struct swept_code *code, const struct code_source *source,
 		     struct address_range range)
 {
@@ -135,7 +181,7 @@ void swept_code_init(struct swept_code *code, const struct code_source *source,
 	sweep_code(code, &sweep);
 	if (sweep.jumps_indirectly && source->set->plain_jump_tables)
 		ARRAY_FOR_EACH(constant, &sweep.constants)
-			jump_table_follow(code, source, *constant);
+			follow_jump_table(code, source, *constant);
 	else
 		code->has_hidden_targets = sweep.jumps_indirectly;
 	doubt_code_after_data(code);
@@ -174,15 +220,16 @@ enum join swept_code_join(const struct swept_code *code, const struct instructio
 	return has_mark(code, ip, MARK_BRANCHED_TO) ? JOIN_OF_BRANCHES : JOIN_OF_JUMPS;
 }
 
-uint64_t swept_code_walk_back(const struct swept_code *code, uint64_t ip, unsigned most,
+uint64_t swept_code_walk_back(const struct swept_code *code, uint64_t ip, unsigned max_steps,
 			      bool in_sequence)
 {
-	for (; most && has_mark(code, ip, MARK_FOLLOWS); most--, in_sequence = false) {
+	for (; max_steps && has_mark(code, ip, MARK_FOLLOWS); max_steps--, in_sequence = false) {
 		if (!in_sequence && (code->has_hidden_targets || has_mark(code, ip, MARK_TARGET)))
 			break;
-		do
+		do {
+			assert(ip > code->range.start); /* what FOLLOWS has a START before it */
 			ip--;
-		while (!has_mark(code, ip, MARK_START));
+		} while (!has_mark(code, ip, MARK_START));
 	}
 	return ip;
 }
