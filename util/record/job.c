@@ -3,11 +3,10 @@
 
 #include "util/base/scoped.h"
 #include "util/record/planner.h"
-#include "util/record/run/refusal.h"
-#include "util/record/run/run.h"
+#include "util/record/run/rings.h"
 #include "util/record/selection.h"
 
-enum verdict {
+enum attempt_result {
 	DONE,
 	ASK_FOR_LESS, /* the host has learnt something: plan again */
 	UNUSABLE, /* another recorder may do */
@@ -19,7 +18,7 @@ struct attempt {
 	struct host *host;
 	struct notes *notes;
 	/* What to do with a complete plan, which it may take over. */
-	enum verdict (*use)(struct attempt *attempt, struct plan *plan, struct error *err);
+	enum attempt_result (*use)(struct attempt *attempt, struct plan *plan, struct error *err);
 	void *result;
 };
 
@@ -29,8 +28,8 @@ static void accept_plan(struct attempt *attempt, const struct plan *plan)
 		notes_add(attempt->notes, note->level, "%s", note->text);
 }
 
-static enum verdict try_plan(struct attempt *attempt, const struct recorder *recorder,
-			     struct error *err)
+static enum attempt_result try_plan(struct attempt *attempt, const struct recorder *recorder,
+				    struct error *err)
 {
 	SCOPED(plan) plan = { attempt->job->request, attempt->host, recorder };
 
@@ -39,17 +38,17 @@ static enum verdict try_plan(struct attempt *attempt, const struct recorder *rec
 	return err->usage || plan.source_event_count ? FAILED : UNUSABLE;
 }
 
-static enum verdict try_recorder(struct attempt *attempt, const struct recorder *recorder,
-				 struct error *err)
+static enum attempt_result try_recorder(struct attempt *attempt, const struct recorder *recorder,
+					struct error *err)
 {
 	struct host as_probed = *attempt->host;
-	enum verdict verdict;
+	enum attempt_result result;
 
-	while ((verdict = try_plan(attempt, recorder, err)) == ASK_FOR_LESS)
+	while ((result = try_plan(attempt, recorder, err)) == ASK_FOR_LESS)
 		;
-	if (verdict == UNUSABLE)
+	if (result == UNUSABLE)
 		*attempt->host = as_probed;
-	return verdict;
+	return result;
 }
 
 static void warn_of_fallback(struct notes *notes, const struct recorder *recorder,
@@ -80,10 +79,10 @@ static bool try_recorders(struct attempt *attempt, struct error *err)
 		}
 		if (refused)
 			warn_of_fallback(attempt->notes, refused, err);
-		enum verdict verdict = try_recorder(attempt, recorder, err);
+		enum attempt_result result = try_recorder(attempt, recorder, err);
 
-		if (verdict != UNUSABLE)
-			return verdict == DONE;
+		if (result != UNUSABLE)
+			return result == DONE;
 		refused = recorder;
 	}
 	if (refused)
@@ -99,7 +98,8 @@ static bool carry_out(struct attempt *attempt, struct error *err)
 	return host_probe(attempt->host, err) && try_recorders(attempt, err);
 }
 
-static enum verdict keep_plan(struct attempt *attempt, struct plan *plan, struct error *err UNUSED)
+static enum attempt_result keep_plan(struct attempt *attempt, struct plan *plan,
+				     struct error *err UNUSED)
 {
 	accept_plan(attempt, plan);
 	*(struct plan *)attempt->result = *plan;
@@ -107,8 +107,8 @@ static enum verdict keep_plan(struct attempt *attempt, struct plan *plan, struct
 	return DONE;
 }
 
-static enum verdict judge_refusal(struct attempt *attempt, const struct plan *plan,
-				  const struct refusal *refusal, struct error *err)
+static enum attempt_result judge_refusal(struct attempt *attempt, const struct plan *plan,
+					 const struct refusal *refusal, struct error *err)
 {
 	if (!refusal->errnum)
 		return FAILED;
@@ -118,17 +118,20 @@ static enum verdict judge_refusal(struct attempt *attempt, const struct plan *pl
 	return refusal_is_of_source(refusal, plan) ? UNUSABLE : FAILED;
 }
 
-static enum verdict run_plan_once(struct attempt *attempt, struct plan *plan, struct error *err)
+static enum attempt_result run_plan_once(struct attempt *attempt, struct plan *plan,
+					 struct error *err)
 {
-	SCOPED(run) run = { .plan = plan };
+	SCOPED(run) run = { .plan = plan, .notes = attempt->notes };
+	struct refusal refusal = { 0 };
 
+	if (!plan->recorder->without_perf_events)
+		plan_add_hook(plan, rings_hook(plan, &refusal));
 	if (!run_open(&run, err))
-		return judge_refusal(attempt, plan, &run.events.refusal, err);
+		return judge_refusal(attempt, plan, &refusal, err);
 	accept_plan(attempt, plan);
 	if (attempt->job->announce)
 		attempt->job->announce(plan, attempt->notes);
-	return !attempt->result || run_record(&run, attempt->result, attempt->notes, err) ? DONE :
-											    FAILED;
+	return !attempt->result || run_record(&run, attempt->result, err) ? DONE : FAILED;
 }
 
 bool record_job_plan(const struct record_job *job, struct host *host, struct plan *plan,
@@ -148,9 +151,4 @@ bool record_job_run(const struct record_job *job, struct record_outcome *outcome
 bool record_job_try(const struct record_job *job, struct notes *notes, struct error *err)
 {
 	return record_job_run(job, NULL, notes, err);
-}
-
-void record_outcome_fini(struct record_outcome *outcome)
-{
-	overhead_fini(&outcome->overhead);
 }

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "util/perfdata/extensions/overhead.h"
 #include "util/record/recorder.h"
+#include "util/record/run/run.h"
 
 struct record_job {
 	const struct record_request *request;
@@ -23,13 +23,5 @@ bool record_job_plan(const struct record_job *job, struct host *host, struct pla
 /* Opens the events and closes them again. Nothing is sampled or written. */
 bool record_job_try(const struct record_job *job, struct notes *notes, struct error *err);
 
-struct record_outcome {
-	int command_status; /* as a shell gives it; 0 if there was none, or if we ended it */
-	uint64_t file_bytes;
-	struct overhead overhead;
-};
-
 bool record_job_run(const struct record_job *job, struct record_outcome *outcome,
 		    struct notes *notes, struct error *err);
-
-void record_outcome_fini(struct record_outcome *outcome);

@@ -23,6 +23,9 @@ struct recorder {
 	 * notes; a combination that cannot work is a usage error. @types is never 0.
 	 */
 	bool (*plan)(struct plan *plan, enum access_types types, struct error *err);
+	/* The kernel opens none of the plan's events: the recorder's own hook writes their records.
+	 */
+	bool without_perf_events;
 
 	/* The rest is for hardware. */
 	bool works_through_pt;

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "util/perfdata/extensions/overhead.h"
 #include "util/record/run/aux_area.h"
 #include "util/record/run/refusal.h"
 #include "util/record/run/targets.h"
@@ -15,21 +16,24 @@ struct cpu_ring {
 	struct kernel_event *owner; /* of the buffers: the first opened. NULL if none was */
 	size_t owner_event;
 	struct aux_area aux;
+	struct aux_usage usage;
+	unsigned resumptions_due; /* of a trace that filled its buffer */
 	size_t live_thread; /* those before it have ended */
 };
 
+/* Set @plan and @refusal, and zero the rest. */
 struct event_set {
 	struct plan *plan;
+	struct refusal *refusal; /* why opening failed */
 	const struct targets *targets;
 	ARRAY(struct cpu_ring) rings;
-	struct events opened; /* in the plan's order, with the kernel's ids */
-	struct refusal refusal; /* why opening failed */
+	size_t slot_count; /* of each ring */
 };
 
 /*
  * The events start disabled. What the kernel does not grant is taken out of the plan's attributes.
  */
-bool event_set_open(struct event_set *set, struct plan *plan, const struct targets *targets);
+bool event_set_open(struct event_set *set, struct run *run);
 
 static inline struct kernel_event **event_set_slot(const struct event_set *set,
 						   const struct cpu_ring *ring, size_t event,
@@ -38,6 +42,23 @@ static inline struct kernel_event **event_set_slot(const struct event_set *set,
 	return &ring->slots[event * set->targets->threads.count + thread];
 }
 
-/* Closes the descriptors; set->opened stays. */
+/* All events but the source's. Those that an exec enables are left to it, here and below. */
+void event_set_start_tracking(struct event_set *set);
+void event_set_start_sampling(struct event_set *set);
+void event_set_stop(struct event_set *set);
+
+/* The kernel disables a trace whose buffer has filled up. */
+void event_set_resume_trace(struct event_set *set, struct cpu_ring *ring);
+
+/* What to poll for a ring; -1 once all its sampled threads have ended. */
+int event_set_ring_fd(const struct event_set *set, struct cpu_ring *ring);
+
+struct event_set_totals {
+	uint64_t running_ns; /* the CPU time for which the source was on */
+	uint64_t lost; /* records, of all events */
+};
+
+struct event_set_totals event_set_read_totals(struct event_set *set);
+
+/* May be called again. */
 void event_set_close(struct event_set *set);
-void event_set_fini(struct event_set *set);

@@ -1,46 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The way of a record from a ring to the meter, the hooks and the file. */
+/* The way of a record from the hook that produced it to the observers and the file. */
 #pragma once
 
+#include "util/perfdata/extensions/overhead.h"
 #include "util/record/describe/binaries.h"
-#include "util/record/run/meter.h"
 #include "util/record/run/sample_filter.h"
 #include "util/record/run/time_queue.h"
 
 struct intake {
-	struct run *run; /* for the hooks */
-	struct event_set *set;
+	struct run *run;
 	struct writer *writer;
-	struct meter meter;
+	struct overhead overhead;
 	struct binaries binaries;
 	struct sample_filter filter;
 	bool sorts;
 	struct time_queue queue;
-	size_t ring; /* being drained */
 	struct buffer out; /* for the file, this round */
 	uint64_t latest_ns; /* of what has been written */
 	uint64_t marked_ns; /* the same, at the last FINISHED_ROUND */
 	bool failed;
-	struct error failure; /* the first, of a hook */
+	struct error failure; /* the first, of an observer */
 };
 
-void intake_init(struct intake *intake, struct run *run, struct event_set *set,
-		 struct writer *writer);
+/* Takes @writer over. */
+void intake_init(struct intake *intake, struct run *run, struct writer *writer);
 
-/* Takes records that describe what existed before, as if a ring had held them. */
-void intake_add_records(struct intake *intake, const struct buffer *records);
+/* Takes the records that describe what existed before the recording. */
+void intake_add_initial_records(struct intake *intake, const struct buffer *records);
 
-/* Appends a sample that a hook has made. */
-void intake_add_sample(struct intake *intake, const struct perf_event_attr *attr, uint16_t misc,
-		       const struct sample_record *sample);
+/* Takes one record. If records are sorted, it waits for intake_release(). */
+void intake_add_record(struct intake *intake, const void *bytes, size_t size);
 
-/*
- * Empties all rings into the file. Where records are sorted, those after @horizon_ns wait for the
- * next time. UINT64_MAX marks the last time, after which no trace is resumed.
- */
-bool intake_drain(struct intake *intake, uint64_t horizon_ns, struct error *err);
+/* Appends a derived sample, which is neither sorted nor observed. */
+void intake_add_sample(struct intake *intake, const struct event *event, uint16_t misc,
+		       struct sample_record sample);
 
-/* Writes what hooks have added since. */
+/* Passes on the records up to @horizon_ns, in time order, and ends a round in the file. */
+bool intake_release(struct intake *intake, uint64_t horizon_ns, struct error *err);
+
+/* Writes what has been appended since. */
 bool intake_flush(struct intake *intake, struct error *err);
 
 void intake_fini(struct intake *intake);

@@ -2,13 +2,101 @@
 #include "util/record/run/run.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/wait.h>
 
+#include "util/base/clock.h"
 #include "util/base/scoped.h"
-#include "util/record/run/event_control.h"
-#include "util/record/run/loop.h"
-#include "util/record/run/preamble.h"
+#include "util/record/describe/host_features.h"
+#include "util/record/describe/kernel_image.h"
+#include "util/record/describe/processes.h"
+#include "util/record/run/calibrate.h"
+#include "util/record/sysfs.h"
+
+static const uint64_t never = UINT64_MAX;
+
+struct event_id {
+	size_t event;
+	uint64_t id;
+};
+
+/* What a run offers to its hooks */
+
+const struct plan *run_plan(const struct run *run)
+{
+	return run->plan;
+}
+
+uint64_t run_now_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC_RAW);
+}
+
+int64_t run_clock_offset_ns(const struct run *run)
+{
+	int64_t offset_ns = run->clock_offset_ns;
+
+	if (plan_trace_event(run->plan))
+		calibrate_clock_offset(&offset_ns);
+	return offset_ns;
+}
+
+void run_set_environment(struct run *run, const char *name, const char *value)
+{
+	ARRAY_PUSH(&run->workload.settings, xasprintf("%s=%s", name, value));
+}
+
+const struct targets *run_targets(const struct run *run)
+{
+	return &run->targets;
+}
+
+void run_add_event_id(struct run *run, size_t event, uint64_t id)
+{
+	ARRAY_PUSH(&run->kernel_ids, (struct event_id){ event, id });
+}
+
+const struct events *run_events(const struct run *run)
+{
+	return &run->events;
+}
+
+struct writer *run_writer(struct run *run)
+{
+	return run->intake.writer;
+}
+
+struct notes *run_notes(struct run *run)
+{
+	return run->notes;
+}
+
+struct overhead *run_overhead(struct run *run)
+{
+	return &run->intake.overhead;
+}
+
+void run_add_record(struct run *run, const void *record, size_t size)
+{
+	intake_add_record(&run->intake, record, size);
+}
+
+uint64_t run_latest_ns(const struct run *run)
+{
+	return run->intake.latest_ns;
+}
+
+void run_add_sample(struct run *run, size_t event, uint16_t misc,
+		    const struct sample_record *sample)
+{
+	intake_add_sample(&run->intake, &run->events.list.items[event], misc, *sample);
+}
+
+void run_note_targets_ended(struct run *run)
+{
+	run->over |= request_attaches(run->plan->request);
+}
+
+/* Opening */
 
 /* After the fork, so that the command keeps the limit that it would have had. */
 static void raise_descriptor_limit(struct run *run)
@@ -17,6 +105,25 @@ static void raise_descriptor_limit(struct run *run)
 
 	if (!getrlimit(RLIMIT_NOFILE, old))
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ old->rlim_max, old->rlim_max });
+}
+
+static void list_events(struct run *run)
+{
+	uint64_t first_free_id = 1;
+
+	ARRAY_FOR_EACH(given, &run->kernel_ids)
+		first_free_id = MAX(first_free_id, given->id + 1);
+	for (size_t i = 0; i < run->plan->events.count; i++) {
+		const struct planned_event *event = &run->plan->events.items[i];
+		SCOPED_ARRAY ARRAY(uint64_t) ids = { 0 };
+
+		ARRAY_FOR_EACH(given, &run->kernel_ids)
+			if (given->event == i)
+				ARRAY_PUSH(&ids, given->id);
+		if (!ids.count)
+			ARRAY_PUSH(&ids, first_free_id + i);
+		events_add(&run->events, &event->attr, event->name, ids.items, ids.count);
+	}
 }
 
 bool run_open(struct run *run, struct error *err)
@@ -31,8 +138,270 @@ bool run_open(struct run *run, struct error *err)
 	if (request->command && !workload_fork(&run->workload, request, &run->signals, err))
 		return false;
 	raise_descriptor_limit(run);
-	return targets_find(&run->targets, request, run->workload.pid, err) &&
-	       event_set_open(&run->events, run->plan, &run->targets);
+	if (!targets_find(&run->targets, request, run->workload.pid, err))
+		return false;
+	ARRAY_FOR_EACH(hook, &run->plan->hooks)
+		if (hook->open && !hook->open(hook->self, run, err))
+			return false;
+	list_events(run);
+	return true;
+}
+
+/* What the file holds before its first sample */
+
+/*
+ * The LOST and THROTTLE records of a consumed event still reach the file, and perf gives up on an
+ * id that it does not know. So the tracking event answers for those ids.
+ */
+static void add_file_event(struct events *listed, const struct run *run, size_t position)
+{
+	const struct planned_event *planned = run->plan->events.items;
+	size_t count = run->plan->events.count;
+	struct perf_event_attr attr = planned[position].attr;
+	SCOPED_ARRAY ARRAY(uint64_t) ids = { 0 };
+
+	for (size_t i = count; i--;)
+		if (i == position || (position == count - 1 && planned[i].use == EVENT_CONSUMED))
+			ARRAY_FOR_EACH(id, &run->events.list.items[i].ids)
+				ARRAY_PUSH(&ids, *id);
+	attr.read_format = PERF_FORMAT_ID;
+	events_add(listed, &attr, planned[position].name, ids.items, ids.count);
+}
+
+static bool create_file(struct run *run, struct error *err)
+{
+	const struct record_request *request = run->plan->request;
+	struct writer_options options = { request_output(request), request->zstd_level };
+	SCOPED(events) listed = { 0 };
+
+	for (size_t i = 0; i < run->plan->events.count; i++)
+		if (run->plan->events.items[i].use != EVENT_CONSUMED)
+			add_file_event(&listed, run, i);
+	/* A FIFO does not open until it has a reader. */
+	signals_expose(&run->signals);
+	struct writer *writer = writer_new(&options, &listed, err);
+
+	signals_shield(&run->signals);
+	if (writer)
+		intake_init(&run->intake, run, writer);
+	return writer != NULL;
+}
+
+static bool samples_kernel(const struct plan *plan)
+{
+	ARRAY_FOR_EACH(event, &plan->events)
+		if (event->use == EVENT_RECORDED && !event->attr.exclude_kernel &&
+		    event->keep.scope != SCOPE_USER)
+			return true;
+	return false;
+}
+
+static bool describe_existing_tasks(struct run *run, struct error *err)
+{
+	const struct event *tracking = ARRAY_LAST(&run->events.list);
+	SCOPED(id_set) everything = { 0 };
+	SCOPED(buffer) records = { 0 };
+	bool cpu_wide = request_is_cpu_wide(run->plan->request);
+
+	if (samples_kernel(run->plan))
+		kernel_image_describe(&records, tracking, &run->intake.binaries, run->notes);
+	if (cpu_wide)
+		directory_numbers(&everything, "/proc", "");
+	ARRAY_FOR_EACH(pid, cpu_wide ? &everything.ids : &run->targets.processes.ids)
+		process_describe(&records, tracking, *pid);
+	intake_add_initial_records(&run->intake, &records);
+	return intake_flush(&run->intake, err);
+}
+
+static bool needs_own_clock(const struct plan *plan)
+{
+	ARRAY_FOR_EACH(hook, &plan->hooks)
+		if (hook->observe || hook->tick)
+			return true;
+	return false;
+}
+
+/* The hooks follow the tasks before /proc is read, so that no change falls between the two. */
+static bool start(struct run *run, struct error *err)
+{
+	const struct plan *plan = run->plan;
+
+	host_features_describe(run_writer(run), plan);
+	if (plan_trace_event(plan) && needs_own_clock(plan) &&
+	    !calibrate_clock_offset(&run->clock_offset_ns))
+		notes_warn(
+			run->notes,
+			"The recording's clock could not be read, so what is recorded beside the "
+			"trace may be out of step with it.");
+	ARRAY_FOR_EACH(hook, &plan->hooks)
+		if (hook->start && !hook->start(hook->self, run, err))
+			return false;
+	return describe_existing_tasks(run, err);
+}
+
+/* The loop, which sleeps unless a drain, a tick, a signal or the end is due */
+
+struct hook_schedule {
+	uint64_t tick_ns;
+	size_t first_descriptor; /* in the poll list */
+};
+
+struct loop {
+	struct run *run;
+	struct hook_schedule *hooks; /* parallel to the plan's */
+	struct poll_list polled; /* the hooks' descriptors, then the signals' */
+	uint64_t begin_ns, end_ns, drain_ns;
+};
+
+static void loop_fini(struct loop *loop)
+{
+	free(loop->hooks);
+	ARRAY_FREE(&loop->polled.fds);
+}
+
+static void begin_if_due(struct loop *loop, uint64_t now_ns)
+{
+	struct run *run = loop->run;
+	uint64_t duration_ns = run->plan->request->duration_ns;
+
+	if (now_ns < loop->begin_ns)
+		return;
+	for (size_t i = 0; i < run->plan->hooks.count; i++) {
+		const struct run_hook *hook = &run->plan->hooks.items[i];
+
+		if (hook->begin_sampling)
+			hook->begin_sampling(hook->self, run);
+		if (hook->tick)
+			loop->hooks[i].tick_ns = now_ns;
+	}
+	run->sampling_since_ns = now_ns;
+	loop->begin_ns = never;
+	loop->end_ns = duration_ns ? now_ns + duration_ns : never;
+}
+
+static bool tick_if_due(struct loop *loop, uint64_t now_ns, struct error *err)
+{
+	struct run *run = loop->run;
+
+	for (size_t i = 0; i < run->plan->hooks.count; i++) {
+		const struct run_hook *hook = &run->plan->hooks.items[i];
+		uint64_t *tick_ns = &loop->hooks[i].tick_ns;
+
+		if (now_ns < *tick_ns)
+			continue;
+		*tick_ns = never;
+		if (!hook->tick(hook->self, run, now_ns, tick_ns, err))
+			return false;
+	}
+	return true;
+}
+
+static bool drain_hooks(struct run *run, uint64_t *horizon_ns, struct error *err)
+{
+	ARRAY_FOR_EACH(hook, &run->plan->hooks)
+		if (hook->drain && !hook->drain(hook->self, run, horizon_ns, err))
+			return false;
+	return true;
+}
+
+static bool drain_if_due(struct loop *loop, uint64_t now_ns, struct error *err)
+{
+	struct run *run = loop->run;
+	uint64_t horizon_ns = now_ns + run->clock_offset_ns;
+
+	if (now_ns < loop->drain_ns)
+		return true;
+	loop->drain_ns = now_ns + run->plan->drain_interval_ns;
+	return drain_hooks(run, &horizon_ns, err) && intake_release(&run->intake, horizon_ns, err);
+}
+
+static struct timespec time_to_sleep(const struct loop *loop)
+{
+	uint64_t until = MIN(loop->drain_ns, MIN(loop->begin_ns, loop->end_ns));
+	uint64_t now = run_now_ns();
+
+	for (size_t i = 0; i < loop->run->plan->hooks.count; i++)
+		until = MIN(until, loop->hooks[i].tick_ns);
+	uint64_t left = until > now ? until - now : 0;
+
+	return (struct timespec){ left / NS_PER_SECOND, left % NS_PER_SECOND };
+}
+
+static void list_descriptors(struct loop *loop)
+{
+	const struct run *run = loop->run;
+
+	loop->polled.fds.count = 0;
+	for (size_t i = 0; i < run->plan->hooks.count; i++) {
+		const struct run_hook *hook = &run->plan->hooks.items[i];
+
+		loop->hooks[i].first_descriptor = loop->polled.fds.count;
+		if (hook->list_descriptors)
+			hook->list_descriptors(hook->self, &loop->polled);
+	}
+	ARRAY_PUSH(&loop->polled.fds, (struct pollfd){ run->signals.fd, POLLIN });
+}
+
+static bool sleep_until_needed(struct loop *loop, struct error *err)
+{
+	struct run *run = loop->run;
+	struct timespec timeout = time_to_sleep(loop);
+
+	list_descriptors(loop);
+	struct pollfd *fds = loop->polled.fds.items, *signals = ARRAY_LAST(&loop->polled.fds);
+
+	if (ppoll(fds, loop->polled.fds.count, &timeout, NULL) < 0)
+		return errno == EINTR || error_system(err, errno, "cannot wait for samples");
+	for (const struct pollfd *fd = fds; fd < signals; fd++)
+		if (fd->revents)
+			loop->drain_ns = 0;
+	for (size_t i = 0; i < run->plan->hooks.count; i++) {
+		const struct run_hook *hook = &run->plan->hooks.items[i];
+
+		if (hook->wake)
+			hook->wake(hook->self, run, fds + loop->hooks[i].first_descriptor);
+	}
+	if (signals->revents) {
+		run->stop = signals_take(&run->signals);
+		run->over |= run->stop.number || workload_has_ended(&run->workload);
+	}
+	return true;
+}
+
+static bool loop_until_over(struct run *run, struct error *err)
+{
+	SCOPED(loop) loop = { .run = run,
+			      .hooks = xcalloc(run->plan->hooks.count, sizeof(*loop.hooks)),
+			      .begin_ns = run_now_ns() + run->plan->request->delay_ns,
+			      .end_ns = never };
+
+	for (size_t i = 0; i < run->plan->hooks.count; i++)
+		loop.hooks[i].tick_ns = never;
+	begin_if_due(&loop, run_now_ns());
+	if (run->workload.pid && !workload_release(&run->workload, err))
+		return false;
+	for (uint64_t now_ns; !run->over && (now_ns = run_now_ns()) < loop.end_ns;) {
+		begin_if_due(&loop, now_ns);
+		if (!drain_if_due(&loop, now_ns, err) || !tick_if_due(&loop, run_now_ns(), err))
+			return false;
+		if (!run->over && !sleep_until_needed(&loop, err))
+			return false;
+	}
+	return true;
+}
+
+/* Ending */
+
+static bool stop_sampling(struct run *run, struct error *err)
+{
+	uint64_t ignored_ns = never;
+
+	ARRAY_FOR_EACH(hook, &run->plan->hooks)
+		if (hook->stop)
+			hook->stop(hook->self, run);
+	if (run->sampling_since_ns)
+		run_overhead(run)->elapsed_ns = run_now_ns() - run->sampling_since_ns;
+	return drain_hooks(run, &ignored_ns, err) && intake_release(&run->intake, never, err);
 }
 
 static int command_status(const struct workload *workload, struct notes *notes)
@@ -47,53 +416,42 @@ static int command_status(const struct workload *workload, struct notes *notes)
 	return 128 + WTERMSIG(status);
 }
 
-static int end_command(struct run *run, struct notes *notes)
+static int end_command(struct run *run)
 {
 	struct workload *workload = &run->workload;
 
 	if (!run->stop.number && workload_has_ended(workload))
-		return command_status(workload, notes);
+		return command_status(workload, run->notes);
 	workload_stop(workload, run->stop);
 	if (workload->released && !workload->ended)
-		notes_warn(notes, "%s is still running as process %d: SIGTERM has not ended it.",
+		notes_warn(run->notes,
+			   "%s is still running as process %d: SIGTERM has not ended it.",
 			   workload->name, workload->pid);
 	return 0;
 }
 
-static bool stop_sampling(struct run *run, struct error *err)
-{
-	event_control_stop(&run->events);
-	if (run->sampling_since_ns)
-		run->intake.meter.overhead.elapsed_ns = run_now_ns() - run->sampling_since_ns;
-	bool drained = intake_drain(&run->intake, UINT64_MAX, err);
-
-	meter_read_events(&run->intake.meter, &run->events);
-	event_set_close(&run->events);
-	return drained;
-}
-
-static bool finish_hooks(struct run *run, struct notes *notes, struct error *err)
+static bool finish_hooks(struct run *run, struct error *err)
 {
 	ARRAY_FOR_EACH(hook, &run->plan->hooks)
-		if (hook->finish && !hook->finish(hook->self, run, notes, err))
+		if (hook->finish && !hook->finish(hook->self, run, run->notes, err))
 			return false;
 	return intake_flush(&run->intake, err);
 }
 
 static bool finish_file(struct run *run, struct record_outcome *outcome, struct error *err)
 {
-	struct meter *meter = &run->intake.meter;
+	struct writer *writer = run_writer(run);
 	SCOPED(buffer) body = { 0 };
 
-	binaries_describe(&run->intake.binaries, run->writer);
-	meter_conclude(meter, run->plan);
-	overhead_encode(&meter->overhead, &body);
-	writer_set_extension(run->writer, EXTENSION_OVERHEAD, OVERHEAD_VERSION, &body);
-	outcome->overhead = meter->overhead;
-	meter->overhead = (struct overhead){ 0 };
-	bool finished = writer_finish(run->writer, err);
+	outcome->overhead = *run_overhead(run);
+	*run_overhead(run) = (struct overhead){ 0 };
+	outcome->overhead.recorder_ns += clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	overhead_encode(&outcome->overhead, &body);
+	writer_set_extension(writer, EXTENSION_OVERHEAD, OVERHEAD_VERSION, &body);
+	binaries_describe(&run->intake.binaries, writer);
+	bool finished = writer_finish(writer, err);
 
-	outcome->file_bytes = writer_bytes_written(run->writer);
+	outcome->file_bytes = writer_bytes_written(writer);
 	return finished;
 }
 
@@ -114,24 +472,23 @@ static bool suggest_room(struct error *err)
 }
 
 /* Each step runs whatever became of those before it, and the first error is the one to tell. */
-bool run_record(struct run *run, struct record_outcome *outcome, struct notes *notes,
-		struct error *err)
+bool run_record(struct run *run, struct record_outcome *outcome, struct error *err)
 {
 	struct error later;
 
-	if (!preamble_create_file(run, err))
+	if (!create_file(run, err))
 		return suggest_room(err);
-	bool started = preamble_write(run, notes, err);
-	bool done = started && loop_until_stopped(run, err);
+	bool started = start(run, err);
+	bool done = started && loop_until_over(run, err);
 
 	done &= stop_sampling(run, done ? err : &later);
-	outcome->command_status = end_command(run, notes);
-	done &= started && finish_hooks(run, notes, done ? err : &later);
+	outcome->command_status = end_command(run);
+	done &= started && finish_hooks(run, done ? err : &later);
 	done &= finish_file(run, outcome, done ? err : &later);
 	if (done)
 		keep_binaries(run);
 	if (done && !run->sampling_since_ns)
-		notes_warn(notes,
+		notes_warn(run->notes,
 			   "The run ended before --delay had passed, so nothing was sampled.");
 	return done || suggest_room(err);
 }
@@ -139,11 +496,16 @@ bool run_record(struct run *run, struct record_outcome *outcome, struct notes *n
 void run_fini(struct run *run)
 {
 	intake_fini(&run->intake);
-	writer_free(run->writer);
-	event_set_fini(&run->events);
+	events_fini(&run->events);
+	ARRAY_FREE(&run->kernel_ids);
 	targets_fini(&run->targets);
 	workload_fini(&run->workload);
 	if (run->descriptor_limit.rlim_max)
 		setrlimit(RLIMIT_NOFILE, &run->descriptor_limit);
 	signals_fini(&run->signals);
+}
+
+void record_outcome_fini(struct record_outcome *outcome)
+{
+	overhead_fini(&outcome->overhead);
 }

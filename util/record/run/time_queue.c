@@ -3,13 +3,13 @@
 
 void time_queue_add(struct time_queue *queue, uint64_t time_ns, const void *record, size_t size)
 {
-	ARRAY_PUSH(&queue->records, (struct queued_record){ time_ns, queue->bytes.size, size });
+	ARRAY_PUSH(&queue->records, (struct timed_record){ time_ns, queue->bytes.size, size });
 	buffer_add(&queue->bytes, record, size);
 }
 
 static int compare_records(const void *left, const void *right)
 {
-	const struct queued_record *a = left, *b = right;
+	const struct timed_record *a = left, *b = right;
 
 	return a->time_ns != b->time_ns ? COMPARE(a->time_ns, b->time_ns) :
 					  COMPARE(a->offset, b->offset);
@@ -25,7 +25,7 @@ void time_queue_release(struct time_queue *queue, uint64_t horizon_ns, kernel_re
 	queue->bytes = queue->spare;
 	queue->bytes.size = queue->records.count = 0;
 	for (size_t i = 0; i < count; i++) {
-		struct queued_record next = queue->records.items[i];
+		struct timed_record next = queue->records.items[i];
 
 		if (next.time_ns <= horizon_ns)
 			take(context, old.bytes + next.offset, next.size);

@@ -6,14 +6,14 @@
 #include "util/base/buffer.h"
 #include "util/record/kernel_event.h"
 
-struct queued_record {
+struct timed_record {
 	uint64_t time_ns;
 	size_t offset, size;
 };
 
 struct time_queue {
 	struct buffer bytes, spare;
-	ARRAY(struct queued_record) records;
+	ARRAY(struct timed_record) records;
 };
 
 void time_queue_add(struct time_queue *queue, uint64_t time_ns, const void *record, size_t size);
