@@ -24,6 +24,9 @@ struct variable {
 	const char *declaration, *declared_at; /* or NULL */
 	const struct data_type *type; /* or NULL */
 	uint64_t address, size; /* in its binary, or in that binary's thread-local block */
+	struct declaration_site declared;
+	uint32_t alignment; /* that its declaration or type asks for; 0 without DWARF */
+	bool is_library; /* the linker's, a runtime's or a system library's */
 };
 
 /* Where one binary's variables lie in a process, or its thread-local ones in a thread. */

@@ -80,10 +80,63 @@ const char *die_file(Dwarf_Die *die, unsigned attribute)
 	return dwarf_filesrc(files, position, NULL, NULL);
 }
 
-const char *die_declared_at(Dwarf_Die *die, struct arena *arena)
+/* The folder in which the compiler ran for the unit that gives @die its file; or NULL. */
+static const char *compilation_folder(Dwarf_Die *die)
 {
-	const char *path = die_file(die, DW_AT_decl_file);
-	uint64_t line = die_number(die, DW_AT_decl_line, 0);
+	Dwarf_Attribute file;
+	Dwarf_Die unit;
 
-	return path && line ? arena_printf(arena, "%s:%" PRIu64, basename(path), line) : NULL;
+	if (!dwarf_attr_integrate(die, DW_AT_decl_file, &file) ||
+	    !dwarf_cu_die(file.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
+		return NULL;
+	return die_text(&unit, DW_AT_comp_dir);
+}
+
+struct declaration_site die_declaration_site(Dwarf_Die *die, struct arena *arena)
+{
+	struct declaration_site site = { die_file(die, DW_AT_decl_file),
+					 die_number(die, DW_AT_decl_line, 0),
+					 die_number(die, DW_AT_decl_column, 0) };
+
+	if (!site.path || !site.line)
+		return (struct declaration_site){ 0 };
+	const char *folder = site.path[0] == '/' ? NULL : compilation_folder(die);
+
+	if (folder && folder[0] == '/')
+		site.path = arena_printf(arena, "%s/%s", folder, site.path);
+	return site;
+}
+
+const char *declaration_site_text(struct declaration_site site, struct arena *arena)
+{
+	return site.path ? arena_printf(arena, "%s:%" PRIu32, basename(site.path), site.line) : NULL;
+}
+
+enum source_language die_language(Dwarf_Die *die, enum source_language otherwise)
+{
+	Dwarf_Die root;
+
+	switch (dwarf_diecu(die, &root, NULL, NULL) ? dwarf_srclang(&root) : -1) {
+	case -1:
+		return otherwise;
+	case DW_LANG_C_plus_plus:
+	case DW_LANG_C_plus_plus_03:
+	case DW_LANG_C_plus_plus_11:
+	case DW_LANG_C_plus_plus_14:
+		return LANGUAGE_CXX;
+	case DW_LANG_Rust:
+		return LANGUAGE_RUST;
+	case DW_LANG_Go:
+		return LANGUAGE_GO;
+	case DW_LANG_Fortran77:
+	case DW_LANG_Fortran90:
+	case DW_LANG_Fortran95:
+	case DW_LANG_Fortran03:
+	case DW_LANG_Fortran08:
+		return LANGUAGE_FORTRAN;
+	case DW_LANG_Java:
+		return LANGUAGE_JAVA;
+	default:
+		return LANGUAGE_C;
+	}
 }

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "util/base/arena.h"
+#include "util/view/line_data.h"
 
 enum {
 	/* Deeper nesting than this is damage or a cycle. */
@@ -37,5 +38,10 @@ uint32_t die_alignment(Dwarf_Die *die, uint32_t otherwise);
 /* The source file that @attribute (DW_AT_decl_file or DW_AT_call_file) names, or NULL. */
 const char *die_file(Dwarf_Die *die, unsigned attribute);
 
+struct declaration_site die_declaration_site(Dwarf_Die *die, struct arena *arena);
+
 /* "server.c:31", or NULL. */
-const char *die_declared_at(Dwarf_Die *die, struct arena *arena);
+const char *declaration_site_text(struct declaration_site site, struct arena *arena);
+
+/* The language of the unit that holds @die, else @otherwise. */
+enum source_language die_language(Dwarf_Die *die, enum source_language otherwise);

@@ -10,6 +10,17 @@ enum source_language {
 	LANGUAGE_C,
 	LANGUAGE_CXX,
 	LANGUAGE_RUST,
+	LANGUAGE_GO,
+	LANGUAGE_FORTRAN,
+	LANGUAGE_JAVA,
+	LANGUAGE_COUNT,
+};
+
+/* Where the source declares something. The path is NULL if that is unknown. */
+struct declaration_site {
+	const char *path; /* as the compiler saw it, after its working folder */
+	uint32_t line;
+	uint32_t column; /* of the name, from 1; 0 if the compiler does not say */
 };
 
 enum object_kind {
@@ -53,6 +64,11 @@ struct line_object {
 	const char *alloc_function;
 	const char *const *alloc_callers; /* "main server.c:99", innermost first */
 	size_t alloc_caller_count;
+	struct declaration_site declared; /* of a variable */
+	/* Its start is a multiple of this in every run, by its type and its allocator or linker. */
+	uint32_t alignment;
+	uint64_t element_size; /* of an array, in its outermost dimension */
+	bool is_library; /* a variable of the linker, a runtime or a system library */
 };
 
 /* A leaf member of an object, or a hole, cut to the line. */
@@ -61,6 +77,11 @@ struct line_member {
 	const char *name; /* "worker_stats[0].hits"; NULL for a hole */
 	const char *type;
 	size_t object; /* position in line_data.objects */
+	/*
+	 * Members that share a number other than 0 lie inside one lock, barrier or other value of a
+	 * standard type, which the user cannot pad. A pthread_mutex_t is one member with a number.
+	 */
+	uint32_t library_value;
 };
 
 struct line_data {
@@ -70,3 +91,18 @@ struct line_data {
 	size_t member_count;
 	const struct access_place *places; /* one for each access, for the advice: see naming.h */
 };
+
+/* Whether the bytes at two offsets in the line lie inside one value that the user cannot pad. */
+static inline bool line_data_inseparable(const struct line_data *data, uint32_t a, uint32_t b)
+{
+	for (size_t i = 0; i < data->member_count; i++) {
+		const struct line_member *x = &data->members[i], *end = data->members + data->member_count;
+
+		if (!x->library_value || a - x->offset >= x->size)
+			continue;
+		for (const struct line_member *y = data->members; y < end; y++)
+			if (y->library_value == x->library_value && b - y->offset < y->size)
+				return true;
+	}
+	return false;
+}

@@ -56,6 +56,22 @@ static bool find_block(const struct line_objects *line, const struct located_acc
 			      site->first_ns, site->last_ns, block);
 }
 
+/* What the allocator promises. A request for more, as by aligned_alloc(), is not recorded. */
+static uint32_t allocator_alignment(const struct allocation *block)
+{
+	if (block->kind == BLOCK_MMAP)
+		return 4096;
+	return block->kind == BLOCK_SLAB || block->start % 16 ? BLOCK_ALIGNMENT : 16;
+}
+
+/* Raises @object's alignment to that of its type, if the address shows that this was honoured. */
+static void trust_type_alignment(struct line_objects *line, struct line_object *object,
+				 const struct data_type *type)
+{
+	if ((access_line_address(line->accesses) + object->offset) % type->alignment == 0)
+		object->alignment = MAX(object->alignment, type->alignment);
+}
+
 static struct line_object object_of(struct object_sources *sources, const struct allocation *block,
 				    const struct located_access *access)
 {
@@ -78,6 +94,7 @@ static struct line_object object_of(struct object_sources *sources, const struct
 		.alloc_function = site->function,
 		.alloc_callers = site->callers,
 		.alloc_caller_count = site->caller_count,
+		.alignment = allocator_alignment(block),
 	};
 }
 
@@ -104,6 +121,8 @@ void line_objects_add_typed_block(struct line_objects *line, size_t object, stru
 	block->declaration = type->name;
 	block->language = element->language;
 	block->found_by = found_by;
+	block->element_size = type_element_size(type);
+	trust_type_alignment(line, block, element);
 	ARRAY_PUSH(&line->parts,
 		   (struct object_part){ object, block->offset + typed.offset, size, NULL, type });
 }

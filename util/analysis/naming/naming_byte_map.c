@@ -13,6 +13,8 @@ struct byte_map {
 	const struct object_part *part;
 	uint64_t from, to; /* the part's bytes that are in the line */
 	ARRAY(struct line_member) members;
+	uint32_t library_values; /* how many were numbered */
+	uint64_t library_value_end; /* of the latest, in the part */
 };
 
 static void add_member(struct byte_map *map, uint64_t from, uint64_t to, const char *name,
@@ -26,12 +28,40 @@ static void add_member(struct byte_map *map, uint64_t from, uint64_t to, const c
 							type, map->part->object });
 }
 
+/* A pair or tuple is the library's too, but the user chooses, and so can pad, what is in it. */
+static bool is_sealed(const struct data_type *type)
+{
+	static const char *const open[] = { "std::pair<", "std::tuple<", "std::_Tuple_impl<" };
+
+	for (size_t i = 0; i < COUNT_OF(open); i++)
+		if (!strncmp(type->name, open[i], strlen(open[i])))
+			return false;
+	return type->is_library;
+}
+
+/* The number of the outermost library value that holds @leaf with nothing of the user's between. */
+static uint32_t library_value_of(struct byte_map *map, const struct type_leaf *leaf)
+{
+	uint64_t end = leaf->type->is_library ? leaf->offset + leaf->size : 0;
+
+	for (size_t i = leaf->step_count; i-- && is_sealed(leaf->steps[i].parent);)
+		end = leaf->steps[i].parent_offset + leaf->steps[i].parent->size;
+	if (!end)
+		return 0;
+	map->library_values += end != map->library_value_end;
+	map->library_value_end = end;
+	return map->library_values;
+}
+
 static bool add_leaf(void *context, const struct type_leaf *leaf)
 {
 	struct byte_map *map = context;
 	const char *name = part_path(map->line->arena, map->part, leaf, leaf->step_count);
+	size_t position = map->members.count;
 
 	add_member(map, leaf->offset, leaf->offset + leaf->size, name, leaf->type->name);
+	if (map->members.count > position)
+		map->members.items[position].library_value = library_value_of(map, leaf);
 	return map->members.count < MAX_MEMBERS;
 }
 
@@ -67,6 +97,7 @@ static void add_part(struct byte_map *map, const struct object_part *part)
 	size_t first = map->members.count;
 
 	map->part = part;
+	map->library_value_end = 0;
 	map->from = part->offset < 0 ? -(uint64_t)part->offset : 0;
 	map->to = MIN(part->size, map->line->line_size - (uint64_t)part->offset);
 	if (!part->type) {

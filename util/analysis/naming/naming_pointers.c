@@ -83,6 +83,8 @@ static void add_object(struct line_objects *line, struct located_access *access,
 			   .language = part->type->language,
 			   .offset = part->offset,
 			   .size = part->size,
+			   .alignment = part->type->alignment,
+			   .element_size = type_element_size(part->type),
 		   });
 }
 
@@ -171,6 +173,7 @@ static void drop_contradicted_types(struct line_objects *line, const struct loca
 		if (part->object == access->object && part->type && !part_agrees(part, access)) {
 			*part = (struct object_part){ part->object };
 			block->type = block->declaration = NULL;
+			block->element_size = 0;
 			block->found_by = "its recorded allocation";
 		}
 	}

@@ -18,6 +18,10 @@ static struct line_object object_of(const struct variable *variable, bool is_tls
 		.module = variable->module,
 		.language = type ? type->language : LANGUAGE_C,
 		.size = variable->size,
+		.declared = variable->declared,
+		.alignment = variable->alignment,
+		.element_size = type_element_size(type),
+		.is_library = variable->is_library,
 	};
 }
 

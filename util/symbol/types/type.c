@@ -10,6 +10,14 @@ const struct data_type *type_innermost(const struct data_type *type)
 	return type;
 }
 
+uint64_t type_element_size(const struct data_type *type)
+{
+	/* std::array is a struct around one. */
+	while (type && type->is_library && type->member_count == 1)
+		type = type->members->type;
+	return type && type->kind == TYPE_ARRAY ? type->element->size : 0;
+}
+
 bool type_is_open_ended(const struct data_type *type)
 {
 	while (type->kind == TYPE_STRUCT && type->member_count)

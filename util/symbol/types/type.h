@@ -26,6 +26,7 @@ struct data_member {
 	uint32_t bit_size; /* 0 unless it is a bit-field */
 	uint32_t alignment;
 	bool is_base;
+	struct declaration_site declared;
 };
 
 struct data_type {
@@ -45,6 +46,7 @@ struct data_type {
 	size_t member_count;
 
 	struct type_link *pointee; /* for util/symbol alone */
+	struct declaration_site declared; /* of a struct or union */
 };
 
 static inline bool type_is_record(const struct data_type *type)
@@ -61,6 +63,9 @@ static inline bool type_same(const struct data_type *a, const struct data_type *
 
 /* The element of an array of any dimension; any other type itself. */
 const struct data_type *type_innermost(const struct data_type *type);
+
+/* Of an array, the size of an element in its outermost dimension; else 0. @type may be NULL. */
+uint64_t type_element_size(const struct data_type *type);
 
 /* Whether it ends in an array without a bound. */
 bool type_is_open_ended(const struct data_type *type);

@@ -6,6 +6,7 @@
 
 #include "util/base/array.h"
 #include "util/base/scoped.h"
+#include "util/symbol/standard_library.h"
 
 struct members {
 	ARRAY(struct data_member) list;
@@ -63,6 +64,7 @@ static void add_member(struct type_reader *reader, Dwarf_Die *die, const struct 
 		return;
 	member.name = die_text(die, DW_AT_name);
 	member.type = type_of(reader, die, owner->language);
+	member.declared = die_declaration_site(die, reader->arena);
 	member.size = member.type->size;
 	member.alignment = die_alignment(die, member.type->alignment);
 	member.bit_size = die_number(die, DW_AT_bit_size, 0);
@@ -124,6 +126,8 @@ static bool is_in_library(struct type_reader *reader, Dwarf_Die *die, const stru
 {
 	SCOPED(buffer) scope = { 0 };
 
+	if (type->language == LANGUAGE_GO)
+		return go_name_is_standard(type->name);
 	if (type->language != LANGUAGE_RUST)
 		return starts_with(type->name, "std::") || starts_with(type->name, "__gnu_cxx::");
 	scopes_append(&reader->scopes, die, &scope);
@@ -184,7 +188,8 @@ void type_read_members(struct type_reader *reader, Dwarf_Die *die, struct data_t
 	type->size = die_number(die, DW_AT_byte_size, 0);
 	if (type->size > TYPE_MAX_SIZE)
 		type->size = 0;
-	type->declared_at = die_declared_at(die, reader->arena);
+	type->declared = die_declaration_site(die, reader->arena);
+	type->declared_at = declaration_site_text(type->declared, reader->arena);
 	type->is_library = is_in_library(reader, die, type);
 	DIE_FOR_EACH_CHILD(child, die)
 		if (dwarf_tag(child) == DW_TAG_member || dwarf_tag(child) == DW_TAG_inheritance)

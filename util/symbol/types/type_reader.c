@@ -20,25 +20,6 @@ struct known_type {
 
 static const struct data_type unknown_type = { .name = "void", .alignment = 1, .is_whole = true };
 
-enum source_language die_language(Dwarf_Die *die, enum source_language otherwise)
-{
-	Dwarf_Die root;
-
-	switch (dwarf_diecu(die, &root, NULL, NULL) ? dwarf_srclang(&root) : -1) {
-	case -1:
-		return otherwise;
-	case DW_LANG_C_plus_plus:
-	case DW_LANG_C_plus_plus_03:
-	case DW_LANG_C_plus_plus_11:
-	case DW_LANG_C_plus_plus_14:
-		return LANGUAGE_CXX;
-	case DW_LANG_Rust:
-		return LANGUAGE_RUST;
-	default:
-		return LANGUAGE_C;
-	}
-}
-
 static void make_scalar(struct data_type *type, enum type_kind kind, uint64_t size)
 {
 	type->kind = size ? kind : TYPE_UNKNOWN;

@@ -2,6 +2,7 @@
 #include "util/symbol/types/variables.h"
 
 #include "util/symbol/frames.h"
+#include "util/symbol/standard_library.h"
 #include "util/symbol/types/variable_units.h"
 
 struct known_variable {
@@ -60,10 +61,12 @@ static void add_type(struct variables *variables, struct binary *binary, bool is
 	if (macro_part)
 		variable->name = arena_strndup(&binary->context->arena, variable->name,
 					       macro_part - variable->name);
-	variable->declared_at = die_declared_at(die, &binary->context->arena);
+	variable->declared = die_declaration_site(die, &binary->context->arena);
+	variable->declared_at = declaration_site_text(variable->declared, &binary->context->arena);
 	if (type->kind == TYPE_UNKNOWN || type->size > variable->size)
 		return;
 	variable->type = type;
+	variable->alignment = die_alignment(die, type->alignment);
 	variable->declaration = type_declaration(type, variable->name, &binary->context->arena);
 }
 
@@ -85,6 +88,7 @@ static const struct variable *describe(struct variables *variables,
 					      .module = basename(binary->search.path),
 					      .address = span->start,
 					      .size = span->end - span->start };
+	known->variable->is_library = variable_is_standard(entry->name, known->variable->module);
 	if (die)
 		add_type(variables, binary, query->is_tls, die, known->variable);
 	return known->variable;
