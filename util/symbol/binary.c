@@ -1,11 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/binary.h"
 
+#include <elfutils/libdwelf.h>
+#include <sys/utsname.h>
+
 #include "util/base/file.h"
 #include "util/base/scoped.h"
+#include "util/machine/mapping.h"
 #include "util/symbol/debug_info.h"
 #include "util/symbol/demangle.h"
-#include "util/symbol/kernel.h"
+
+struct build_id binary_context_kernel_id(const struct binary_context *context)
+{
+	ARRAY_FOR_EACH(named, &context->features->build_ids)
+		if (!strcmp(named->path, KERNEL_NAME) ||
+		    (named->kernel && strstr(named->path, "vmlinux")))
+			return named->id;
+	return (struct build_id){ 0 };
+}
+
+bool binary_context_runs_kernel(const struct binary_context *context, const struct build_id *id)
+{
+	const char *release = context->features->os_release;
+	struct build_id running;
+	struct utsname system;
+
+	if (id->size && build_id_of_running_kernel(&running))
+		return build_id_equal(id, &running);
+	return context->same_host && release && !uname(&system) && !strcmp(release, system.release);
+}
 
 struct binary *binary_new(struct binary_context *context, const char *path,
 			  const struct build_id *id, int32_t pid)
@@ -30,12 +53,13 @@ void binary_adopt_image(struct binary *binary)
 static void open_vdso(struct binary *binary)
 {
 	const struct build_id *id = &binary->search.id;
+	struct build_id kernel = binary_context_kernel_id(binary->context);
 
 	if (locate_in_cache(&binary->search, &binary->image, "vdso") ||
 	    !elf_file_open_vdso(&binary->image))
 		return;
 	if (id->size ? !build_id_equal(id, &binary->image.build_id) :
-		       !kernel_is_running(binary->context))
+		       !binary_context_runs_kernel(binary->context, &kernel))
 		elf_file_fini(&binary->image);
 }
 
@@ -163,6 +187,65 @@ bool binary_find_symbol(struct binary *binary, uint64_t address, struct symbol *
 		entry->shown = binary_shown_name(binary, entry->name);
 	*found = (struct symbol){ entry->shown, address - span->start, span->end - span->start };
 	return true;
+}
+
+const struct elf_file *binary_debug_file(struct binary *binary)
+{
+	struct file_search search = { binary->search.symfs, binary->search.path,
+				      binary->image.build_id };
+
+	if (!binary->debug_file_sought && binary->image.elf)
+		locate_debug_file(&search, binary->pid, &binary->image, &binary->debug_file);
+	binary->debug_file_sought = true;
+	return &binary->debug_file;
+}
+
+/* Left to itself, libdw would open whatever the link names, a FIFO included. */
+static bool attach_shared_file(struct binary *binary, const struct elf_file *user)
+{
+	struct file_search search = { binary->search.symfs };
+	const void *id;
+	ssize_t size = dwelf_dwarf_gnu_debugaltlink(binary->debug_info->dwarf, &search.path, &id);
+
+	if (size <= 0)
+		return size == 0;
+	search.id = build_id_of(id, size);
+	if (locate_shared_debug_file(&search, user, &binary->shared_debug_file) &&
+	    debug_info_attach(binary->debug_info, &binary->shared_debug_file))
+		return true;
+	notes_warn(
+		binary->context->notes,
+		"The debug information of %s needs the dwz file %s, which is missing or of another build.",
+		binary->search.path, search.path);
+	return false;
+}
+
+static void read_debug_info(struct binary *binary)
+{
+	const struct elf_file *file =
+		elf_file_has_dwarf(&binary->image) ? &binary->image : binary_debug_file(binary);
+
+	if (!elf_file_has_dwarf(file)) {
+		if (elf_file_section(&binary->image, ".symtab", NULL))
+			notes_remark(
+				binary->context->notes,
+				"%s has no debug information. Build it with -g for source lines and member names.",
+				binary->search.path);
+		return;
+	}
+	binary->debug_info = debug_info_new(file, binary->search.path, binary->context->notes);
+	if (binary->debug_info && !attach_shared_file(binary, file)) {
+		debug_info_free(binary->debug_info);
+		binary->debug_info = NULL;
+	}
+}
+
+struct debug_info *binary_debug_info(struct binary *binary)
+{
+	if (!binary->debug_info_read && binary_usable(binary))
+		read_debug_info(binary);
+	binary->debug_info_read = true;
+	return binary->debug_info;
 }
 
 void binary_free(struct binary *binary)

@@ -7,9 +7,10 @@
 
 #include <elfutils/libdw.h>
 
+#include "util/base/notes.h"
 #include "util/symbol/relocations.h"
 #include "util/symbol/store/locate.h"
-#include "util/symbol/symbols.h"
+#include "util/symbol/symbol.h"
 #include "util/symbol/symtab.h"
 
 /* What all binaries of a recording share. */
@@ -22,6 +23,14 @@ struct binary_context {
 	struct arena arena;
 };
 
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+/* The build id that the recording gives for its kernel; empty if it gives none. */
+struct build_id binary_context_kernel_id(const struct binary_context *context);
+
+/* Whether the recorded kernel, whose build id is @id, is the one that runs here now. */
+bool binary_context_runs_kernel(const struct binary_context *context, const struct build_id *id);
+
 struct binary {
 	struct binary_context *context;
 	struct file_search search;
@@ -31,7 +40,7 @@ struct binary {
 	const struct instruction_set *instruction_set; /* or NULL */
 	struct symtab symtab, tls;
 	struct debug_info *debug_info;
-	Dwarf_CFI *unwind_tables; /* NULL until function.c needs them */
+	Dwarf_CFI *unwind_tables; /* from .eh_frame; NULL until first needed */
 	struct relocations relocations;
 	bool relocations_read, symtab_read, debug_file_sought, debug_info_read;
 };
@@ -39,11 +48,11 @@ struct binary {
 /* @path must outlive the result, which has no content until one of the next two gives it some. */
 struct binary *binary_new(struct binary_context *context, const char *path,
 			  const struct build_id *id, int32_t pid);
-/* Leaves complaints to binary_usable(). */
+/* Adds no note if the file is missing: binary_usable() does, once a name is needed. */
 void binary_open_file(struct binary *binary);
 void binary_read_jit_map(struct binary *binary, int32_t pid);
 
-/* For whoever opened @binary->image: chooses the instruction set. */
+/* Chooses the instruction set. Call it after opening @binary->image by other means. */
 void binary_adopt_image(struct binary *binary);
 
 /* Whether it has an image or symbols. If not, a note says why and what to do. */
@@ -52,7 +61,7 @@ bool binary_usable(struct binary *binary);
 struct symtab *binary_symtab(struct binary *binary);
 bool binary_find_symbol(struct binary *binary, uint64_t address, struct symbol *found);
 
-/* Those of its data, without the procedure linkage table. */
+/* The relocations of its data, without those of the procedure linkage table. */
 const struct relocations *binary_relocations(struct binary *binary);
 
 /* @name, demangled unless the user asked otherwise. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/data.h"
 
-#include "util/symbol/dataflow/block_uses.h"
 #include "util/symbol/dataflow/trace.h"
 #include "util/symbol/debug_info.h"
 #include "util/symbol/placement.h"
@@ -60,7 +59,7 @@ static struct code_key key_of(struct data_reader *reader, struct code_address co
 	return (struct code_key){ at.binary, at.binary ? code.ip - at.bias : 0 };
 }
 
-static const struct unit *unit_of(struct code_key code)
+static const struct compile_unit *unit_of(struct code_key code)
 {
 	return code.binary ? debug_info_unit_of_code(binary_debug_info(code.binary), code.address) :
 			     NULL;
@@ -68,7 +67,7 @@ static const struct unit *unit_of(struct code_key code)
 
 static void trace_operand(struct data_reader *reader, struct known_operand *known)
 {
-	struct evidence evidence = { &reader->function, &reader->variables };
+	struct code_facts facts = { &reader->function, &reader->variables };
 	size_t position;
 
 	if (!known->key.binary ||
@@ -79,7 +78,7 @@ static void trace_operand(struct data_reader *reader, struct known_operand *know
 
 	if (!instruction->has_operand || instruction->has_second || instruction->repeats)
 		return;
-	struct value address = evidence_in_tls(&evidence, trace_address(&evidence, position));
+	struct value address = code_facts_in_tls(&facts, trace_address(&facts, position));
 
 	known->address = address;
 	known->target = (struct pointer_target){ address.object, address.offset, address.stride };
@@ -152,7 +151,7 @@ const struct variable *data_variable(struct data_reader *reader, const struct va
 
 static const struct block_uses *uses_at(struct data_reader *reader, struct code_address code)
 {
-	struct evidence evidence = { &reader->function, &reader->variables };
+	struct code_facts facts = { &reader->function, &reader->variables };
 	struct code_key key = key_of(reader, code);
 	struct known_call *known = HASH_FIND(&reader->calls, struct known_call, &key);
 
@@ -160,7 +159,7 @@ static const struct block_uses *uses_at(struct data_reader *reader, struct code_
 		return &known->uses;
 	known = HASH_INSERT(&reader->calls, struct known_call, &key);
 	if (key.binary && function_load(&reader->function, key.binary, key.address - 1))
-		block_uses_find(&known->uses, &evidence, key.address);
+		block_uses_find(&known->uses, &facts, key.address);
 	return &known->uses;
 }
 
@@ -185,7 +184,7 @@ struct block_type data_block_type(struct data_reader *reader, const struct block
 {
 	for (size_t i = 0; i < block->depth; i++) {
 		const struct block_uses *uses = uses_at(reader, block->returns[i]);
-		struct block_type found = block_uses_choose(uses, block);
+		struct block_type found = block_uses_choose(uses, block->size, block->shape);
 
 		if (found.type)
 			return found;
@@ -198,7 +197,7 @@ struct block_type data_block_type(struct data_reader *reader, const struct block
 
 enum source_language data_language(struct data_reader *reader, struct code_address code)
 {
-	const struct unit *unit = unit_of(key_of(reader, code));
+	const struct compile_unit *unit = unit_of(key_of(reader, code));
 
 	if (!unit)
 		return LANGUAGE_C;

@@ -14,7 +14,7 @@ struct debug_info {
 	Dwarf *dwarf, *shared;
 	struct spans code; /* values are offsets of units' root entries */
 	bool code_complete; /* also has the units that .debug_aranges leaves out */
-	/* For variable_units.c: global, then thread-local. Values are as in @code. */
+	/* Addresses that may be variables': global, then thread-local. Values are as in @code. */
 	struct spans variables[2];
 	bool variables_searched[2];
 	struct hash_table units; /* those that were read */
@@ -27,13 +27,14 @@ struct debug_info *debug_info_new(const struct elf_file *file, const char *name,
 /* Supplies the file into which dwz moved what several binaries share. */
 bool debug_info_attach(struct debug_info *info, const struct elf_file *shared);
 
-/* The section of entries, unpacked. */
-struct cursor debug_info_bytes(const struct debug_info *info);
-
 /* The unit whose root entry is at @offset, or NULL. It lives as long as @info. */
-const struct unit *debug_info_unit(struct debug_info *info, uint64_t offset);
+const struct compile_unit *debug_info_unit(struct debug_info *info, uint64_t offset);
 
 /* The unit with the code at @address, or NULL. @info may be NULL. */
-const struct unit *debug_info_unit_of_code(struct debug_info *info, uint64_t address);
+const struct compile_unit *debug_info_unit_of_code(struct debug_info *info, uint64_t address);
+
+/* The entry that defines @variable of @image, or NULL. */
+Dwarf_Die *debug_info_variable(struct debug_info *info, const struct elf_file *image,
+			       const struct linked_variable *variable);
 
 void debug_info_free(struct debug_info *info);

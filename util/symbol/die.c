@@ -109,7 +109,8 @@ struct declaration_site die_declaration_site(Dwarf_Die *die, struct arena *arena
 
 const char *declaration_site_text(struct declaration_site site, struct arena *arena)
 {
-	return site.path ? arena_printf(arena, "%s:%" PRIu32, basename(site.path), site.line) : NULL;
+	return site.path ? arena_printf(arena, "%s:%" PRIu32, basename(site.path), site.line) :
+			   NULL;
 }
 
 enum source_language die_language(Dwarf_Die *die, enum source_language otherwise)

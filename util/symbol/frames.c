@@ -12,7 +12,8 @@ const char *binary_name_of(struct binary *binary, Dwarf_Die *die)
 	return die_text(die, DW_AT_name);
 }
 
-static const char *full_path(struct binary *binary, const struct unit *unit, const char *path)
+static const char *full_path(struct binary *binary, const struct compile_unit *unit,
+			     const char *path)
 {
 	const char *folder = unit_folder(unit);
 
@@ -21,7 +22,7 @@ static const char *full_path(struct binary *binary, const struct unit *unit, con
 	return arena_printf(&binary->context->arena, "%s/%s", folder, path);
 }
 
-static struct source_frame position_of(const struct unit *unit, uint64_t address)
+static struct source_frame position_of(const struct compile_unit *unit, uint64_t address)
 {
 	Dwarf_Die skeleton = unit->skeleton;
 	Dwarf_Line *row = dwarf_getsrc_die(&skeleton, address);
@@ -34,7 +35,8 @@ static struct source_frame position_of(const struct unit *unit, uint64_t address
 
 struct frames frames_at(struct binary *binary, uint64_t address)
 {
-	const struct unit *unit = debug_info_unit_of_code(binary_debug_info(binary), address);
+	const struct compile_unit *unit =
+		debug_info_unit_of_code(binary_debug_info(binary), address);
 	Dwarf_Die functions[DIE_MAX_DEPTH];
 
 	if (!unit)

@@ -1,43 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/kernel.h"
 
-#include <sys/utsname.h>
-
 #include "util/base/scoped.h"
 #include "util/symbol/store/build_cache.h"
-
-#define KERNEL_NAME "[kernel.kallsyms]"
 
 bool kernel_is_image(const struct backing *backing)
 {
 	return !strncmp(backing->path, KERNEL_NAME, strlen(KERNEL_NAME));
-}
-
-static struct build_id recorded_id(const struct features *features)
-{
-	ARRAY_FOR_EACH(named, &features->build_ids)
-		if (!strcmp(named->path, KERNEL_NAME) ||
-		    (named->kernel && strstr(named->path, "vmlinux")))
-			return named->id;
-	return (struct build_id){ 0 };
-}
-
-static bool is_running(const struct binary_context *context, const struct build_id *id)
-{
-	const char *release = context->features->os_release;
-	struct build_id running;
-	struct utsname system;
-
-	if (id->size && build_id_of_running_kernel(&running))
-		return build_id_equal(id, &running);
-	return context->same_host && release && !uname(&system) && !strcmp(release, system.release);
-}
-
-bool kernel_is_running(const struct binary_context *context)
-{
-	struct build_id id = recorded_id(context->features);
-
-	return is_running(context, &id);
 }
 
 static bool find_installed_vmlinux(struct binary *image)
@@ -111,7 +80,8 @@ static bool find_kallsyms(struct kernel *kernel)
 		return read_kallsyms(kernel, context->options.kallsyms);
 	if (search->id.size && *search->symfs && read_kallsyms(kernel, unpacked))
 		return true;
-	return (is_running(context, &search->id) && read_kallsyms(kernel, "/proc/kallsyms")) ||
+	return (binary_context_runs_kernel(context, &search->id) &&
+		read_kallsyms(kernel, "/proc/kallsyms")) ||
 	       (search->id.size && read_kallsyms(kernel, cached));
 }
 
@@ -126,15 +96,16 @@ static void explain_absence(const struct binary *image)
 		notes_remark(
 			context->notes,
 			"Kernel addresses have no names: %s. Give -k VMLINUX or --kallsyms FILE.",
-			is_running(context, &image->search.id) ?
+			binary_context_runs_kernel(context, &image->search.id) ?
 				"/proc/kallsyms hides them from this user" :
 				"the recording is of another kernel");
 }
 
 void kernel_init(struct kernel *kernel, struct binary_context *context, const struct mapping *text)
 {
-	struct build_id id = text && text->backing->build_id.size ? text->backing->build_id :
-								    recorded_id(context->features);
+	struct build_id id = text && text->backing->build_id.size ?
+				     text->backing->build_id :
+				     binary_context_kernel_id(context);
 	struct binary *image = kernel->image = binary_new(context, KERNEL_NAME, &id, -1);
 
 	kernel->text = text;

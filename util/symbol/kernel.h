@@ -2,6 +2,7 @@
 /* The recorded kernel: its symbols from vmlinux or kallsyms, and where it was loaded. */
 #pragma once
 
+#include "util/machine/mapping.h"
 #include "util/symbol/binary.h"
 
 struct kernel {
@@ -11,9 +12,6 @@ struct kernel {
 	uint64_t bias; /* a recorded address minus the image's own */
 	char *kallsyms; /* the file that gave symbols, or NULL */
 };
-
-/* Whether the recording was made under the build of the kernel that runs here now. */
-bool kernel_is_running(const struct binary_context *context);
 
 /* @text is the mapping of the kernel's image, or NULL. What cannot be had becomes a note. */
 void kernel_init(struct kernel *kernel, struct binary_context *context, const struct mapping *text);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "util/base/hash.h"
+#include "util/machine/timeline.h"
 #include "util/symbol/kernel.h"
 
 struct placement {
@@ -30,6 +31,3 @@ bool backing_holds_jit_code(const struct backing *backing);
 const struct kernel *placements_kernel(struct placements *placements);
 
 void placements_fini(struct placements *placements);
-
-/* For the rest of util/symbol. */
-struct placements *symbols_placements(struct symbols *symbols);

@@ -16,10 +16,12 @@ static bool matches_any(const char *const *patterns, const char *text)
 bool go_name_is_standard(const char *name)
 {
 	static const char *const patterns[] = {
-		"[[]]*", "string", "runtime[./]*", "internal/*", "sync[./]*", "time.*", "context.*",
-		"bufio.*", "bytes.*", "strings.*", "container/*", "math/*", "os[./]*", "net[./]*",
-		"log[./]*", "reflect.*", "syscall.*", "expvar.*", "database/sql*", "crypto/*",
-		"hchan<*", "hash<*", "bucket<*", "waitq<*", "sudog<*", NULL,
+		"[[]]*",       "string",    "runtime[./]*", "internal/*",    "sync[./]*",
+		"time.*",      "context.*", "bufio.*",	    "bytes.*",	     "strings.*",
+		"container/*", "math/*",    "os[./]*",	    "net[./]*",	     "log[./]*",
+		"reflect.*",   "syscall.*", "expvar.*",	    "database/sql*", "crypto/*",
+		"hchan<*",     "hash<*",    "bucket<*",	    "waitq<*",	     "sudog<*",
+		NULL,
 	};
 
 	return matches_any(patterns, name);
@@ -28,16 +30,35 @@ bool go_name_is_standard(const char *name)
 bool variable_is_standard(const char *symbol, const char *module)
 {
 	static const char *const modules[] = {
-		"libc.so*", "libc-2.*", "ld-linux*", "ld-musl*", "libpthread*", "libm.so*",
-		"libstdc++.*", "libc++.*", "libc++abi.*", "libgcc_s.*", "libgomp.*", "libomp.*",
-		"libgfortran.*", "libstd-*.so", "libjvm.so", NULL,
+		"libc.so*",	 "libc-2.*",	"ld-linux*",   "ld-musl*",
+		"libpthread*",	 "libm.so*",	"libstdc++.*", "libc++.*",
+		"libc++abi.*",	 "libgcc_s.*",	"libgomp.*",   "libomp.*",
+		"libgfortran.*", "libstd-*.so", "libjvm.so",   NULL,
 	};
 	/* The linker's tables, the start-up code's flags, and what the C library has copied in. */
 	static const char *const symbols[] = {
-		"_GLOBAL_OFFSET_TABLE_", "_DYNAMIC", "__dso_handle", "__TMC_END__", "completed.[0-9]*",
-		"DW.ref.*", "__aarch64_*", "_IO_*", "*@GLIBC*", "*@CXXABI*", "_ZGV*", "_ZT[VIST]*",
-		"_ZSt*", "_ZNSt*", "_ZStL*", "_ZN3std*", "_ZN4core*", ".gomp_critical_user_*",
-		"runtime.*", "internal/*", "sync.*", NULL,
+		"_GLOBAL_OFFSET_TABLE_",
+		"_DYNAMIC",
+		"__dso_handle",
+		"__TMC_END__",
+		"completed.[0-9]*",
+		"DW.ref.*",
+		"__aarch64_*",
+		"_IO_*",
+		"*@GLIBC*",
+		"*@CXXABI*",
+		"_ZGV*",
+		"_ZT[VIST]*",
+		"_ZSt*",
+		"_ZNSt*",
+		"_ZStL*",
+		"_ZN3std*",
+		"_ZN4core*",
+		".gomp_critical_user_*",
+		"runtime.*",
+		"internal/*",
+		"sync.*",
+		NULL,
 	};
 
 	return matches_any(modules, module) || matches_any(symbols, symbol);

@@ -5,14 +5,8 @@
  */
 #pragma once
 
-#include "util/code/instruction.h"
 #include "util/machine/machine.h"
-
-struct symbol_options {
-	const char *symfs, *vmlinux, *kallsyms; /* or NULL */
-	bool mangled; /* leave C++ and Rust names as they are */
-	const struct instruction_set *const *instruction_sets; /* ends with NULL */
-};
+#include "util/symbol/symbol.h"
 
 struct symbols;
 
@@ -23,11 +17,8 @@ struct symbols *symbols_new(const struct machine *machine, const struct symbol_o
 			    struct notes *notes);
 void symbols_free(struct symbols *symbols);
 
-struct symbol {
-	const char *name; /* the same pointer for every address of one symbol */
-	uint64_t offset; /* of the address in the symbol */
-	uint64_t size;
-};
+/* The binaries behind the names, for the rest of util/symbol: see placement.h. */
+struct placements *symbols_placements(struct symbols *symbols);
 
 /* The function or variable at @addr, from symbol tables alone, so it is quick. */
 bool symbols_find(struct symbols *symbols, const struct mapping *mapping, uint64_t addr,
@@ -35,12 +26,6 @@ bool symbols_find(struct symbols *symbols, const struct mapping *mapping, uint64
 
 /* The short name that perf shows for a mapping's object: "libc.so.6", "anon", "[unknown]". */
 const char *symbols_module(struct symbols *symbols, const struct mapping *mapping);
-
-struct source_frame {
-	const char *function; /* or NULL */
-	const char *path; /* or NULL */
-	unsigned line;
-};
 
 /*
  * The source position of @ip, then each place it was inlined into. Returns how many, up to @room.

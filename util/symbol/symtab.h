@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A symbol table: add symbols, finish it, then look up. Zeroed is empty. */
+/*
+ * A symbol table, filled from an ELF file, the kernel's kallsyms or a JIT compiler's map. Add
+ * symbols, finish it, then look up. Zeroed is empty.
+ */
 #pragma once
 
 #include "util/symbol/elf_file.h"
@@ -7,7 +10,7 @@
 
 struct symtab_entry {
 	const char *name; /* as linked; it must outlive the table */
-	const char *shown; /* for the table's user to fill */
+	const char *shown; /* demangled; NULL until the table's user fills it */
 	uint8_t binding; /* STB_* */
 	bool sized; /* else it is taken to reach the next symbol */
 	bool is_data;

@@ -38,7 +38,7 @@ static bool read_constant(Dwarf_Attribute *location, Dwarf_Op *op, uint64_t *val
 	}
 }
 
-static void add_variable(struct unit *unit, Dwarf_Die *die)
+static void add_variable(struct compile_unit *unit, Dwarf_Die *die)
 {
 	Dwarf_Attribute location;
 	Dwarf_Op *ops;
@@ -61,7 +61,7 @@ static void add_variable(struct unit *unit, Dwarf_Die *die)
 	ARRAY_PUSH(&unit->dies, *die);
 }
 
-static void add_function(struct unit *unit, Dwarf_Die *die)
+static void add_function(struct compile_unit *unit, Dwarf_Die *die)
 {
 	size_t before = unit->functions.list.count;
 
@@ -71,7 +71,8 @@ static void add_function(struct unit *unit, Dwarf_Die *die)
 }
 
 /* @last is the latest entry seen: entries only go forward, whatever their sibling links say. */
-static bool index_children(struct unit *unit, Dwarf_Die *parent, int depth, const char **last)
+static bool index_children(struct compile_unit *unit, Dwarf_Die *parent, int depth,
+			   const char **last)
 {
 	if (depth > DIE_MAX_DEPTH)
 		return false;
@@ -91,7 +92,7 @@ static bool index_children(struct unit *unit, Dwarf_Die *parent, int depth, cons
 	return true;
 }
 
-const char *unit_folder(const struct unit *unit)
+const char *unit_folder(const struct compile_unit *unit)
 {
 	Dwarf_Die skeleton = unit->skeleton;
 	Dwarf_Attribute found;
@@ -107,7 +108,7 @@ static bool is_special_file(const char *path)
 }
 
 /* libdw opens the .dwo file itself, and would wait for ever on a FIFO. */
-static bool open_split_unit(struct unit *unit)
+static bool open_split_unit(struct compile_unit *unit)
 {
 	const char *folder = unit_folder(unit), *name = NULL;
 	Dwarf_Attribute found;
@@ -128,7 +129,7 @@ static bool open_split_unit(struct unit *unit)
 	return true;
 }
 
-bool unit_init(struct unit *unit, Dwarf_Die *root)
+bool unit_init(struct compile_unit *unit, Dwarf_Die *root)
 {
 	unit->root = unit->skeleton = *root;
 	if (!open_split_unit(unit))
@@ -142,7 +143,7 @@ bool unit_init(struct unit *unit, Dwarf_Die *root)
 	return whole;
 }
 
-Dwarf_Die *unit_find(const struct unit *unit, const struct spans *spans, uint64_t address)
+Dwarf_Die *unit_find(const struct compile_unit *unit, const struct spans *spans, uint64_t address)
 {
 	const struct address_span *span = spans_find(spans, address);
 
@@ -164,7 +165,8 @@ static bool may_have_symbol(Dwarf_Die *die, const char *symbol)
 	return strstr(dotted_symbol, dotted) || strstr(symbol, mangled);
 }
 
-Dwarf_Die *unit_find_variable(const struct unit *unit, const struct linked_variable *variable)
+Dwarf_Die *unit_find_variable(const struct compile_unit *unit,
+			      const struct linked_variable *variable)
 {
 	const struct spans *variables = &unit->variables[variable->is_tls];
 	const struct address_span *spans = variables->list.items;
@@ -194,7 +196,7 @@ static bool enter_scope(Dwarf_Die *scope, uint64_t address)
 	return false;
 }
 
-size_t unit_functions_at(const struct unit *unit, uint64_t address,
+size_t unit_functions_at(const struct compile_unit *unit, uint64_t address,
 			 Dwarf_Die functions[DIE_MAX_DEPTH])
 {
 	const Dwarf_Die *outermost = unit_find(unit, &unit->functions, address);
@@ -211,7 +213,7 @@ size_t unit_functions_at(const struct unit *unit, uint64_t address,
 	return count;
 }
 
-void unit_fini(struct unit *unit)
+void unit_fini(struct compile_unit *unit)
 {
 	spans_fini(&unit->functions);
 	spans_fini(&unit->variables[0]);

@@ -5,7 +5,7 @@
 #include "util/symbol/die.h"
 #include "util/symbol/spans.h"
 
-struct unit {
+struct compile_unit {
 	Dwarf_Die root; /* of the .dwo file, where the unit was split off into one */
 	Dwarf_Die skeleton; /* has the line table; otherwise the same as @root */
 	/* Values are positions in @dies. A variable's span is its first byte. */
@@ -15,13 +15,13 @@ struct unit {
 };
 
 /* False if the unit is damaged or its .dwo file is missing. What could be read is kept. */
-bool unit_init(struct unit *unit, Dwarf_Die *root);
+bool unit_init(struct compile_unit *unit, Dwarf_Die *root);
 
 /* Where the compiler ran, or NULL. */
-const char *unit_folder(const struct unit *unit);
+const char *unit_folder(const struct compile_unit *unit);
 
 /* The entry that @spans, one of the unit's own, has at @address; or NULL. */
-Dwarf_Die *unit_find(const struct unit *unit, const struct spans *spans, uint64_t address);
+Dwarf_Die *unit_find(const struct compile_unit *unit, const struct spans *spans, uint64_t address);
 
 /* A variable as the symbol table has it. */
 struct linked_variable {
@@ -31,13 +31,14 @@ struct linked_variable {
 };
 
 /* Its entry, if the unit defines it; or NULL. */
-Dwarf_Die *unit_find_variable(const struct unit *unit, const struct linked_variable *variable);
+Dwarf_Die *unit_find_variable(const struct compile_unit *unit,
+			      const struct linked_variable *variable);
 
 /* Adds the code of @die to @spans. */
 void spans_add_code(struct spans *spans, Dwarf_Die *die, uint64_t value);
 
 /* The function at @address, then each call inlined there, outermost first. Returns how many. */
-size_t unit_functions_at(const struct unit *unit, uint64_t address,
+size_t unit_functions_at(const struct compile_unit *unit, uint64_t address,
 			 Dwarf_Die functions[DIE_MAX_DEPTH]);
 
-void unit_fini(struct unit *unit);
+void unit_fini(struct compile_unit *unit);

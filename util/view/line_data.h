@@ -96,7 +96,8 @@ struct line_data {
 static inline bool line_data_inseparable(const struct line_data *data, uint32_t a, uint32_t b)
 {
 	for (size_t i = 0; i < data->member_count; i++) {
-		const struct line_member *x = &data->members[i], *end = data->members + data->member_count;
+		const struct line_member *x = &data->members[i],
+					 *end = data->members + data->member_count;
 
 		if (!x->library_value || a - x->offset >= x->size)
 			continue;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/naming/naming.h"
 
-#include "util/analysis/naming/naming_members.h"
+#include "util/analysis/naming/line_members.h"
 #include "util/base/intern.h"
 #include "util/symbol/types/type_walk.h"
 
@@ -35,21 +35,6 @@ void naming_free(struct naming *naming)
 struct ownership *naming_ownership(struct naming *naming)
 {
 	return naming->sources.ownership;
-}
-
-static void line_objects_find(struct line_objects *line)
-{
-	FOR_EACH_ACCESS(access, line)
-		access->object = access->part = NO_POSITION;
-	line_objects_add_variables(line);
-	line_objects_add_blocks(line);
-	line_objects_add_pointed(line);
-}
-
-static void line_objects_fini(struct line_objects *line)
-{
-	ARRAY_FREE(&line->objects);
-	ARRAY_FREE(&line->parts);
 }
 
 /* Where an object comes when they are ordered by offset. */

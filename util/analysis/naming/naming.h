@@ -5,29 +5,11 @@
  */
 #pragma once
 
+#include "util/analysis/naming/access_place.h"
 #include "util/analysis/naming/line_use.h"
 #include "util/sample/recording.h"
 #include "util/symbol/symbols.h"
-#include "util/symbol/types/type.h"
 #include "util/view/findings.h"
-
-/* One step from a struct, union or array to a part of it. */
-struct path_step {
-	const struct data_type *parent;
-	const char *parent_name; /* "worker_stats[0]" */
-	int64_t parent_offset; /* from the line's start */
-	const struct data_member *member; /* NULL in an array, whose stride is its element's size */
-	uint64_t index; /* in an array */
-};
-
-/* Where an access lies. For one that spans several members, the way to the first. */
-struct access_place {
-	const struct line_object *object; /* one of line_data.objects, or NULL */
-	const struct data_type
-		*type; /* of the whole object, or NULL; an array for a block of many */
-	const struct path_step *steps; /* outermost first */
-	size_t step_count;
-};
 
 struct naming;
 

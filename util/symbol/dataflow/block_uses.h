@@ -2,7 +2,7 @@
 /* Follows a new block forward from the call that returned it, and notes the types it is given. */
 #pragma once
 
-#include "util/symbol/dataflow/evidence.h"
+#include "util/symbol/dataflow/code_facts.h"
 
 enum {
 	MAX_BLOCK_USES = 16
@@ -21,10 +21,21 @@ struct block_uses {
 	bool is_returned; /* so the caller's code may say more */
 };
 
-/* @return_address is the binary's own, and lies in @evidence->function. */
-void block_uses_find(struct block_uses *uses, const struct evidence *evidence,
+/* @return_address is the binary's own, and lies in @facts->function. */
+void block_uses_find(struct block_uses *uses, const struct code_facts *facts,
 		     uint64_t return_address);
 
-/* The largest of the types that fit the block. */
-struct block_type block_uses_choose(const struct block_uses *uses,
-				    const struct block_request *block);
+enum block_shape {
+	SHAPE_ANY,
+	SHAPE_SINGLE, /* from a plain new: one object, unless a container asked for it */
+	SHAPE_COUNTED, /* from new[]: a count may come first */
+};
+
+struct block_type {
+	const struct data_type *type; /* of the block or of its elements; or NULL */
+	uint64_t offset; /* of the first */
+};
+
+/* The largest of the types that fit a block of @size bytes. */
+struct block_type block_uses_choose(const struct block_uses *uses, uint64_t size,
+				    enum block_shape shape);

@@ -2,12 +2,12 @@
 #include "util/symbol/dataflow/function.h"
 
 #include "util/base/scoped.h"
-#include "util/symbol/dataflow/indirect_targets.h"
 #include "util/symbol/debug_info.h"
 #include "util/symbol/types/type_reader.h"
 
 enum {
-	MAX_INSTRUCTIONS = 1 << 17
+	MAX_INSTRUCTIONS = 1 << 17,
+	MAX_TABLE_ENTRIES = 2048,
 };
 
 static void decode_range(struct function *function, uint64_t address, uint64_t end)
@@ -41,6 +41,74 @@ static void link_jumps(struct function *function)
 	spans_sort(&function->jumps);
 }
 
+static bool mark(struct function *function, uint64_t address)
+{
+	size_t position;
+
+	return function_position(function, address, &position) &&
+	       (function->indirect.is_target[position] = true);
+}
+
+/* A table holds offsets from its own start, or addresses. */
+static void follow_table(struct function *function, uint64_t address)
+{
+	struct cursor offsets = elf_file_bytes_at(&function->binary->image, address);
+	struct cursor pointers = offsets;
+
+	mark(function, address);
+	for (int i = 0; i < MAX_TABLE_ENTRIES && offsets.left; i++)
+		if (!mark(function, address + (int32_t)cursor_u32(&offsets)))
+			break;
+	for (int i = 0; i < MAX_TABLE_ENTRIES && pointers.left; i++)
+		if (!mark(function, cursor_u64(&pointers)))
+			break;
+}
+
+static void follow_constants(struct function *function, const struct instruction *instruction)
+{
+	const struct formula *computed = &instruction->effect.value;
+	const struct formula *accessed = &instruction->operand.address;
+
+	if (instruction->effect.kind == EFFECT_COMPUTE && computed->base == NO_REGISTER)
+		follow_table(function, computed->displacement);
+	if (instruction->has_operand && accessed->base == NO_REGISTER)
+		follow_table(function, accessed->displacement);
+}
+
+static bool is_idle(const struct instruction *instruction)
+{
+	return instruction->flow == FLOW_NEXT && !instruction->changes && !instruction->has_operand;
+}
+
+/* Code that nothing else leads to, other than the padding before a label. */
+static void mark_orphans(struct function *function)
+{
+	bool reached = false;
+
+	for (size_t position = 0; position < function->instructions.count; position++) {
+		reached = (reached && function_falls_into(function, position)) ||
+			  function_address(function, position) == function->entry ||
+			  spans_find(&function->jumps, position);
+		if (!reached && !is_idle(&function->instructions.items[position]))
+			reached = function->indirect.is_target[position] = true;
+	}
+}
+
+/* Where `switch` and computed `goto` lead. A false target costs a name, a missed one misnames. */
+static void find_indirect_targets(struct function *function)
+{
+	function->indirect.is_target = xcalloc(function->instructions.count, sizeof(bool));
+	ARRAY_FOR_EACH(instruction, &function->instructions)
+		if (instruction->flow == FLOW_INDIRECT_JUMP)
+			ARRAY_PUSH(&function->indirect.jumps,
+				   instruction - function->instructions.items);
+	if (!function->indirect.jumps.count)
+		return;
+	mark_orphans(function);
+	ARRAY_FOR_EACH(instruction, &function->instructions)
+		follow_constants(function, instruction);
+}
+
 static void decode(struct function *function)
 {
 	SCOPED(spans) ranges = { 0 };
@@ -51,12 +119,13 @@ static void decode(struct function *function)
 	ARRAY_FOR_EACH(range, &ranges.list)
 		decode_range(function, range->start, range->end);
 	link_jumps(function);
-	function_find_indirect_targets(function);
+	find_indirect_targets(function);
 }
 
 bool function_load(struct function *function, struct binary *binary, uint64_t address)
 {
-	const struct unit *unit = debug_info_unit_of_code(binary_debug_info(binary), address);
+	const struct compile_unit *unit =
+		debug_info_unit_of_code(binary_debug_info(binary), address);
 	Dwarf_Die *die = unit ? unit_find(unit, &unit->functions, address) : NULL;
 
 	if (!die || !binary->instruction_set)
@@ -109,20 +178,20 @@ int function_stored(const struct function *function, size_t position)
 }
 
 bool function_slot(const struct function *function, const struct memory_operand *operand,
-		   struct holder *slot)
+		   struct storage *slot)
 {
 	const struct instruction_set *set = function->binary->instruction_set;
 	const struct formula *address = &operand->address;
 
-	*slot = (struct holder){ address->base, true, address->displacement };
+	*slot = (struct storage){ address->base, true, address->displacement };
 	return address->index == NO_REGISTER && !operand->thread_local &&
 	       (address->base == set->stack_pointer || address->base == set->frame_pointer);
 }
 
-bool function_overwrites(const struct function *function, size_t position, struct holder slot)
+bool function_overwrites(const struct function *function, size_t position, struct storage slot)
 {
 	const struct instruction *instruction = &function->instructions.items[position];
-	struct holder written;
+	struct storage written;
 
 	return instruction->has_operand && instruction->operand.writes &&
 	       function_slot(function, &instruction->operand, &written) &&
@@ -131,7 +200,7 @@ bool function_overwrites(const struct function *function, size_t position, struc
 	       slot.offset < written.offset + instruction->operand.size;
 }
 
-struct holder function_frame_address(const struct function *function, size_t position)
+struct storage function_frame_address(const struct function *function, size_t position)
 {
 	struct binary *binary = function->binary;
 	uint64_t address = function_address(function, position);
@@ -143,11 +212,11 @@ struct holder function_frame_address(const struct function *function, size_t pos
 		binary->unwind_tables = dwarf_getcfi_elf(binary->image.elf);
 	if (dwarf_cfi_addrframe(binary->unwind_tables, address, &frame) &&
 	    dwarf_cfi_addrframe(dwarf_getcfi(binary->debug_info->dwarf), address, &frame))
-		return (struct holder){ NO_REGISTER };
+		return (struct storage){ NO_REGISTER };
 	if (dwarf_frame_cfa(frame, &ops, &count) || count != 1 || ops->atom != DW_OP_bregx ||
 	    ops->number >= REGISTER_COUNT)
-		return (struct holder){ NO_REGISTER };
-	return (struct holder){ (int)ops->number, true, (int64_t)ops->number2 };
+		return (struct storage){ NO_REGISTER };
+	return (struct storage){ (int)ops->number, true, (int64_t)ops->number2 };
 }
 
 const char *function_callee_name(const struct function *function, size_t position)
@@ -162,7 +231,7 @@ Dwarf_Die *function_callee(const struct function *function, size_t position)
 {
 	uint64_t target = function->instructions.items[position].target;
 	const char *name = function_callee_name(function, position);
-	const struct unit *unit = NULL;
+	const struct compile_unit *unit = NULL;
 
 	/* A stub belongs to no unit, and looking for one would read the head of them all. */
 	if (name && !strstr(name, "@plt"))

@@ -8,20 +8,20 @@
 #include "util/symbol/unit.h"
 
 /* Where a value is: a register, or the stack slot at a register plus an offset. */
-struct holder {
+struct storage {
 	int base;
 	bool is_slot;
 	int64_t offset;
 };
 
-static inline bool holder_equal(struct holder a, struct holder b)
+static inline bool storage_equal(struct storage a, struct storage b)
 {
 	return a.base == b.base && a.is_slot == b.is_slot && a.offset == b.offset;
 }
 
 struct function {
 	struct binary *binary;
-	const struct unit *unit;
+	const struct compile_unit *unit;
 	Dwarf_Die die;
 	enum source_language language;
 	uint64_t entry;
@@ -57,13 +57,13 @@ int function_stored(const struct function *function, size_t position);
 
 /* Whether @operand is a plain stack slot, and which. */
 bool function_slot(const struct function *function, const struct memory_operand *operand,
-		   struct holder *slot);
+		   struct storage *slot);
 
 /* Whether the instruction at @position plainly writes to a byte of @slot. */
-bool function_overwrites(const struct function *function, size_t position, struct holder slot);
+bool function_overwrites(const struct function *function, size_t position, struct storage slot);
 
 /* The frame address at @position, as a register and an offset; NO_REGISTER if it is unknown. */
-struct holder function_frame_address(const struct function *function, size_t position);
+struct storage function_frame_address(const struct function *function, size_t position);
 
 /* The symbol that the call at @position enters, or NULL. */
 const char *function_callee_name(const struct function *function, size_t position);

@@ -1,6 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Decides whether an offset from a typed pointer still lies in an object of that type. */
-#include "util/symbol/data.h"
+/*
+ * Decides whether an offset from a typed pointer still lies in an object of that type. Given
+ * `struct stats { long hits, misses; long cells[4]; } *p`, which is 48 bytes:
+ *
+ *	p + 8		p->misses
+ *	p + 16 + 8 * i	p->cells[i]: the stride is that of an array inside
+ *	p + 8 + 48 * i	p[i].misses: the stride is that of the type
+ *	p + 8 + 5 * i	nothing
+ */
+#include "util/symbol/dataflow/pointer_target.h"
+
+#include <assert.h>
 
 #include "util/symbol/types/type_walk.h"
 
@@ -61,6 +71,7 @@ bool pointer_target_settle(struct pointer_target *target, uint32_t size)
 	int64_t rest = (int64_t)target->offset % (int64_t)type->size;
 
 	target->offset = rest < 0 ? type->size + rest : (uint64_t)rest;
+	assert(target->offset < type->size);
 	target->in_array = true;
 	return (stride && type->member_count) || fits_scalar(target, size);
 }

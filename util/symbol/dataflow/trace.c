@@ -1,5 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A backward dataflow analysis, made on demand for one register. To learn what the last
+ * instruction here accesses,
+ *
+ *	mov  rax, [rdi + 16]	DWARF: rdi is `struct server *s`
+ *	shl  rsi, 5
+ *	lock inc [rax + rsi + 8]
+ *
+ * it asks for rax and rsi. rax was loaded from a member, so it has that member's pointer type. rsi
+ * is an unknown number times 32. The sum is a `struct stats`, plus 8, plus a multiple of 32.
+ *
+ * Where paths join, their values are merged (value.h). A question that leads back to itself has
+ * gone round a loop: it is answered with BASE_ITSELF, and the merge turns the loop's step into a
+ * stride.
+ */
 #include "util/symbol/dataflow/trace.h"
+
+#include <assert.h>
 
 #include "util/base/scoped.h"
 
@@ -8,35 +25,35 @@ enum {
 	MAX_STEPS = 6000,
 };
 
-/* What is in @holder just before the instruction at @position? */
+/* What is in @storage just before the instruction at @position? */
 struct query {
-	struct holder holder;
+	struct storage storage;
 	size_t position;
 };
 
 struct tracer {
-	const struct evidence *evidence;
+	const struct code_facts *facts;
 	const struct function *function;
-	/* Pass over pointers to single values, in the hope of the struct that they point into. */
+	/* Go on past a `long *` and the like, to find the struct that it points into. */
 	bool wants_record;
 	struct query open[MAX_OPEN_QUERIES];
 	size_t open_count, steps;
 };
 
 struct search {
-	struct holder holder;
+	struct storage storage;
 	ARRAY(size_t) pending;
 	bool *seen;
 	bool has_result;
 	struct value result;
 };
 
-static struct value trace(struct tracer *tracer, struct holder holder, size_t position);
+static struct value trace(struct tracer *tracer, struct storage storage, size_t position);
 
 static struct value trace_register(struct tracer *tracer, int number, size_t position)
 {
 	return number == NO_REGISTER ? (struct value){ 0 } :
-				       trace(tracer, (struct holder){ number }, position);
+				       trace(tracer, (struct storage){ number }, position);
 }
 
 static bool is_wanted(const struct tracer *tracer, const struct value *value)
@@ -54,8 +71,8 @@ static struct value trace_base(struct tracer *tracer, const struct formula *form
 	if (formula->from_ip || formula->from_thread_pointer)
 		constant.base = formula->from_ip ? BASE_IMAGE : BASE_THREAD;
 	if (formula->base != NO_REGISTER)
-		local = evidence_in_frame(tracer->evidence, position, formula->base,
-					  formula->displacement);
+		local = code_facts_in_frame(tracer->facts, position, formula->base,
+					    formula->displacement);
 	if (local.base == BASE_OBJECT)
 		return local;
 	return value_add(trace_register(tracer, formula->base, position), constant);
@@ -92,12 +109,12 @@ static struct value trace_load(struct tracer *tracer, size_t position)
 	const struct memory_operand *operand =
 		&tracer->function->instructions.items[position].operand;
 	bool wants_record = tracer->wants_record;
-	struct holder slot;
+	struct storage slot;
 
 	if (operand->size != tracer->function->binary->image.address_size)
 		return value_unknown(0);
 	tracer->wants_record = false;
-	struct value loaded = evidence_loaded(tracer->evidence, trace_operand(tracer, position));
+	struct value loaded = code_facts_loaded(tracer->facts, trace_operand(tracer, position));
 
 	tracer->wants_record = wants_record;
 	if (is_wanted(tracer, &loaded) || !function_slot(tracer->function, operand, &slot))
@@ -112,11 +129,10 @@ static struct value trace_call(struct tracer *tracer, size_t position)
 	const struct instruction_set *set = function->binary->instruction_set;
 
 	if (!callee)
-		return evidence_tls_call(tracer->evidence,
-					 trace_register(tracer, set->argument_register, position));
-	return evidence_pointer(
-		tracer->evidence,
-		type_of(tracer->evidence->variables->types, callee, function->language),
+		return code_facts_tls_call(
+			tracer->facts, trace_register(tracer, set->argument_register, position));
+	return code_facts_pointer(
+		tracer->facts, type_of(tracer->facts->variables->types, callee, function->language),
 		ORIGIN_RESULT, die_text(callee, DW_AT_name));
 }
 
@@ -150,23 +166,23 @@ static struct value register_after(struct tracer *tracer, int number, size_t pos
 					     trace_formula(tracer, &effect->value, position);
 }
 
-/* False if the instruction at @position leaves @holder as it is. */
-static bool value_after(struct tracer *tracer, struct holder holder, size_t position,
+/* False if the instruction at @position leaves @storage as it is. */
+static bool value_after(struct tracer *tracer, struct storage storage, size_t position,
 			struct value *value)
 {
 	const struct instruction *instruction = &tracer->function->instructions.items[position];
 
 	*value = value_unknown(0);
-	if (function_changes(tracer->function, position) >> holder.base & 1) {
-		if (!holder.is_slot)
-			*value = register_after(tracer, holder.base, position);
+	if (function_changes(tracer->function, position) >> storage.base & 1) {
+		if (!storage.is_slot)
+			*value = register_after(tracer, storage.base, position);
 		return true;
 	}
-	if (!holder.is_slot || !function_overwrites(tracer->function, position, holder))
+	if (!storage.is_slot || !function_overwrites(tracer->function, position, storage))
 		return false;
 	int stored = function_stored(tracer->function, position);
 
-	if (stored != NO_REGISTER && instruction->operand.address.displacement == holder.offset)
+	if (stored != NO_REGISTER && instruction->operand.address.displacement == storage.offset)
 		*value = trace_register(tracer, stored, position);
 	return true;
 }
@@ -189,7 +205,7 @@ static void step_over(struct tracer *tracer, struct search *search, size_t posit
 	if (search->seen[position])
 		return;
 	search->seen[position] = true;
-	if (!value_after(tracer, search->holder, position, &value))
+	if (!value_after(tracer, search->storage, position, &value))
 		ARRAY_PUSH(&search->pending, position);
 	else
 		add_result(search, is_unknown(&value) ? value_unknown(position + 1) : value);
@@ -201,15 +217,15 @@ static void step_back(struct tracer *tracer, struct search *search, size_t posit
 	const struct address_span *jumps = function->jumps.list.items;
 	struct value variable = value_unknown(0);
 
-	if (!search->holder.is_slot)
-		variable = evidence_in_register(tracer->evidence, position, search->holder.base);
+	if (!search->storage.is_slot)
+		variable = code_facts_in_register(tracer->facts, position, search->storage.base);
 	if (is_wanted(tracer, &variable)) {
 		add_result(search, variable);
 		return;
 	}
 	if (function_address(function, position) == function->entry)
 		add_result(search,
-			   value_unknown(search->holder.is_slot ? 0 : ~search->holder.base));
+			   value_unknown(search->storage.is_slot ? 0 : ~search->storage.base));
 	else if (function_falls_into(function, position))
 		step_over(tracer, search, position - 1);
 	for (size_t at = spans_after(&function->jumps, position);
@@ -220,24 +236,24 @@ static void step_back(struct tracer *tracer, struct search *search, size_t posit
 			step_over(tracer, search, *jump);
 }
 
-static bool is_open(const struct tracer *tracer, struct holder holder, size_t position)
+static bool is_open(const struct tracer *tracer, struct storage storage, size_t position)
 {
 	for (const struct query *query = tracer->open; query < tracer->open + tracer->open_count;
 	     query++)
-		if (query->position == position && holder_equal(query->holder, holder))
+		if (query->position == position && storage_equal(query->storage, storage))
 			return true;
 	return false;
 }
 
-static struct value trace(struct tracer *tracer, struct holder holder, size_t position)
+static struct value trace(struct tracer *tracer, struct storage storage, size_t position)
 {
-	struct search search = { holder };
+	struct search search = { storage };
 
-	if (is_open(tracer, holder, position))
+	if (is_open(tracer, storage, position))
 		return (struct value){ BASE_ITSELF };
 	if (tracer->open_count == MAX_OPEN_QUERIES || tracer->steps > MAX_STEPS)
 		return value_unknown(0);
-	tracer->open[tracer->open_count++] = (struct query){ holder, position };
+	tracer->open[tracer->open_count++] = (struct query){ storage, position };
 	search.seen = xcalloc(tracer->function->instructions.count, sizeof(bool));
 	ARRAY_PUSH(&search.pending, position);
 	while (search.pending.count && tracer->steps++ <= MAX_STEPS)
@@ -247,21 +263,22 @@ static struct value trace(struct tracer *tracer, struct holder holder, size_t po
 	free(search.seen);
 	ARRAY_FREE(&search.pending);
 	tracer->open_count--;
+	assert(tracer->open[tracer->open_count].position == position);
 	return complete ? search.result : value_unknown(0);
 }
 
-struct value trace_content(const struct evidence *evidence, int number, size_t position)
+struct value trace_content(const struct code_facts *facts, int number, size_t position)
 {
-	return trace_register(&(struct tracer){ evidence, evidence->function }, number, position);
+	return trace_register(&(struct tracer){ facts, facts->function }, number, position);
 }
 
-struct value trace_address(const struct evidence *evidence, size_t position)
+struct value trace_address(const struct code_facts *facts, size_t position)
 {
-	struct tracer tracer = { evidence, evidence->function, .wants_record = true };
+	struct tracer tracer = { facts, facts->function, .wants_record = true };
 	struct value address = trace_operand(&tracer, position);
 
 	if (address.base != BASE_ZERO && address.base != BASE_ITSELF)
 		return address;
-	tracer = (struct tracer){ evidence, evidence->function };
+	tracer = (struct tracer){ facts, facts->function };
 	return trace_operand(&tracer, position);
 }

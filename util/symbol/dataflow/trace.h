@@ -6,10 +6,10 @@
  */
 #pragma once
 
-#include "util/symbol/dataflow/evidence.h"
+#include "util/symbol/dataflow/code_facts.h"
 
 /* What register @number holds before the instruction at @position. */
-struct value trace_content(const struct evidence *evidence, int number, size_t position);
+struct value trace_content(const struct code_facts *facts, int number, size_t position);
 
 /* The address of the memory operand of the instruction at @position. */
-struct value trace_address(const struct evidence *evidence, size_t position);
+struct value trace_address(const struct code_facts *facts, size_t position);

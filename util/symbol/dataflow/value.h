@@ -2,7 +2,7 @@
 /* What is known of a register's content: a base, plus @offset, plus some multiple of @stride. */
 #pragma once
 
-#include "util/symbol/data.h"
+#include "util/symbol/dataflow/pointer_target.h"
 
 enum value_base {
 	BASE_ZERO, /* a plain number; with a stride of 1, anything at all */
@@ -17,7 +17,8 @@ struct value {
 	enum value_base base;
 	uint64_t offset; /* wraps, as the register does */
 	int64_t stride;
-	uint64_t unknown; /* values that share this, unless it is 0, have the same multiple */
+	/* Which unknown number the stride multiplies, so that i + 2 * i gives 3 * i; or 0. */
+	uint64_t unknown;
 	struct pointed_object object; /* for BASE_OBJECT */
 };
 

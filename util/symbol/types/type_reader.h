@@ -26,8 +26,4 @@ const struct data_type *type_pointee(struct type_reader *reader, const struct da
 const struct data_type *type_parameter(struct type_reader *reader, Dwarf_Die *owner,
 				       enum source_language language);
 
-/* For type_reader.c. */
-const char *type_name(struct type_reader *reader, Dwarf_Die *die, enum source_language language);
-void type_read_members(struct type_reader *reader, Dwarf_Die *die, struct data_type *type);
-
 void type_reader_fini(struct type_reader *reader);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/types/type_walk.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 enum {
@@ -80,6 +81,7 @@ static bool walk_part(struct walker *walker, const struct data_type *type, uint6
 	bool go_on = type->kind == TYPE_ARRAY ? walk_elements(walker, type, offset, size) :
 						walk_members(walker, type, offset, size);
 
+	assert(walker->depth > 0 && walker->depth <= MAX_STEPS);
 	walker->depth--;
 	return go_on;
 }

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/types/variables.h"
 
+#include "util/symbol/debug_info.h"
 #include "util/symbol/frames.h"
 #include "util/symbol/standard_library.h"
-#include "util/symbol/types/variable_units.h"
 
 struct known_variable {
 	uint64_t key; /* the address of its symbol's entry */
 	struct variable *variable;
 };
 
-static Dwarf_Die *find_by_name(const struct unit *unit, const struct symtab_entry *entry,
+static Dwarf_Die *find_by_name(const struct compile_unit *unit, const struct symtab_entry *entry,
 			       Dwarf_Die *found)
 {
 	Dwarf_Die root = unit->root;
@@ -35,7 +35,7 @@ static Dwarf_Die *find_entry(const struct variable_query *query, uint64_t addres
 			     const struct symtab_entry *entry, Dwarf_Die *room)
 {
 	struct debug_info *info = binary_debug_info(query->binary);
-	const struct unit *unit = query->likely_unit;
+	const struct compile_unit *unit = query->likely_unit;
 	struct linked_variable linked = { entry->name, address, query->is_tls };
 	Dwarf_Die *die = unit ? unit_find_variable(unit, &linked) : NULL;
 

@@ -3,9 +3,18 @@
 #pragma once
 
 #include "util/symbol/binary.h"
-#include "util/symbol/data.h"
 #include "util/symbol/types/type_reader.h"
 #include "util/symbol/unit.h"
+
+struct variable {
+	const char *name, *module;
+	const char *declaration, *declared_at; /* or NULL */
+	const struct data_type *type; /* or NULL */
+	uint64_t address, size; /* in its binary, or in that binary's thread-local block */
+	struct declaration_site declared;
+	uint32_t alignment; /* that its declaration or type asks for; 0 without DWARF */
+	bool is_library; /* the linker's, a runtime's or a system library's */
+};
 
 struct variables {
 	struct type_reader *types;
@@ -15,7 +24,7 @@ struct variables {
 struct variable_query {
 	struct binary *binary;
 	bool is_tls; /* addresses are then offsets in the binary's block */
-	const struct unit *likely_unit; /* is asked first; may be NULL */
+	const struct compile_unit *likely_unit; /* is asked first; may be NULL */
 };
 
 /* The first variable that has a byte from @from up to @to, or NULL. */

@@ -2,7 +2,8 @@
 /* From typed objects to names: the byte map of a line, and the member that an access uses. */
 #pragma once
 
-#include "util/analysis/naming/naming_objects.h"
+#include "util/analysis/naming/access_place.h"
+#include "util/analysis/naming/line_objects.h"
 
 /* Sets the members of @data, with the holes between them. */
 void line_members_list(const struct line_objects *line, struct line_data *data);

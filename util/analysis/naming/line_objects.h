@@ -2,7 +2,7 @@
 /* The objects that a line's accesses fall in, and which of their bytes have a known type. */
 #pragma once
 
-#include "util/analysis/naming/naming.h"
+#include "util/analysis/naming/line_use.h"
 #include "util/base/scoped.h"
 #include "util/heap/ownership.h"
 #include "util/symbol/data.h"
@@ -26,7 +26,7 @@ struct object_part {
 	uint64_t size;
 	const char *name; /* of a variable; without one, its members are named after its type */
 	const struct data_type *type; /* NULL for a variable that is only a symbol */
-	uint64_t first_ns, last_ns; /* if only pointers tell of it: when they were seen to */
+	uint64_t first_ns, last_ns; /* if it is known only from pointers: when those were used */
 };
 
 struct located_access {
@@ -70,14 +70,6 @@ static inline bool covers_offset(int64_t start, uint64_t size, int64_t offset)
 	return offset >= start && (uint64_t)offset - start < size;
 }
 
-/* Each places the accesses that it can, and leaves those that are placed. Call in this order. */
-void line_objects_add_variables(struct line_objects *line);
-void line_objects_add_blocks(struct line_objects *line);
-void line_objects_add_pointed(struct line_objects *line);
-
-/* Whether @part has, where @access lies, the type that the access's own pointer points to. */
-bool part_agrees(const struct object_part *part, const struct located_access *access);
-
-/* Adds a part for the whole of a block: one object, or an array of them. */
-void line_objects_add_typed_block(struct line_objects *line, size_t object, struct block_type typed,
-				  const char *found_by);
+/* Fills in the objects and parts, and places each access in them. */
+void line_objects_find(struct line_objects *line);
+void line_objects_fini(struct line_objects *line);

@@ -7,27 +7,27 @@
 #include "util/symbol/types/variables.h"
 
 /* A function, and the means to look up what it refers to. */
-struct evidence {
+struct code_facts {
 	struct function *function;
 	struct variables *variables;
 };
 
 /* A pointer to what @pointer's type points to; unknown unless that has a size. */
-struct value evidence_pointer(const struct evidence *evidence, const struct data_type *pointer,
-			      enum pointer_origin origin, const char *name);
+struct value code_facts_pointer(const struct code_facts *facts, const struct data_type *pointer,
+				enum pointer_origin origin, const char *name);
 
 /* The variable that register @base holds at @position; of several, that with the largest target. */
-struct value evidence_in_register(const struct evidence *evidence, size_t position, int base);
+struct value code_facts_in_register(const struct code_facts *facts, size_t position, int base);
 
 /* The address @base + @offset, if a variable of the function lies there at @position. */
-struct value evidence_in_frame(const struct evidence *evidence, size_t position, int base,
-			       int64_t offset);
+struct value code_facts_in_frame(const struct code_facts *facts, size_t position, int base,
+				 int64_t offset);
 
 /* What a pointer-sized load from @address gives. */
-struct value evidence_loaded(const struct evidence *evidence, struct value address);
+struct value code_facts_loaded(const struct code_facts *facts, struct value address);
 
 /* What __tls_get_addr() returns for @argument. */
-struct value evidence_tls_call(const struct evidence *evidence, struct value argument);
+struct value code_facts_tls_call(const struct code_facts *facts, struct value argument);
 
 /* Turns an offset from the thread pointer into one in the program's thread-local block. */
-struct value evidence_in_tls(const struct evidence *evidence, struct value address);
+struct value code_facts_in_tls(const struct code_facts *facts, struct value address);

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/symbol/dataflow/evidence.h"
+#include "util/symbol/dataflow/code_facts.h"
 
 #include "util/symbol/types/type_walk.h"
 
-struct value evidence_pointer(const struct evidence *evidence, const struct data_type *pointer,
-			      enum pointer_origin origin, const char *name)
+struct value code_facts_pointer(const struct code_facts *facts, const struct data_type *pointer,
+				enum pointer_origin origin, const char *name)
 {
 	if (!pointer || pointer->kind != TYPE_POINTER)
 		return value_unknown(0);
-	const struct data_type *type = type_pointee(evidence->variables->types, pointer);
+	const struct data_type *type = type_pointee(facts->variables->types, pointer);
 
 	if (!type->size)
 		return value_unknown(0);
@@ -19,16 +19,16 @@ struct value evidence_pointer(const struct evidence *evidence, const struct data
 					   .may_be_array = !name || strcmp(name, "this") != 0 } };
 }
 
-static const struct data_type *type_of_local(const struct evidence *evidence, struct local *local)
+static const struct data_type *type_of_local(const struct code_facts *facts, struct local *local)
 {
-	return type_of(evidence->variables->types, &local->die, evidence->function->language);
+	return type_of(facts->variables->types, &local->die, facts->function->language);
 }
 
-static struct value value_of_local(const struct evidence *evidence, struct local *local)
+static struct value value_of_local(const struct code_facts *facts, struct local *local)
 {
-	const struct data_type *type = type_of_local(evidence, local);
-	struct value value = evidence_pointer(evidence, type_scalar_at(type, local->piece_offset),
-					      ORIGIN_VARIABLE, die_text(&local->die, DW_AT_name));
+	const struct data_type *type = type_of_local(facts, local);
+	struct value value = code_facts_pointer(facts, type_scalar_at(type, local->piece_offset),
+						ORIGIN_VARIABLE, die_text(&local->die, DW_AT_name));
 
 	value.offset = -(uint64_t)local->offset;
 	/* Such a pointer is often to a member of what the register really points to. */
@@ -37,16 +37,16 @@ static struct value value_of_local(const struct evidence *evidence, struct local
 	return value;
 }
 
-struct value evidence_in_register(const struct evidence *evidence, size_t position, int base)
+struct value code_facts_in_register(const struct code_facts *facts, size_t position, int base)
 {
-	uint64_t address = function_address(evidence->function, position);
+	uint64_t address = function_address(facts->function, position);
 	struct value best = value_unknown(0);
 
-	ARRAY_FOR_EACH(local, &evidence->function->locals.list) {
+	ARRAY_FOR_EACH(local, &facts->function->locals.list) {
 		if (local->base != base || local->in_memory || address < local->start ||
 		    address >= local->end)
 			continue;
-		struct value value = value_of_local(evidence, local);
+		struct value value = value_of_local(facts, local);
 
 		if (value.base == BASE_OBJECT &&
 		    (best.base != BASE_OBJECT || value.object.type->size > best.object.type->size))
@@ -55,11 +55,11 @@ struct value evidence_in_register(const struct evidence *evidence, size_t positi
 	return best;
 }
 
-static struct value address_of_local(const struct evidence *evidence, struct local *local,
+static struct value address_of_local(const struct code_facts *facts, struct local *local,
 				     uint64_t offset)
 {
-	const struct instruction_set *set = evidence->function->binary->instruction_set;
-	const struct data_type *type = type_of_local(evidence, local);
+	const struct instruction_set *set = facts->function->binary->instruction_set;
+	const struct data_type *type = type_of_local(facts, local);
 	bool on_stack = local->base == FRAME_ADDRESS || local->base == set->stack_pointer ||
 			local->base == set->frame_pointer;
 
@@ -73,13 +73,13 @@ static struct value address_of_local(const struct evidence *evidence, struct loc
 					   .is_local = on_stack && !local->piece_size } };
 }
 
-struct value evidence_in_frame(const struct evidence *evidence, size_t position, int base,
-			       int64_t offset)
+struct value code_facts_in_frame(const struct code_facts *facts, size_t position, int base,
+				 int64_t offset)
 {
-	const struct function *function = evidence->function;
+	const struct function *function = facts->function;
 	const struct instruction_set *set = function->binary->instruction_set;
 	uint64_t address = function_address(function, position);
-	struct holder frame = { NO_REGISTER };
+	struct storage frame = { NO_REGISTER };
 
 	if (base == set->stack_pointer || base == set->frame_pointer)
 		frame = function_frame_address(function, position);
@@ -90,7 +90,7 @@ struct value evidence_in_frame(const struct evidence *evidence, size_t position,
 		if (!local->in_memory || (local->base != base && !from_frame) ||
 		    address < local->start || address >= local->end || offset < (int64_t)start)
 			continue;
-		struct value value = address_of_local(evidence, local, offset - start);
+		struct value value = address_of_local(facts, local, offset - start);
 
 		if (value.base == BASE_OBJECT)
 			return value;
@@ -98,17 +98,17 @@ struct value evidence_in_frame(const struct evidence *evidence, size_t position,
 	return value_unknown(0);
 }
 
-static const struct relocation *relocation_at(const struct evidence *evidence, struct value address)
+static const struct relocation *relocation_at(const struct code_facts *facts, struct value address)
 {
 	if (address.base != BASE_IMAGE || address.stride)
 		return NULL;
-	return relocations_find(binary_relocations(evidence->function->binary), address.offset);
+	return relocations_find(binary_relocations(facts->function->binary), address.offset);
 }
 
 /* Position-independent code reaches variables through slots that the dynamic linker fills. */
-static struct value loaded_from_slot(const struct evidence *evidence, struct value address)
+static struct value loaded_from_slot(const struct code_facts *facts, struct value address)
 {
-	const struct relocation *slot = relocation_at(evidence, address);
+	const struct relocation *slot = relocation_at(facts, address);
 
 	if (!slot || !slot->is_local || slot->kind == RELOCATION_OTHER ||
 	    slot->kind == RELOCATION_TLS_MODULE)
@@ -117,24 +117,24 @@ static struct value loaded_from_slot(const struct evidence *evidence, struct val
 			       slot->value };
 }
 
-struct value evidence_tls_call(const struct evidence *evidence, struct value argument)
+struct value code_facts_tls_call(const struct code_facts *facts, struct value argument)
 {
-	const struct relocation *module = relocation_at(evidence, argument);
+	const struct relocation *module = relocation_at(facts, argument);
 
 	if (!module || module->kind != RELOCATION_TLS_MODULE || !module->is_local)
 		return value_unknown(0);
 	if (*module->name)
 		return (struct value){ BASE_TLS, module->value };
 	struct cursor offset =
-		elf_file_bytes_at(&evidence->function->binary->image, argument.offset + 8);
+		elf_file_bytes_at(&facts->function->binary->image, argument.offset + 8);
 
 	return (struct value){ BASE_TLS, cursor_u64(&offset) };
 }
 
 /* The block ends at the thread pointer on x86-64; on AArch64 it follows a header of 16 bytes. */
-struct value evidence_in_tls(const struct evidence *evidence, struct value address)
+struct value code_facts_in_tls(const struct code_facts *facts, struct value address)
 {
-	const struct elf_file *image = &evidence->function->binary->image;
+	const struct elf_file *image = &facts->function->binary->image;
 
 	ARRAY_FOR_EACH(segment, &image->segments) {
 		uint64_t alignment = MAX(segment->p_align, 1);
@@ -150,46 +150,45 @@ struct value evidence_in_tls(const struct evidence *evidence, struct value addre
 	return address;
 }
 
-static struct value loaded_from_object(const struct evidence *evidence,
-				       const struct pointed_object *holder, uint64_t offset,
+static struct value loaded_from_object(const struct code_facts *facts,
+				       const struct pointed_object *object, uint64_t offset,
 				       int64_t stride)
 {
-	struct pointer_target target = { *holder, offset, stride };
-	uint32_t size = evidence->function->binary->image.address_size;
+	struct pointer_target target = { *object, offset, stride };
+	uint32_t size = facts->function->binary->image.address_size;
 
 	if (!pointer_target_settle(&target, size))
 		return value_unknown(0);
-	bool is_member = !holder->is_local && type_is_record(type_innermost(holder->type));
+	bool is_member = !object->is_local && type_is_record(type_innermost(object->type));
 
-	return evidence_pointer(evidence, type_scalar_at(target.object.type, target.offset),
-				is_member ? ORIGIN_MEMBER : holder->origin,
-				is_member ? type_innermost(holder->type)->name : holder->name);
+	return code_facts_pointer(facts, type_scalar_at(target.object.type, target.offset),
+				  is_member ? ORIGIN_MEMBER : object->origin,
+				  is_member ? type_innermost(object->type)->name : object->name);
 }
 
-struct value evidence_loaded(const struct evidence *evidence, struct value address)
+struct value code_facts_loaded(const struct code_facts *facts, struct value address)
 {
-	struct function *function = evidence->function;
+	struct function *function = facts->function;
 
 	/* On x86-64 the thread pointer points to a copy of itself. */
 	if (address.base == BASE_THREAD && !address.offset && !address.stride &&
 	    function->binary->image.machine == EM_X86_64)
 		return address;
 	if (address.base == BASE_OBJECT)
-		return loaded_from_object(evidence, &address.object, address.offset,
-					  address.stride);
-	address = evidence_in_tls(evidence, address);
+		return loaded_from_object(facts, &address.object, address.offset, address.stride);
+	address = code_facts_in_tls(facts, address);
 	if (address.base != BASE_IMAGE && address.base != BASE_TLS &&
 	    (address.base != BASE_ZERO || !function->binary->image.is_fixed))
 		return value_unknown(0);
 	struct variable_query query = { function->binary, address.base == BASE_TLS,
 					function->unit };
 	const struct variable *variable =
-		variables_first(evidence->variables, &query, address.offset, address.offset + 1);
+		variables_first(facts->variables, &query, address.offset, address.offset + 1);
 
 	if (!variable || !variable->type)
-		return variable ? value_unknown(0) : loaded_from_slot(evidence, address);
-	struct pointed_object holder = { variable->type, ORIGIN_VARIABLE, variable->name, true };
+		return variable ? value_unknown(0) : loaded_from_slot(facts, address);
+	struct pointed_object object = { variable->type, ORIGIN_VARIABLE, variable->name, true };
 
-	return loaded_from_object(evidence, &holder, address.offset - variable->address,
+	return loaded_from_object(facts, &object, address.offset - variable->address,
 				  address.stride);
 }
