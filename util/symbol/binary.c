@@ -238,6 +238,7 @@ static void read_debug_info(struct binary *binary)
 		debug_info_free(binary->debug_info);
 		binary->debug_info = NULL;
 	}
+	binary->types = (struct type_reader){ &binary->context->arena, binary->debug_info };
 }
 
 struct debug_info *binary_debug_info(struct binary *binary)
@@ -252,6 +253,7 @@ void binary_free(struct binary *binary)
 {
 	if (!binary)
 		return;
+	type_reader_fini(&binary->types);
 	debug_info_free(binary->debug_info);
 	dwarf_cfi_end(binary->unwind_tables);
 	relocations_fini(&binary->relocations);

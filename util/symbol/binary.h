@@ -12,6 +12,7 @@
 #include "util/symbol/store/locate.h"
 #include "util/symbol/symbol.h"
 #include "util/symbol/symtab.h"
+#include "util/symbol/types/type_reader.h"
 
 /* What all binaries of a recording share. */
 struct binary_context {
@@ -40,6 +41,7 @@ struct binary {
 	const struct instruction_set *instruction_set; /* or NULL */
 	struct symtab symtab, tls;
 	struct debug_info *debug_info;
+	struct type_reader types; /* for the entries of @debug_info */
 	Dwarf_CFI *unwind_tables; /* from .eh_frame; NULL until first needed */
 	struct relocations relocations;
 	bool relocations_read, symtab_read, debug_file_sought, debug_info_read;

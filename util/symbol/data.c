@@ -8,7 +8,6 @@
 struct data_reader {
 	struct symbols *symbols;
 	struct placements *placements;
-	struct type_reader types;
 	struct variables variables;
 	struct function function; /* the latest that was needed */
 	struct hash_table operands, calls;
@@ -37,14 +36,11 @@ struct data_reader *data_reader_new(struct symbols *symbols)
 
 	reader->symbols = symbols;
 	reader->placements = symbols_placements(symbols);
-	reader->types.arena = &reader->placements->context.arena;
-	reader->variables.types = &reader->types;
 	return reader;
 }
 
 void data_reader_free(struct data_reader *reader)
 {
-	type_reader_fini(&reader->types);
 	variables_fini(&reader->variables);
 	function_fini(&reader->function);
 	hash_table_fini(&reader->operands);
@@ -195,13 +191,56 @@ struct block_type data_block_type(struct data_reader *reader, const struct block
 	return (struct block_type){ 0 };
 }
 
+/* Each compiler decorates the names of functions in its own way. */
+static enum source_language language_of_symbol(const char *linked)
+{
+	size_t length = strlen(linked);
+	const size_t rust_hash = strlen("17h0123456789abcdefE");
+
+	if (!strncmp(linked, "_R", 2))
+		return LANGUAGE_RUST;
+	if (!strncmp(linked, "_Z", 2)) {
+		const char *suffix = strstr(linked, ".llvm.");
+
+		length = suffix ? (size_t)(suffix - linked) : length;
+		return length > rust_hash && !strncmp(linked + length - rust_hash, "17h", 3) ?
+			       LANGUAGE_RUST :
+			       LANGUAGE_CXX;
+	}
+	return strstr(linked, "_MOD_") || !strncmp(linked, "MAIN__", 6) ? LANGUAGE_FORTRAN :
+									  LANGUAGE_C;
+}
+
 enum source_language data_language(struct data_reader *reader, struct code_address code)
 {
-	const struct compile_unit *unit = unit_of(key_of(reader, code));
+	struct code_key key = key_of(reader, code);
+	const struct compile_unit *unit = unit_of(key);
+
+	if (unit) {
+		Dwarf_Die root = unit->root;
+
+		return die_language(&root, LANGUAGE_C);
+	}
+	if (!key.binary)
+		return LANGUAGE_C;
+	if (!key.binary->image.elf && placements_runs_java(reader->placements, code.mapping))
+		return LANGUAGE_JAVA;
+	if (elf_file_section(&key.binary->image, ".go.buildinfo", NULL))
+		return LANGUAGE_GO;
+	const struct symtab *symtab = binary_symtab(key.binary);
+	const struct address_span *span = spans_find(&symtab->spans, key.address);
+
+	return span ? language_of_symbol(symtab_entry(symtab, span)->name) : LANGUAGE_C;
+}
+
+struct declaration_site data_code_site(struct data_reader *reader, struct code_address code)
+{
+	struct code_key key = key_of(reader, code);
+	const struct compile_unit *unit = unit_of(key);
 
 	if (!unit)
-		return LANGUAGE_C;
+		return (struct declaration_site){ 0 };
 	Dwarf_Die root = unit->root;
 
-	return die_language(&root, LANGUAGE_C);
+	return debug_info_declaration(key.binary->debug_info, &root, &key.binary->context->arena);
 }

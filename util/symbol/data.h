@@ -48,4 +48,8 @@ struct block_request {
 
 struct block_type data_block_type(struct data_reader *reader, const struct block_request *block);
 
+/* By its DWARF; without that, by its symbol, its binary or its runtime. C if nothing says. */
 enum source_language data_language(struct data_reader *reader, struct code_address code);
+
+/* The compiler and the time of build of @code, for the caller to add a path and line to. */
+struct declaration_site data_code_site(struct data_reader *reader, struct code_address code);

@@ -226,6 +226,30 @@ Dwarf_Die *debug_info_variable(struct debug_info *info, const struct elf_file *i
 	return NULL;
 }
 
+struct declaration_site debug_info_declaration(struct debug_info *info, Dwarf_Die *die,
+					       struct arena *arena)
+{
+	struct declaration_site site = { .built_ns = info->file->modified * INT64_C(1000000000) +
+						     info->file->modified_ns };
+	Dwarf_Attribute file;
+	Dwarf_Die root;
+
+	/* The file may be given by the declaration that @die completes, in another unit. */
+	if (!dwarf_cu_die(dwarf_attr_integrate(die, DW_AT_decl_file, &file) ? file.cu : die->cu,
+			  &root, NULL, NULL, NULL, NULL, NULL, NULL))
+		return site;
+	site.producer = die_text(&root, DW_AT_producer);
+	site.line = die_number(die, DW_AT_decl_line, 0);
+	site.column = die_number(die, DW_AT_decl_column, 0);
+	site.path = site.line ? die_file(die, DW_AT_decl_file) : NULL;
+	const char *folder =
+		site.path && site.path[0] != '/' ? die_text(&root, DW_AT_comp_dir) : NULL;
+
+	if (folder && folder[0] == '/')
+		site.path = arena_printf(arena, "%s/%s", folder, site.path);
+	return site;
+}
+
 void debug_info_free(struct debug_info *info)
 {
 	if (!info)

@@ -37,4 +37,8 @@ const struct compile_unit *debug_info_unit_of_code(struct debug_info *info, uint
 Dwarf_Die *debug_info_variable(struct debug_info *info, const struct elf_file *image,
 			       const struct linked_variable *variable);
 
+/* Where the source declares @die. */
+struct declaration_site debug_info_declaration(struct debug_info *info, Dwarf_Die *die,
+					       struct arena *arena);
+
 void debug_info_free(struct debug_info *info);

@@ -80,33 +80,6 @@ const char *die_file(Dwarf_Die *die, unsigned attribute)
 	return dwarf_filesrc(files, position, NULL, NULL);
 }
 
-/* The folder in which the compiler ran for the unit that gives @die its file; or NULL. */
-static const char *compilation_folder(Dwarf_Die *die)
-{
-	Dwarf_Attribute file;
-	Dwarf_Die unit;
-
-	if (!dwarf_attr_integrate(die, DW_AT_decl_file, &file) ||
-	    !dwarf_cu_die(file.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
-		return NULL;
-	return die_text(&unit, DW_AT_comp_dir);
-}
-
-struct declaration_site die_declaration_site(Dwarf_Die *die, struct arena *arena)
-{
-	struct declaration_site site = { die_file(die, DW_AT_decl_file),
-					 die_number(die, DW_AT_decl_line, 0),
-					 die_number(die, DW_AT_decl_column, 0) };
-
-	if (!site.path || !site.line)
-		return (struct declaration_site){ 0 };
-	const char *folder = site.path[0] == '/' ? NULL : compilation_folder(die);
-
-	if (folder && folder[0] == '/')
-		site.path = arena_printf(arena, "%s/%s", folder, site.path);
-	return site;
-}
-
 const char *declaration_site_text(struct declaration_site site, struct arena *arena)
 {
 	return site.path ? arena_printf(arena, "%s:%" PRIu32, basename(site.path), site.line) :

@@ -38,8 +38,6 @@ uint32_t die_alignment(Dwarf_Die *die, uint32_t otherwise);
 /* The source file that @attribute (DW_AT_decl_file or DW_AT_call_file) names, or NULL. */
 const char *die_file(Dwarf_Die *die, unsigned attribute);
 
-struct declaration_site die_declaration_site(Dwarf_Die *die, struct arena *arena);
-
 /* "server.c:31", or NULL. */
 const char *declaration_site_text(struct declaration_site site, struct arena *arena);
 

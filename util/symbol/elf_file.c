@@ -71,6 +71,7 @@ bool elf_file_open(struct elf_file *file, const char *path)
 	elf_version(EV_CURRENT);
 	file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	file->modified = status.st_mtime;
+	file->modified_ns = status.st_mtim.tv_nsec;
 	file->inode = status.st_ino;
 	if (file->elf)
 		elf_cntl(file->elf, ELF_C_FDDONE);

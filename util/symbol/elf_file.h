@@ -17,6 +17,7 @@ struct elf_file {
 	bool is_fixed; /* linked for one address, so its code may hold plain addresses */
 	uint64_t inode;
 	int64_t modified; /* seconds since 1970 */
+	long modified_ns; /* and the rest */
 	ARRAY(GElf_Phdr) segments;
 };
 

@@ -99,6 +99,16 @@ static const struct owner_code *code_of_owner(struct placements *placements, uin
 	return code;
 }
 
+bool placements_runs_java(struct placements *placements, const struct mapping *mapping)
+{
+	if (!mapping->executable || !backing_holds_jit_code(mapping->backing))
+		return false;
+	ARRAY_FOR_EACH(code, &code_of_owner(placements, mapping->owner)->mappings)
+		if (!strcmp(basename((*code)->backing->path), "libjvm.so"))
+			return true;
+	return false;
+}
+
 static uint64_t distance(const struct mapping *a, const struct mapping *b)
 {
 	return a->start > b->start ? a->start - b->start : b->start - a->start;

@@ -28,6 +28,9 @@ struct binary *placements_binary(struct placements *placements, const struct bac
 /* Whether code in such memory can only have been written there by the program itself. */
 bool backing_holds_jit_code(const struct backing *backing);
 
+/* Whether @mapping is code that a Java virtual machine generated. */
+bool placements_runs_java(struct placements *placements, const struct mapping *mapping);
+
 const struct kernel *placements_kernel(struct placements *placements);
 
 void placements_fini(struct placements *placements);

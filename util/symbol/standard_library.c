@@ -27,6 +27,14 @@ bool go_name_is_standard(const char *name)
 	return matches_any(patterns, name);
 }
 
+bool path_is_system_header(const char *path)
+{
+	static const char *const patterns[] = { "/usr/include/*", "/usr/*-linux-*/include/*",
+						"/usr/lib/*/include/*", "*/include/c++/*", NULL };
+
+	return matches_any(patterns, path);
+}
+
 bool variable_is_standard(const char *symbol, const char *module)
 {
 	static const char *const modules[] = {

@@ -21,6 +21,8 @@ struct declaration_site {
 	const char *path; /* as the compiler saw it, after its working folder */
 	uint32_t line;
 	uint32_t column; /* of the name, from 1; 0 if the compiler does not say */
+	const char *producer; /* "GNU C17 12.2.0 -O2", or NULL; may be known without a path */
+	int64_t built_ns; /* when the binary was written, since 1970; likewise */
 };
 
 enum object_kind {
@@ -64,7 +66,8 @@ struct line_object {
 	const char *alloc_function;
 	const char *const *alloc_callers; /* "main server.c:99", innermost first */
 	size_t alloc_caller_count;
-	struct declaration_site declared; /* of a variable */
+	struct declaration_site
+		declared; /* of a variable; of a block, the call that allocates it */
 	/* Its start is a multiple of this in every run, by its type and its allocator or linker. */
 	uint32_t alignment;
 	uint64_t element_size; /* of an array, in its outermost dimension */
@@ -89,7 +92,10 @@ struct line_data {
 	size_t object_count;
 	struct line_member *members; /* by offset; bit-fields and union members may overlap */
 	size_t member_count;
-	const struct access_place *places; /* one for each access, for the advice: see naming.h */
+	const struct access_place
+		*places; /* one for each access, for the advice: see access_place.h */
+	enum source_language
+		language; /* of the code that uses the line, even if nothing is named */
 };
 
 /* Whether the bytes at two offsets in the line lie inside one value that the user cannot pad. */

@@ -154,6 +154,20 @@ static void trust_type_alignment(struct line_objects *line, struct line_object *
 		object->alignment = MAX(object->alignment, type->alignment);
 }
 
+static struct declaration_site allocating_call(struct data_reader *reader,
+					       const struct allocation_site *site)
+{
+	if (!site->frame_count)
+		return (struct declaration_site){ 0 };
+	const struct allocation_frame *frame = &site->frames[site->user];
+	struct declaration_site call = data_code_site(
+		reader, (struct code_address){ frame->code, frame->return_address - 1 });
+
+	call.path = frame->source.path;
+	call.line = frame->source.line;
+	return call;
+}
+
 static struct line_object object_of_block(struct object_sources *sources,
 					  const struct allocation *block,
 					  const struct located_access *access)
@@ -177,6 +191,7 @@ static struct line_object object_of_block(struct object_sources *sources,
 		.alloc_function = site->function,
 		.alloc_callers = site->callers,
 		.alloc_caller_count = site->caller_count,
+		.declared = allocating_call(sources->reader, site),
 		.alignment = allocator_alignment(block),
 	};
 }

@@ -68,6 +68,24 @@ static void publish_objects(const struct line_objects *line, struct line_data *d
 	data->places = places;
 }
 
+/* Programs in every language call C libraries, so C is the answer only if no other is seen. */
+static enum source_language language_of(const struct line_objects *line)
+{
+	size_t votes[LANGUAGE_COUNT] = { 0 };
+	enum source_language best = LANGUAGE_C;
+
+	FOR_EACH_ACCESS(access, line) {
+		enum source_language language =
+			data_language(line->sources->reader, access_code(access));
+
+		if (language == LANGUAGE_C && access->object != NO_POSITION)
+			language = line->objects.items[access->object].language;
+		if (language != LANGUAGE_C && ++votes[language] > votes[best])
+			best = language;
+	}
+	return best;
+}
+
 void naming_describe(struct naming *naming, const struct line_use *use, struct line_detail *detail,
 		     struct arena *arena)
 {
@@ -88,6 +106,7 @@ void naming_describe(struct naming *naming, const struct line_use *use, struct l
 	for (size_t i = 0; i < count; i++)
 		detail->accesses[i].data = line_members_name(&line, &accesses[i], &places[i]);
 	line_members_list(&line, &detail->data);
+	detail->data.language = language_of(&line);
 	publish_objects(&line, &detail->data, places);
 }
 

@@ -146,9 +146,9 @@ static void add_pointer(struct block_uses *uses, struct value pointer, uint64_t 
 static struct value declared_pointer(const struct code_facts *facts, Dwarf_Die *die)
 {
 	const struct data_type *type =
-		type_of(facts->variables->types, die, facts->function->language);
+		type_of(&facts->function->binary->types, die, facts->function->language);
 
-	return code_facts_pointer(facts, type_scalar_at(type, 0), ORIGIN_RESULT, NULL);
+	return value_of_pointer(type_scalar_at(type, 0), ORIGIN_RESULT, NULL);
 }
 
 /* A constructor, or a function like one. */
@@ -239,9 +239,9 @@ static void add_allocator_type(struct block_uses *uses, const struct code_facts 
 	if (!linked || !is_typed_allocator(demangle(linked, &arena)))
 		return;
 	die_follow(die, DW_AT_abstract_origin, &origin);
-	add_use(uses,
-		(struct block_use){ type_parameter(facts->variables->types, &origin, LANGUAGE_RUST),
-				    0, true });
+	add_use(uses, (struct block_use){ type_parameter(&facts->function->binary->types, &origin,
+							 LANGUAGE_RUST),
+					  0, true });
 }
 
 static void follow_from(struct block_uses *uses, const struct code_facts *facts, size_t position)

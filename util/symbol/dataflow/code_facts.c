@@ -3,12 +3,12 @@
 
 #include "util/symbol/types/type_walk.h"
 
-struct value code_facts_pointer(const struct code_facts *facts, const struct data_type *pointer,
-				enum pointer_origin origin, const char *name)
+struct value value_of_pointer(const struct data_type *pointer, enum pointer_origin origin,
+			      const char *name)
 {
 	if (!pointer || pointer->kind != TYPE_POINTER)
 		return value_unknown(0);
-	const struct data_type *type = type_pointee(facts->variables->types, pointer);
+	const struct data_type *type = type_pointee(pointer);
 
 	if (!type->size)
 		return value_unknown(0);
@@ -21,14 +21,14 @@ struct value code_facts_pointer(const struct code_facts *facts, const struct dat
 
 static const struct data_type *type_of_local(const struct code_facts *facts, struct local *local)
 {
-	return type_of(facts->variables->types, &local->die, facts->function->language);
+	return type_of(&facts->function->binary->types, &local->die, facts->function->language);
 }
 
 static struct value value_of_local(const struct code_facts *facts, struct local *local)
 {
 	const struct data_type *type = type_of_local(facts, local);
-	struct value value = code_facts_pointer(facts, type_scalar_at(type, local->piece_offset),
-						ORIGIN_VARIABLE, die_text(&local->die, DW_AT_name));
+	struct value value = value_of_pointer(type_scalar_at(type, local->piece_offset),
+					      ORIGIN_VARIABLE, die_text(&local->die, DW_AT_name));
 
 	value.offset = -(uint64_t)local->offset;
 	/* Such a pointer is often to a member of what the register really points to. */
@@ -161,9 +161,9 @@ static struct value loaded_from_object(const struct code_facts *facts,
 		return value_unknown(0);
 	bool is_member = !object->is_local && type_is_record(type_innermost(object->type));
 
-	return code_facts_pointer(facts, type_scalar_at(target.object.type, target.offset),
-				  is_member ? ORIGIN_MEMBER : object->origin,
-				  is_member ? type_innermost(object->type)->name : object->name);
+	return value_of_pointer(type_scalar_at(target.object.type, target.offset),
+				is_member ? ORIGIN_MEMBER : object->origin,
+				is_member ? type_innermost(object->type)->name : object->name);
 }
 
 struct value code_facts_loaded(const struct code_facts *facts, struct value address)

@@ -13,8 +13,8 @@ struct code_facts {
 };
 
 /* A pointer to what @pointer's type points to; unknown unless that has a size. */
-struct value code_facts_pointer(const struct code_facts *facts, const struct data_type *pointer,
-				enum pointer_origin origin, const char *name);
+struct value value_of_pointer(const struct data_type *pointer, enum pointer_origin origin,
+			      const char *name);
 
 /* The variable that register @base holds at @position; of several, that with the largest target. */
 struct value code_facts_in_register(const struct code_facts *facts, size_t position, int base);

@@ -2,12 +2,12 @@
 #include "util/symbol/dataflow/function.h"
 
 #include "util/base/scoped.h"
+#include "util/code/jump_table.h"
 #include "util/symbol/debug_info.h"
 #include "util/symbol/types/type_reader.h"
 
 enum {
-	MAX_INSTRUCTIONS = 1 << 17,
-	MAX_TABLE_ENTRIES = 2048,
+	MAX_INSTRUCTIONS = 1 << 17
 };
 
 static void decode_range(struct function *function, uint64_t address, uint64_t end)
@@ -41,38 +41,26 @@ static void link_jumps(struct function *function)
 	spans_sort(&function->jumps);
 }
 
-static bool mark(struct function *function, uint64_t address)
+static bool mark_target(void *context, uint64_t address)
 {
+	struct function *function = context;
 	size_t position;
 
 	return function_position(function, address, &position) &&
 	       (function->indirect.is_target[position] = true);
 }
 
-/* A table holds offsets from its own start, or addresses. */
-static void follow_table(struct function *function, uint64_t address)
-{
-	struct cursor offsets = elf_file_bytes_at(&function->binary->image, address);
-	struct cursor pointers = offsets;
-
-	mark(function, address);
-	for (int i = 0; i < MAX_TABLE_ENTRIES && offsets.left; i++)
-		if (!mark(function, address + (int32_t)cursor_u32(&offsets)))
-			break;
-	for (int i = 0; i < MAX_TABLE_ENTRIES && pointers.left; i++)
-		if (!mark(function, cursor_u64(&pointers)))
-			break;
-}
-
 static void follow_constants(struct function *function, const struct instruction *instruction)
 {
-	const struct formula *computed = &instruction->effect.value;
-	const struct formula *accessed = &instruction->operand.address;
+	uint64_t addresses[JUMP_TABLE_MAX_CANDIDATES];
 
-	if (instruction->effect.kind == EFFECT_COMPUTE && computed->base == NO_REGISTER)
-		follow_table(function, computed->displacement);
-	if (instruction->has_operand && accessed->base == NO_REGISTER)
-		follow_table(function, accessed->displacement);
+	for (size_t i = jump_table_candidates(instruction, addresses); i--;) {
+		struct jump_table table = {
+			addresses[i], elf_file_bytes_at(&function->binary->image, addresses[i])
+		};
+
+		jump_table_walk(&table, mark_target, function);
+	}
 }
 
 static bool is_idle(const struct instruction *instruction)

@@ -131,9 +131,8 @@ static struct value trace_call(struct tracer *tracer, size_t position)
 	if (!callee)
 		return code_facts_tls_call(
 			tracer->facts, trace_register(tracer, set->argument_register, position));
-	return code_facts_pointer(
-		tracer->facts, type_of(tracer->facts->variables->types, callee, function->language),
-		ORIGIN_RESULT, die_text(callee, DW_AT_name));
+	return value_of_pointer(type_of(&function->binary->types, callee, function->language),
+				ORIGIN_RESULT, die_text(callee, DW_AT_name));
 }
 
 static struct value trace_sum(struct tracer *tracer, const struct register_sum *sum,

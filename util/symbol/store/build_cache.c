@@ -52,7 +52,8 @@ static void keep(const struct elf_file *file)
 		return;
 	make_parents(path);
 	SCOPED_CLOSE int fd = mkostemp(draft, O_CLOEXEC);
-	const struct timespec times[] = { { file->modified }, { file->modified } };
+	const struct timespec modified = { file->modified, file->modified_ns };
+	const struct timespec times[] = { modified, modified };
 
 	if (fd >= 0 &&
 	    (!file_write_all(fd, bytes, size) || futimens(fd, times) || rename(draft, path)))

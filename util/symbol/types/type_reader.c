@@ -14,6 +14,7 @@ enum {
 };
 
 struct type_link {
+	struct type_reader *reader;
 	Dwarf_Die pointer;
 };
 
@@ -146,7 +147,7 @@ static void add_member(struct type_reader *reader, Dwarf_Die *die, const struct 
 		return;
 	member.name = die_text(die, DW_AT_name);
 	member.type = type_of(reader, die, owner->language);
-	member.declared = die_declaration_site(die, reader->arena);
+	member.declared = debug_info_declaration(reader->info, die, reader->arena);
 	member.size = member.type->size;
 	member.alignment = die_alignment(die, member.type->alignment);
 	member.bit_size = die_number(die, DW_AT_bit_size, 0);
@@ -211,7 +212,8 @@ static bool is_in_library(struct type_reader *reader, Dwarf_Die *die, const stru
 	if (type->language == LANGUAGE_GO)
 		return go_name_is_standard(type->name);
 	if (type->language != LANGUAGE_RUST)
-		return starts_with(type->name, "std::") || starts_with(type->name, "__gnu_cxx::");
+		return starts_with(type->name, "std::") || starts_with(type->name, "__gnu_cxx::") ||
+		       (type->declared.path && path_is_system_header(type->declared.path));
 	scopes_append(&reader->scopes, die, &scope);
 	const char *path = buffer_text(&scope);
 
@@ -270,7 +272,7 @@ static void read_members(struct type_reader *reader, Dwarf_Die *die, struct data
 	type->size = die_number(die, DW_AT_byte_size, 0);
 	if (type->size > TYPE_MAX_SIZE)
 		type->size = 0;
-	type->declared = die_declaration_site(die, reader->arena);
+	type->declared = debug_info_declaration(reader->info, die, reader->arena);
 	type->declared_at = declaration_site_text(type->declared, reader->arena);
 	type->is_library = is_in_library(reader, die, type);
 	DIE_FOR_EACH_CHILD(child, die)
@@ -302,7 +304,7 @@ static void read_pointer(struct type_reader *reader, Dwarf_Die *die, struct data
 	dwarf_diecu(die, &root, &address_size, NULL);
 	make_scalar(type, TYPE_POINTER, address_size);
 	type->pointee = ARENA_NEW(reader->arena, struct type_link, 1);
-	type->pointee->pointer = *die;
+	*type->pointee = (struct type_link){ reader, *die };
 }
 
 static uint64_t dimension_of(Dwarf_Die *subrange)
@@ -409,9 +411,9 @@ const struct data_type *type_of(struct type_reader *reader, Dwarf_Die *owner,
 	return HASH_FIND(&reader->known, struct known_type, &key)->type = type;
 }
 
-const struct data_type *type_pointee(struct type_reader *reader, const struct data_type *pointer)
+const struct data_type *type_pointee(const struct data_type *pointer)
 {
-	return type_of(reader, &pointer->pointee->pointer, pointer->language);
+	return type_of(pointer->pointee->reader, &pointer->pointee->pointer, pointer->language);
 }
 
 const struct data_type *type_parameter(struct type_reader *reader, Dwarf_Die *owner,

@@ -2,11 +2,13 @@
 /* Turns DWARF into struct data_type, each type once. A damaged or cyclic one is TYPE_UNKNOWN. */
 #pragma once
 
+#include "util/symbol/debug_info.h"
 #include "util/symbol/types/scopes.h"
 #include "util/symbol/types/type.h"
 
 struct type_reader {
 	struct arena *arena; /* holds the types */
+	struct debug_info *info;
 	struct hash_table known;
 	struct scopes scopes;
 	int depth;
@@ -20,7 +22,7 @@ const struct data_type *type_of(struct type_reader *reader, Dwarf_Die *owner,
 				enum source_language language);
 
 /* What a TYPE_POINTER points to; never NULL. */
-const struct data_type *type_pointee(struct type_reader *reader, const struct data_type *pointer);
+const struct data_type *type_pointee(const struct data_type *pointer);
 
 /* The first type parameter of a template or generic; never NULL. */
 const struct data_type *type_parameter(struct type_reader *reader, Dwarf_Die *owner,

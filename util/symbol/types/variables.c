@@ -47,10 +47,9 @@ static Dwarf_Die *find_entry(const struct variable_query *query, uint64_t addres
 	return die;
 }
 
-static void add_type(struct variables *variables, struct binary *binary, bool is_tls,
-		     Dwarf_Die *die, struct variable *variable)
+static void add_type(struct binary *binary, bool is_tls, Dwarf_Die *die, struct variable *variable)
 {
-	const struct data_type *type = type_of(variables->types, die, LANGUAGE_C);
+	const struct data_type *type = type_of(&binary->types, die, LANGUAGE_C);
 	const char *name = binary_name_of(binary, die);
 
 	variable->name = name ? name : variable->name;
@@ -61,7 +60,8 @@ static void add_type(struct variables *variables, struct binary *binary, bool is
 	if (macro_part)
 		variable->name = arena_strndup(&binary->context->arena, variable->name,
 					       macro_part - variable->name);
-	variable->declared = die_declaration_site(die, &binary->context->arena);
+	variable->declared =
+		debug_info_declaration(binary->debug_info, die, &binary->context->arena);
 	variable->declared_at = declaration_site_text(variable->declared, &binary->context->arena);
 	if (type->kind == TYPE_UNKNOWN || type->size > variable->size)
 		return;
@@ -90,7 +90,7 @@ static const struct variable *describe(struct variables *variables,
 					      .size = span->end - span->start };
 	known->variable->is_library = variable_is_standard(entry->name, known->variable->module);
 	if (die)
-		add_type(variables, binary, query->is_tls, die, known->variable);
+		add_type(binary, query->is_tls, die, known->variable);
 	return known->variable;
 }
 

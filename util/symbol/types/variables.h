@@ -17,7 +17,6 @@ struct variable {
 };
 
 struct variables {
-	struct type_reader *types;
 	struct hash_table known;
 };
 
