@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/command.h"
 
-#include "cmd/commands.h"
 #include "ui/format/escape.h"
 #include "ui/terminal/pager.h"
 #include "util/base/scoped.h"

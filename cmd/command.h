@@ -10,6 +10,7 @@ enum exit_status {
 	STATUS_FAILED = 1,
 	STATUS_USAGE = 2,
 	STATUS_GATE = 3, /* a --fail-on condition held */
+	STATUS_INCONCLUSIVE = 4, /* --fail-on inconclusive: the recording cannot be judged */
 };
 
 struct invocation {
@@ -40,6 +41,12 @@ extern const struct command c2c_report_command, c2c_diff_command;
 extern const struct command mem_report_command, report_command;
 extern const struct command script_command, inject_command, info_command;
 extern const struct command archive_command, doctor_command;
+
+/* @argv starts at the last word of the command's name. Returns the exit status. */
+int command_execute(const struct command *command, int argc, char **argv, char **command_line);
+
+/* Prints @err and returns the exit status for it. */
+int command_fail(const struct error *err);
 
 /* Prints the warnings to standard error now, and forgets all notes. */
 void command_flush_warnings(struct notes *notes);

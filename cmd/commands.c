@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "cmd/command.h"
 #include "util/base/buffer.h"
 #include "util/base/scoped.h"
 #include "util/base/suggest.h"

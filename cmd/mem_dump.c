@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "util/analysis/mem/source_keys.h"
 #include "util/base/scoped.h"
 #include "util/sample/scan.h"
 
@@ -13,6 +12,7 @@ struct dump {
 	const struct mem_scope *scope;
 	const struct mem_options *options;
 	const char *separator;
+	const struct mem_key *page_size;
 	struct buffer text;
 };
 
@@ -53,7 +53,7 @@ static void add_sample(struct dump *dump, const struct mem_sample *sample)
 		buffer_printf(&dump->text, "0x%016" PRIx64 "%s", sample->phys_addr, gap);
 	if (dump->options->page_size)
 		buffer_printf(&dump->text, "%s%s",
-			      label_data_page_size(dump->names, sample).cell.text, gap);
+			      dump->page_size->label(dump->names, sample).cell.text, gap);
 	buffer_printf(&dump->text, "%" PRIu32 "%s0x%" PRIx64 "%s", sample->weight, gap,
 		      sample->data_src, gap);
 	add_place(dump, sample);
@@ -78,7 +78,8 @@ bool mem_dump(struct mem_names *names, const struct mem_scope *scope,
 	      const struct mem_options *options, struct error *err)
 {
 	const char *separator = options->style.separator;
-	SCOPED(dump) dump = { names, scope, options, separator ? separator : " " };
+	SCOPED(dump) dump = { names, scope, options, separator ? separator : " ",
+			      mem_key_named("data_page_size") };
 	struct scan scan = { .stage = "Printing", .consume = consume, .context = &dump };
 
 	if (!options->style.quiet)

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/command.h"
 #include "cmd/mem_dump.h"
-#include "cmd/mem_output.h"
 #include "cmd/options/filter_options.h"
 #include "cmd/options/input_options.h"
 #include "cmd/options/mem_columns.h"
+#include "cmd/options/output_options.h"
 #include "cmd/options/symbol_options.h"
+#include "ui/mem/mem_browser.h"
+#include "ui/mem/mem_export.h"
 #include "util/analysis/mem/caveats.h"
 #include "util/base/scoped.h"
 
@@ -117,14 +119,21 @@ static bool wants_callers(const struct session *session)
 
 static bool show(struct session *session, struct mem_report *report, struct error *err)
 {
+	struct output *output = &session->output;
+	struct mem_view *view = &report->view;
+
 	mem_report_add_caveats(report);
-	if (session->names.perf_style) {
-		output_begin(&session->output);
-		mem_view_print(&session->output.printer, &report->view,
-			       &session->settings->mem.style);
-	} else if (!mem_view_show(&session->output, &report->view, err)) {
-		return false;
-	}
+	if (output->format == FORMAT_BROWSER)
+		return mem_view_browse(view, &output->bar, err) && mem_report_check(report, err);
+	output_begin(output);
+	if (output->format == FORMAT_JSON)
+		mem_view_write_json(stdout, view);
+	else if (output->format == FORMAT_CSV)
+		mem_view_write_csv(stdout, view);
+	else if (output->format == FORMAT_HTML)
+		mem_view_write_html(stdout, view);
+	else
+		mem_view_print(&output->printer, view, &session->settings->mem.style);
 	return mem_report_check(report, err);
 }
 

@@ -9,12 +9,12 @@
 
 static const uint64_t largest_buffer = 1 << 30;
 
-struct unit {
+struct amount_unit {
 	const char *suffix; /* NULL ends a list */
 	double factor;
 };
 
-static bool parse_amount(const char *text, const struct unit *units, double *amount)
+static bool parse_amount(const char *text, const struct amount_unit *units, double *amount)
 {
 	char *suffix;
 
@@ -27,9 +27,9 @@ static bool parse_amount(const char *text, const struct unit *units, double *amo
 
 static bool set_time(uint64_t *field, const char *value, double bare_ns, struct error *err)
 {
-	const struct unit units[] = { { "", bare_ns }, { "ns", 1 },  { "us", 1e3 },
-				      { "ms", 1e6 },   { "s", 1e9 }, { "m", 60e9 },
-				      { "h", 3600e9 }, { 0 } };
+	const struct amount_unit units[] = { { "", bare_ns }, { "ns", 1 },  { "us", 1e3 },
+					     { "ms", 1e6 },   { "s", 1e9 }, { "m", 60e9 },
+					     { "h", 3600e9 }, { 0 } };
 	double ns;
 
 	if (!parse_amount(value, units, &ns) || ns > 1e18)
@@ -73,12 +73,12 @@ bool option_set_percentage(void *field, const char *value, struct error *err)
 /* Rounded up to a power of two, as the kernel needs. Nothing leaves the default. */
 static bool parse_buffer_size(uint64_t *size, const char *text, struct error *err)
 {
-	const struct unit units[] = { { "", sysconf(_SC_PAGESIZE) },
-				      { "B", 1 },
-				      { "K", 1 << 10 },
-				      { "M", 1 << 20 },
-				      { "G", 1 << 30 },
-				      { 0 } };
+	const struct amount_unit units[] = { { "", sysconf(_SC_PAGESIZE) },
+					     { "B", 1 },
+					     { "K", 1 << 10 },
+					     { "M", 1 << 20 },
+					     { "G", 1 << 30 },
+					     { 0 } };
 	double bytes;
 
 	if (!text || !*text)

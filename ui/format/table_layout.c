@@ -6,7 +6,7 @@
 #include "ui/format/phrases.h"
 #include "util/base/scoped.h"
 
-/* Bars are relative to the largest, but a trifle must not look like much. */
+/* The largest share gets a full bar, unless it is below this: 1% must not look like a lot. */
 static const double smallest_full_bar = 0.05;
 
 static void draw_text(const struct table_layout *layout, struct sheet *sheet, size_t column,

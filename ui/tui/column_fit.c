@@ -40,6 +40,11 @@ static bool try_limit(const struct attempt *attempt, unsigned text_limit)
 	return table_layout_start(fitted, table->column_count) <= attempt->fit.room + COLUMN_GAP;
 }
 
+/*
+ * First drops optional columns, the last first, until the table fits with its texts cut to a
+ * comfortable width. Then lowers the limit on texts until it fits. If even the narrowest texts are
+ * too wide, the table has to scroll anyway, so they get a readable width back.
+ */
 bool columns_fit(struct table_layout *fitted, const struct table_layout *measured,
 		 struct column_fit fit)
 {

@@ -26,7 +26,7 @@ enum {
 	INPUT_WHEEL_DOWN,
 };
 
-struct input {
+struct key_event {
 	int key;
 	unsigned row, column; /* of a click */
 };

@@ -19,5 +19,5 @@ void page_draw_cursor(unsigned row)
 
 	sheet_add(&mark, STYLE_STRONG, ">");
 	sheet_end_row(&mark);
-	screen_put(&mark, 0, (struct placement){ row });
+	screen_put(&mark, 0, (struct screen_place){ row });
 }

@@ -41,7 +41,7 @@ struct page_kind {
 	/* Adds to @status a few words on where the reader is. */
 	void (*draw)(struct page *page, struct pane pane, struct buffer *status);
 	/* Arrows and the like, and clicks, whose row counts from the pane's top. */
-	void (*move)(struct page *page, struct input input);
+	void (*move)(struct page *page, struct key_event input);
 	/* False if the cursor is on nothing. */
 	bool (*item)(const struct page *page, size_t *item);
 	void (*print)(struct page *page, const struct printer *printer);

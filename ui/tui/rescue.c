@@ -10,25 +10,25 @@
 #include "util/base/alloc.h"
 #include "util/base/file.h"
 
-static const int endings[] = { SIGHUP,	SIGINT,	 SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGUSR1,
-			       SIGUSR2, SIGXCPU, SIGABRT, SIGSEGV, SIGBUS,  SIGFPE,  SIGILL };
+static const int fatal_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGUSR1,
+				     SIGUSR2, SIGXCPU, SIGABRT, SIGSEGV, SIGBUS,  SIGFPE,  SIGILL };
 
 /* ncurses may not be called from a handler, so all that one needs is prepared here. */
 static struct {
-	struct sigaction actions[COUNT_OF(endings)];
+	struct sigaction actions[COUNT_OF(fatal_signals)];
 	struct termios modes;
-	char farewell[256];
-	size_t farewell_size;
+	char reset_sequence[256];
+	size_t reset_sequence_size;
 } saved;
 
-static int add_to_farewell(int byte)
+static int add_to_reset_sequence(int byte)
 {
-	if (saved.farewell_size < sizeof(saved.farewell))
-		saved.farewell[saved.farewell_size++] = byte;
+	if (saved.reset_sequence_size < sizeof(saved.reset_sequence))
+		saved.reset_sequence[saved.reset_sequence_size++] = byte;
 	return byte;
 }
 
-static void prepare_farewell(void)
+static void prepare_reset_sequence(void)
 {
 	const char *const sequences[] = {
 		key_mouse ? "\033[?1006;1000l" : NULL,
@@ -38,10 +38,10 @@ static void prepare_farewell(void)
 		exit_ca_mode,
 	};
 
-	saved.farewell_size = 0;
+	saved.reset_sequence_size = 0;
 	for (size_t i = 0; i < COUNT_OF(sequences); i++)
 		if (sequences[i])
-			tputs(sequences[i], 1, add_to_farewell);
+			tputs(sequences[i], 1, add_to_reset_sequence);
 }
 
 /* After Ctrl-Z the terminal is restored already, and is the shell's. */
@@ -51,14 +51,14 @@ static void restore_terminal(void)
 
 	if (foreground > 0 && foreground != getpgrp())
 		return;
-	file_write_all(STDOUT_FILENO, saved.farewell, saved.farewell_size);
+	file_write_all(STDOUT_FILENO, saved.reset_sequence, saved.reset_sequence_size);
 	tcsetattr(STDOUT_FILENO, TCSAFLUSH, &saved.modes);
 }
 
 static void restore_actions(void)
 {
-	for (size_t i = 0; i < COUNT_OF(endings); i++)
-		sigaction(endings[i], &saved.actions[i], NULL);
+	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+		sigaction(fatal_signals[i], &saved.actions[i], NULL);
 }
 
 static void restore_and_end(int number)
@@ -83,18 +83,18 @@ bool terminal_moves_cursor(void)
 void rescue_remember(void)
 {
 	tcgetattr(STDOUT_FILENO, &saved.modes);
-	for (size_t i = 0; i < COUNT_OF(endings); i++)
-		sigaction(endings[i], NULL, &saved.actions[i]);
+	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+		sigaction(fatal_signals[i], NULL, &saved.actions[i]);
 }
 
 void rescue_arm(void)
 {
 	const struct sigaction action = { .sa_handler = restore_and_end };
 
-	prepare_farewell();
-	for (size_t i = 0; i < COUNT_OF(endings); i++)
+	prepare_reset_sequence();
+	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
 		if (saved.actions[i].sa_handler != SIG_IGN)
-			sigaction(endings[i], &action, NULL);
+			sigaction(fatal_signals[i], &action, NULL);
 	alloc_on_exhaustion(restore_terminal);
 }
 

@@ -7,9 +7,113 @@
 #include <locale.h>
 
 #include "ui/format/glyph.h"
-#include "ui/tui/keyboard.h"
 #include "ui/tui/rescue.h"
+#include "util/base/macros.h"
 #include "util/base/scoped.h"
+
+enum {
+	ESCAPE_DELAY_MS = 25,
+	/* ncurses sleeps through a resize that comes just before it reads. */
+	MAX_WAIT_MS = 500,
+};
+
+/* Terminals send these whatever TERM says: under tmux and PuTTY, and just after Ctrl-Z and fg. */
+static void define_common_keys(void)
+{
+	static const struct {
+		const char *sequence;
+		int key;
+	} keys[] = {
+		{ "\033[1~", KEY_HOME }, { "\033[7~", KEY_HOME }, { "\033[H", KEY_HOME },
+		{ "\033OH", KEY_HOME },	 { "\033[4~", KEY_END },  { "\033[8~", KEY_END },
+		{ "\033[F", KEY_END },	 { "\033OF", KEY_END },	  { "\033[A", KEY_UP },
+		{ "\033[B", KEY_DOWN },	 { "\033[C", KEY_RIGHT }, { "\033[D", KEY_LEFT },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		if (!key_defined(keys[i].sequence))
+			define_key(keys[i].sequence, keys[i].key);
+}
+
+/* After an Esc: swallows the rest of an unknown key's sequence, which would act as keys. */
+static bool skip_sequence(void)
+{
+	timeout(0);
+	int next = getch();
+
+	if (next != '[') {
+		if (next != ERR)
+			ungetch(next);
+		return false;
+	}
+	while ((next = getch()) != ERR && next < '@')
+		;
+	return true;
+}
+
+static struct key_event read_mouse(void)
+{
+	MEVENT event;
+
+	if (getmouse(&event) != OK)
+		return (struct key_event){ INPUT_NONE };
+	if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
+		return (struct key_event){ event.bstate & BUTTON4_PRESSED ? INPUT_WHEEL_UP :
+									    INPUT_WHEEL_DOWN };
+	return (struct key_event){ event.bstate & BUTTON1_PRESSED ? INPUT_CLICK : INPUT_NONE,
+				   event.y, event.x };
+}
+
+static int function_key(wint_t code)
+{
+	static const int keys[][2] = {
+		{ KEY_UP, INPUT_UP },
+		{ KEY_DOWN, INPUT_DOWN },
+		{ KEY_LEFT, INPUT_LEFT },
+		{ KEY_RIGHT, INPUT_RIGHT },
+		{ KEY_PPAGE, INPUT_PAGE_UP },
+		{ KEY_NPAGE, INPUT_PAGE_DOWN },
+		{ KEY_HOME, INPUT_HOME },
+		{ KEY_END, INPUT_END },
+		{ KEY_ENTER, INPUT_ENTER },
+		{ KEY_BTAB, INPUT_BACK_TAB },
+		{ KEY_BACKSPACE, INPUT_BACKSPACE },
+		{ KEY_F(1), INPUT_HELP },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		if (keys[i][0] == (int)code)
+			return keys[i][1];
+	return INPUT_NONE;
+}
+
+static void keyboard_prepare(void)
+{
+	cbreak();
+	noecho();
+	typeahead(-1);
+	keypad(stdscr, TRUE);
+	define_common_keys();
+	set_escdelay(ESCAPE_DELAY_MS);
+	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+	mouseinterval(0);
+}
+
+static struct key_event keyboard_read(bool wait)
+{
+	wint_t code;
+
+	timeout(wait ? MAX_WAIT_MS : 0);
+	int kind = get_wch(&code);
+
+	if (kind == ERR)
+		return (struct key_event){ INPUT_NONE };
+	if (kind == KEY_CODE_YES)
+		return code == KEY_MOUSE ? read_mouse() : (struct key_event){ function_key(code) };
+	if (code == INPUT_ESCAPE && skip_sequence())
+		return (struct key_event){ INPUT_NONE };
+	return (struct key_event){ code == 0x7f || code == '\b' ? INPUT_BACKSPACE : (int)code };
+}
 
 /* As global as the state of ncurses itself. */
 static struct {
@@ -114,7 +218,7 @@ void screen_erase(void)
 	erase();
 }
 
-void screen_put(const struct sheet *sheet, size_t row, struct placement place)
+void screen_put(const struct sheet *sheet, size_t row, struct screen_place place)
 {
 	const char *text = sheet_row_text(sheet, row);
 	long column = (long)place.column - place.skipped;
@@ -156,7 +260,7 @@ void screen_show_status(const char *text)
 
 	sheet_add(&sheet, STYLE_PLAIN, text);
 	sheet_end_row(&sheet);
-	screen_put(&sheet, 0, (struct placement){ LINES - 1, .highlighted = true });
+	screen_put(&sheet, 0, (struct screen_place){ LINES - 1, .highlighted = true });
 	refresh();
 }
 
@@ -165,9 +269,9 @@ void screen_ring(void)
 	beep();
 }
 
-struct input screen_read(bool wait)
+struct key_event screen_read(bool wait)
 {
-	struct input input = keyboard_read(wait);
+	struct key_event input = keyboard_read(wait);
 
 	if (input.key == INPUT_NONE && !isatty(fileno(screen.keyboard)))
 		input.key = INPUT_CLOSED;

@@ -22,7 +22,7 @@ void screen_close(void);
 struct screen_size screen_size(void);
 
 /* How one row of a sheet goes on the screen. */
-struct placement {
+struct screen_place {
 	unsigned row, column;
 	unsigned skipped; /* columns scrolled out to the left */
 	bool highlighted; /* in reverse video, up to the right edge */
@@ -30,7 +30,7 @@ struct placement {
 };
 
 void screen_erase(void);
-void screen_put(const struct sheet *sheet, size_t row, struct placement place);
+void screen_put(const struct sheet *sheet, size_t row, struct screen_place place);
 void screen_show(void);
 
 /* Shows raw @text in the last row at once. */
@@ -39,4 +39,4 @@ void screen_show_status(const char *text);
 void screen_ring(void);
 
 /* Gives INPUT_NONE if there is no input: at once, or with @wait after a moment. */
-struct input screen_read(bool wait);
+struct key_event screen_read(bool wait);

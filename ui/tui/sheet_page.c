@@ -136,10 +136,10 @@ static void draw(struct page *page, struct pane pane, struct buffer *status)
 	scroll_by(self, 0);
 	self->skipped = MIN(self->skipped, hidden);
 	for (size_t row = self->top; is_visible(self, row); row++)
-		screen_put(
-			&self->sheet, row,
-			(struct placement){ pane.top + row - self->top, PAGE_GUTTER, self->skipped,
-					    self->chosen && item_at(self, row) == self->chosen });
+		screen_put(&self->sheet, row,
+			   (struct screen_place){
+				   pane.top + row - self->top, PAGE_GUTTER, self->skipped,
+				   self->chosen && item_at(self, row) == self->chosen });
 	if (is_visible(self, cursor_row(self)))
 		page_draw_cursor(pane.top + cursor_row(self) - self->top);
 	describe_position(self, hidden, status);
@@ -151,7 +151,7 @@ static void click(struct sheet_page *self, size_t item)
 	self->chosen = item ? item : self->chosen;
 }
 
-static void move(struct page *page, struct input input)
+static void move(struct page *page, struct key_event input)
 {
 	struct sheet_page *self = (struct sheet_page *)page;
 	long all = (long)self->sheet.rows.count + self->rows;

@@ -52,9 +52,9 @@ static const struct mem_field *find(const struct mem_fields *all, const char *wo
 	return first;
 }
 
-static const char *lacking(const struct mem_field *field)
+static const char *why_refused(const struct mem_field *field)
 {
-	return field->key ? field->key->lacking : field->measure->lacking;
+	return field->key ? field->key->why_refused : field->measure->why_refused;
 }
 
 static bool reject(const struct mem_fields *all, const char *word, struct error *err)
@@ -63,7 +63,7 @@ static bool reject(const struct mem_fields *all, const char *word, struct error 
 	SCOPED(buffer) names = { 0 };
 
 	ARRAY_FOR_EACH(field, &all->list) {
-		if (lacking(field) || find(all, mem_field_name(*field)) != field)
+		if (why_refused(field) || find(all, mem_field_name(*field)) != field)
 			continue;
 		suggestion_offer(&suggestion, mem_field_name(*field));
 		buffer_printf(&names, " %s", mem_field_name(*field));
@@ -88,9 +88,9 @@ bool mem_fields_parse(struct mem_fields *fields, const char *text, enum field_pr
 
 		if (!field)
 			return reject(&all, word, err);
-		if (lacking(field))
+		if (why_refused(field))
 			return error_usage(err, "memprof does not have perf's key '%s': %s",
-					   mem_field_name(*field), lacking(field));
+					   mem_field_name(*field), why_refused(field));
 		mem_fields_add(fields, *field);
 	}
 	return true;

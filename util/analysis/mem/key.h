@@ -61,7 +61,7 @@ struct mem_key {
 	mem_presenter *present; /* NULL for the label's cell, or else the number as a count */
 	bool numeric; /* aligned to the right, but in perf's layout */
 	bool own; /* not one of perf's */
-	const char *lacking; /* for a key of perf's that we refuse: why */
+	const char *why_refused; /* for a key of perf's that we refuse: why */
 };
 
 /* In perf's order, which decides what a prefix means. Ends with a NULL name. */
@@ -69,6 +69,9 @@ extern const struct mem_key mem_keys[];
 
 /* The key with exactly this name, which must exist. */
 const struct mem_key *mem_key_named(const char *name);
+
+/* Whether a symbol can lie in @mapping, which may be NULL. Thread-safe. */
+bool mapping_may_hold_symbols(const struct timeline *timeline, const struct mapping *mapping);
 
 /* Some latencies have another name on some processors. */
 const char *mem_key_title(const struct mem_key *key, const struct recording *recording);

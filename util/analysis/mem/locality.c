@@ -3,7 +3,8 @@
 
 #include "util/sample/access_class.h"
 
-/* Some cores call all DRAM local, so the physical address has the last word. */
+/* Some cores call all DRAM local, so a recorded physical address overrides what the core reports.
+ */
 static enum locality locality_of_memory(const struct machine *machine,
 					const struct mem_sample *sample, enum locality reported)
 {

@@ -27,18 +27,18 @@ struct measure_part {
 };
 
 /* The part that a sample adds to. A measure without parts counts only the samples of part 0. */
-typedef size_t measure_sorter(const struct machine *machine, const struct mem_sample *sample);
+typedef size_t measure_classifier(const struct machine *machine, const struct mem_sample *sample);
 
 struct mem_measure {
 	const char *name, *title;
 	enum measure_form form;
 	enum mem_amount amount;
-	measure_sorter *part_of; /* NULL if every sample counts */
+	measure_classifier *part_of; /* NULL if every sample counts */
 	const struct measure_part *parts;
 	size_t part_count;
 	unsigned percent;
 	bool own; /* not one of perf's */
-	const char *lacking; /* for a field of perf's that we refuse: why */
+	const char *why_refused; /* for a field of perf's that we refuse: why */
 };
 
 /* In perf's order, which decides what a prefix means. Overhead is first; a NULL name ends it. */

@@ -1,5 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A row starts with words that are built so that sorting rows as arrays of words gives the order
+ * that was asked for: a label's rank or a number for a key, which ascends, and the complement of a
+ * sum for a measure, which descends. With `--sort time,overhead,sym`, a row of cost 70 in the step
+ * from 100 ns starts { 100, ~70 }, and so precedes { 100, ~30 } and { 200, ~90 }. Ties fall to the
+ * key behind those words, which holds the site's rank and not its number: numbers depend on which
+ * worker met a site first.
+ */
 #include "util/analysis/mem/ranking.h"
+
+#include <assert.h>
 
 #include "util/analysis/spill/word_sort.h"
 #include "util/base/scoped.h"
@@ -15,31 +25,31 @@ struct ranker {
 	struct partition_rows *rows; /* for each event */
 };
 
-struct ranking {
+struct row_ranking {
 	const struct mem_tally *tally;
 	const struct mem_sites *sites;
 	const struct mem_layout *layout;
 	size_t most_rows;
-	struct event_rows *events;
+	struct mem_event_rows *events;
 	struct ranker *rankers; /* for each worker */
 };
 
 /* The entries that make one row: one for each latency if there are percentiles, else just one. */
-struct family {
+struct row_entries {
 	const uint64_t *first, *end;
 	size_t key_words, entry_words;
 };
 
-static uint64_t percentile(const struct family *family, uint64_t samples, unsigned percent)
+static uint64_t percentile(const struct row_entries *entries, uint64_t samples, unsigned percent)
 {
-	const uint64_t *entry = family->first;
-	size_t latency = family->key_words - 1, count = family->key_words + SUM_SAMPLES;
+	const uint64_t *entry = entries->first;
+	size_t latency = entries->key_words - 1, count = entries->key_words + SUM_SAMPLES;
 
 	if (!entry[latency]) {
 		samples -= entry[count];
-		entry += family->entry_words;
+		entry += entries->entry_words;
 	}
-	for (uint64_t seen = 0; entry < family->end; entry += family->entry_words) {
+	for (uint64_t seen = 0; entry < entries->end; entry += entries->entry_words) {
 		seen += entry[count];
 		if (seen >= percentile_rank(samples, percent))
 			return entry[latency];
@@ -47,20 +57,22 @@ static uint64_t percentile(const struct family *family, uint64_t samples, unsign
 	return 0;
 }
 
-static void add_up(const struct mem_layout *layout, const struct family *family, uint64_t *sums)
+static void add_up(const struct mem_layout *layout, const struct row_entries *entries,
+		   uint64_t *sums)
 {
 	for (size_t word = 0; word < layout->sum_words; word++) {
 		sums[word] = 0;
-		for (const uint64_t *entry = family->first; entry < family->end;
-		     entry += family->entry_words)
-			sums[word] += entry[family->key_words + word];
+		for (const uint64_t *entry = entries->first; entry < entries->end;
+		     entry += entries->entry_words)
+			sums[word] += entry[entries->key_words + word];
 	}
+	assert(sums[SUM_SAMPLES]); /* an entry exists only because a sample was added to it */
 	for (size_t i = 0; i < layout->percents.count; i++)
 		sums[layout->sum_words + i] =
-			percentile(family, sums[SUM_SAMPLES], layout->percents.items[i]);
+			percentile(entries, sums[SUM_SAMPLES], layout->percents.items[i]);
 }
 
-static uint64_t order_word(const struct ranking *ranking, const struct mem_column *column,
+static uint64_t order_word(const struct row_ranking *ranking, const struct mem_column *column,
 			   const uint64_t *key, const uint64_t *sums)
 {
 	enum {
@@ -77,11 +89,11 @@ static uint64_t order_word(const struct ranking *ranking, const struct mem_colum
 	return ~sums[column->slot];
 }
 
-static void add_row(const struct ranking *ranking, struct ranker *ranker,
-		    const struct family *family)
+static void add_row(const struct row_ranking *ranking, struct ranker *ranker,
+		    const struct row_entries *entries)
 {
 	const struct mem_layout *layout = ranking->layout;
-	uint32_t site = mem_key_site(family->first);
+	uint32_t site = mem_key_site(entries->first);
 	size_t event = mem_sites_event(ranking->sites, site), words = mem_layout_row_words(layout);
 	struct partition_rows *rows = &ranker->rows[event];
 
@@ -90,8 +102,8 @@ static void add_row(const struct ranking *ranking, struct ranker *ranker,
 	uint64_t *key = row + layout->order.count, *sums = key + layout->key_words;
 
 	for (size_t word = 0; word < layout->key_words; word++)
-		key[word] = family->first[word];
-	add_up(layout, family, sums);
+		key[word] = entries->first[word];
+	add_up(layout, entries, sums);
 	for (size_t i = 0; i < layout->order.count; i++)
 		row[i] = order_word(ranking, &layout->order.items[i], key, sums);
 	mem_key_set_site(key, ranking->sites->rank_of_site[site]);
@@ -99,30 +111,30 @@ static void add_row(const struct ranking *ranking, struct ranker *ranker,
 	rows->kept += (double)sums[SUM_COST] >= ranking->events[event].least_cost;
 }
 
-static void make_rows(const struct ranking *ranking, struct ranker *ranker)
+static void make_rows(const struct row_ranking *ranking, struct ranker *ranker)
 {
 	const struct group_shape *shape = &ranking->tally->sums.shape;
-	struct family family = { ranker->entries.entries, ranker->entries.entries, shape->key_words,
-				 group_entry_words(shape) };
-	bool has_families = shape->family_words < shape->key_words;
+	struct row_entries entries = { ranker->entries.entries, ranker->entries.entries,
+				       shape->key_words, group_entry_words(shape) };
+	bool split_by_latency = shape->partition_words < shape->key_words;
 
 	if (!ranker->entries.count)
 		return;
-	if (has_families)
-		word_sort(ranker->entries.entries, ranker->entries.count, family.entry_words);
-	for (const uint64_t *end = family.first + ranker->entries.count * family.entry_words;
-	     family.first < end; family.first = family.end) {
+	if (split_by_latency)
+		word_sort(ranker->entries.entries, ranker->entries.count, entries.entry_words);
+	for (const uint64_t *end = entries.first + ranker->entries.count * entries.entry_words;
+	     entries.first < end; entries.first = entries.end) {
 		do
-			family.end += family.entry_words;
-		while (has_families && family.end < end &&
-		       !word_compare(family.first, family.end, shape->family_words));
-		add_row(ranking, ranker, &family);
+			entries.end += entries.entry_words;
+		while (split_by_latency && entries.end < end &&
+		       !word_compare(entries.first, entries.end, shape->partition_words));
+		add_row(ranking, ranker, &entries);
 	}
 }
 
 static bool rank_partition(void *context, unsigned worker, size_t partition, struct error *err)
 {
-	const struct ranking *ranking = context;
+	const struct row_ranking *ranking = context;
 	struct ranker *ranker = &ranking->rankers[worker];
 	size_t words = mem_layout_row_words(ranking->layout);
 
@@ -152,11 +164,11 @@ static void ranker_fini(struct ranker *ranker, size_t event_count)
 }
 
 bool mem_rank_rows(const struct mem_tally *tally, const struct mem_sites *sites, size_t most_rows,
-		   struct event_rows *events, struct error *err)
+		   struct mem_event_rows *events, struct error *err)
 {
 	const struct workers *workers = &sites->names->recording->workers;
 	SCOPED_FREE struct ranker *rankers = xcalloc(workers->count, sizeof(*rankers));
-	struct ranking ranking = { tally, sites, sites->layout, most_rows, events, rankers };
+	struct row_ranking ranking = { tally, sites, sites->layout, most_rows, events, rankers };
 
 	for (unsigned worker = 0; worker < workers->count; worker++)
 		rankers[worker].rows = xcalloc(tally->event_count, sizeof(struct partition_rows));

@@ -5,7 +5,7 @@
 #include "util/analysis/mem/tally.h"
 #include "util/analysis/spill/sorted_rows.h"
 
-struct event_rows {
+struct mem_event_rows {
 	/* The caller sets these. */
 	struct sorted_rows rows; /* as in layout.h, with each site's rank in place of its number */
 	double least_cost; /* of a row that is kept */
@@ -18,4 +18,4 @@ struct event_rows {
  * Rows that cannot be among the first @most_rows of their event may be left out.
  */
 bool mem_rank_rows(const struct mem_tally *tally, const struct mem_sites *sites, size_t most_rows,
-		   struct event_rows *events, struct error *err);
+		   struct mem_event_rows *events, struct error *err);

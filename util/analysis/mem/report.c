@@ -1,9 +1,395 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A report is built in three steps. tally.c scans once and sums the samples by key; ranking.c turns
+ * the sums into sorted rows, which may lie in a temporary file; and this file presents those as
+ * tables whose cells are worked out when a renderer asks for them.
+ */
 #include "util/analysis/mem/report.h"
 
-#include "util/analysis/mem/row_queries.h"
-#include "util/analysis/mem/section.h"
+#include "util/analysis/callers/caller_tree.h"
 #include "util/base/scoped.h"
+
+enum {
+	MAIN_KEYS = 3 /* a narrow screen may leave out the keys after these */
+};
+
+/* ---- Each event's rows as a table. */
+
+/* Makes @row the table's current one. On failure, the report holds the error. */
+static bool mem_table_seek(struct mem_table *table, size_t row)
+{
+	struct mem_report *report = table->report;
+	const struct mem_layout *layout = report->request.layout;
+	const uint64_t *words = report->failed ? NULL :
+						 sorted_rows_at(&report->events[table->event].rows,
+								row, &report->failure);
+
+	report->failed = !words;
+	if (!words)
+		return false;
+	table->row = row;
+	table->key = words + layout->order.count;
+	table->sums = table->key + layout->key_words;
+	table->site = report->sites.site_of_rank[mem_key_site(table->key)];
+	return true;
+}
+
+static inline struct cell key_cell(const struct mem_table *table, const struct mem_column *column,
+				   struct arena *arena)
+{
+	const struct mem_report *report = table->report;
+	const struct mem_key *key = column->field.key;
+	struct mem_value value = { .samples = table->sums[SUM_SAMPLES] };
+
+	if (key->label)
+		value.label = &mem_sites_label(&report->sites, table->site, column->slot)->label;
+	if (key->number)
+		value.number = mem_layout_number(report->request.layout, table->key, key->number);
+	if (key->present)
+		return key->present(report->request.names, &value, arena);
+	return value.label ? value.label->cell : cell_count(value.number);
+}
+
+static struct cell measure_cell(const struct mem_table *table, const struct mem_column *column)
+{
+	uint64_t sum = table->sums[column->slot];
+
+	switch (column->field.measure->form) {
+	case FORM_MEAN:
+		return cell_mean((double)sum / table->sums[SUM_SAMPLES]);
+	case FORM_OVERHEAD:
+		return cell_share((double)sum / MAX(table->base_cost, 1));
+	case FORM_BREAKDOWN:
+		return cell_share((double)sum / MAX(table->sums[SUM_COST], 1));
+	case FORM_PERCENTILE:
+		return sum ? cell_count(sum) : cell_text(NULL);
+	default:
+		return cell_count(sum);
+	}
+}
+
+static struct cell table_cell(const struct table *shown, size_t row, size_t position,
+			      struct arena *arena)
+{
+	struct mem_table *table = (struct mem_table *)shown->context;
+	const struct mem_column *column = &table->report->request.layout->columns.items[position];
+
+	if (row != table->row && !mem_table_seek(table, row))
+		return cell_text(NULL);
+	return column->field.key ? key_cell(table, column, arena) : measure_cell(table, column);
+}
+
+static void read_row(const struct table *shown, size_t row, struct cell *cells, struct arena *arena)
+{
+	struct mem_table *table = (struct mem_table *)shown->context;
+	const struct mem_sites *sites = &table->report->sites;
+	const struct known_label *labels = sites->labels.entries;
+
+	if (!mem_table_seek(table, row)) {
+		memset(cells, 0, shown->column_count * sizeof(*cells));
+		return;
+	}
+	const uint64_t *label_of_slot = mem_sites_words(sites, table->site) + 1;
+
+	ARRAY_FOR_EACH(column, &sites->layout->columns) {
+		const struct mem_key *key = column->field.key;
+
+		if (key && !key->number)
+			*cells++ = labels[label_of_slot[column->slot]].label.cell;
+		else
+			*cells++ =
+				key ? key_cell(table, column, arena) : measure_cell(table, column);
+	}
+}
+
+static struct column describe_column(const struct mem_names *names, const struct mem_column *column)
+{
+	const struct mem_key *key = column->field.key;
+	const struct mem_measure *measure = column->field.measure;
+
+	if (key)
+		return (struct column){ key->name, mem_key_title(key, names->recording),
+					.left_aligned = names->perf_style || !key->numeric };
+	if (!measure->parts)
+		return (struct column){ measure->name, measure->title,
+					.bar = measure->form == FORM_OVERHEAD &&
+					       !measure->part_of };
+	return (struct column){ measure->parts[column->part].name,
+				measure->parts[column->part].title, measure->title };
+}
+
+static const struct column *describe_columns(struct mem_report *report)
+{
+	const struct mem_layout *layout = report->request.layout;
+	struct column *columns = ARENA_NEW(&report->arena, struct column, layout->columns.count);
+
+	for (size_t i = 0, keys = 0; i < layout->columns.count; i++) {
+		columns[i] = describe_column(report->request.names, &layout->columns.items[i]);
+		columns[i].optional = layout->columns.items[i].field.key && ++keys > MAIN_KEYS;
+	}
+	return columns;
+}
+
+static const char *longest_text(const struct mem_sites *sites, size_t event, size_t slot)
+{
+	const char *longest = "";
+	size_t most = 0;
+
+	for (size_t rank = 0; rank < sites->sites.count; rank++) {
+		uint32_t site = sites->site_of_rank[rank];
+		struct cell cell = mem_sites_label(sites, site, slot)->label.cell;
+
+		if (mem_sites_event(sites, site) == event && cell.type == CELL_TEXT &&
+		    strlen(cell.text) > most) {
+			longest = cell.text;
+			most = strlen(longest);
+		}
+	}
+	return longest;
+}
+
+static const char *const *longest_texts(struct mem_report *report, size_t event)
+{
+	const struct mem_layout *layout = report->request.layout;
+	const char **texts = ARENA_NEW(&report->arena, const char *, layout->columns.count);
+
+	for (size_t i = 0; i < layout->columns.count; i++) {
+		const struct mem_column *column = &layout->columns.items[i];
+
+		if (column->field.key && column->field.key->label)
+			texts[i] = longest_text(&report->sites, event, column->slot);
+	}
+	return texts;
+}
+
+static void fill_section(struct mem_section *section, struct mem_table *table,
+			 const struct mem_event_totals *totals)
+{
+	struct mem_report *report = table->report;
+	const struct mem_request *request = &report->request;
+	const struct mem_event_rows *rows = &report->events[table->event];
+
+	section->table = (struct table){
+		.key = "rows",
+		.title = request->names->recording->events.list.items[table->event].name,
+		.columns = describe_columns(report),
+		.column_count = request->layout->columns.count,
+		.row_count = MIN(rows->rows.count, request->most_rows),
+		.cell = table_cell,
+		.context = table,
+	};
+	section->samples = totals->samples;
+	section->total_weight = totals->cost;
+	section->base_samples = report->bases[table->event].samples;
+	section->base_weight = table->base_cost;
+	section->rows_left_out = rows->found - section->table.row_count;
+	section->latency = latency_tally_summarise(&totals->weight, section->histogram);
+	section->issue_latency = latency_tally_summarise(&totals->weight2, NULL);
+	section->translation_latency = latency_tally_summarise(&totals->weight3, NULL);
+	section->read_row = read_row;
+	section->longest_texts = longest_texts(report, table->event);
+}
+
+/* Adds a section to the view for each event that has samples. */
+static void mem_sections_build(struct mem_report *report, const struct mem_tally *tally)
+{
+	struct mem_section *sections =
+		ARENA_NEW(&report->arena, struct mem_section, report->event_count);
+	size_t count = 0;
+
+	report->tables = ARENA_NEW(&report->arena, struct mem_table, report->event_count);
+	for (size_t event = 0; event < report->event_count; event++) {
+		if (!tally->events[event].samples)
+			continue;
+		report->tables[count] =
+			(struct mem_table){ report, event, report->bases[event].cost, SIZE_MAX };
+		fill_section(&sections[count], &report->tables[count], &tally->events[event]);
+		count++;
+	}
+	report->view.sections = sections;
+	report->view.section_count = count;
+}
+
+/* ---- Callers and zooming, which each take another scan. */
+
+/* Tells, on all workers of a scan, in which of some rows a sample was counted. */
+struct row_finder {
+	struct mem_report *report;
+	size_t first_row;
+	struct hash_table keys; /* in the order of the rows */
+};
+
+/* For @count rows from @first_row. On failure, the report holds the error. */
+static bool row_finder_init(struct row_finder *finder, struct mem_table *table, size_t first_row,
+			    size_t count)
+{
+	size_t size = 8 * table->report->request.layout->key_words;
+	uint64_t key[MEM_KEY_WORDS_MAX];
+
+	finder->report = table->report;
+	finder->first_row = first_row;
+	for (size_t row = first_row; row < first_row + count; row++) {
+		if (!mem_table_seek(table, row))
+			return false;
+		memcpy(key, table->key, size);
+		mem_key_set_site(key, table->site);
+		hash_table_insert(&finder->keys, key, size, size);
+	}
+	return true;
+}
+
+/* A call_grouping's group_of(): the row, or CALL_GROUP_NONE. */
+static uint64_t row_finder_find(void *finder, unsigned worker, const struct mem_sample *sample)
+{
+	const struct row_finder *self = finder;
+	const struct mem_layout *layout = self->report->request.layout;
+	size_t size = 8 * layout->key_words;
+	uint64_t key[MEM_KEY_WORDS_MAX];
+
+	mem_layout_make_key(layout, site_cache_find(&self->report->site_cache, worker, sample),
+			    sample, key);
+	const char *found = hash_table_find(&self->keys, key, size, size);
+
+	return found ? self->first_row + (found - (const char *)self->keys.entries) / size :
+		       CALL_GROUP_NONE;
+}
+
+static void row_finder_fini(struct row_finder *finder)
+{
+	hash_table_fini(&finder->keys);
+}
+
+/* One scan collects the callers of a whole window of rows. */
+static bool collect_window(struct mem_report *report, size_t section, size_t window)
+{
+	size_t first = window * MEM_WINDOW_ROWS;
+	size_t count = MIN(report->view.sections[section].table.row_count - first, MEM_WINDOW_ROWS);
+	SCOPED(row_finder) finder = { 0 };
+	struct call_grouping grouping = { row_finder_find, &finder, report->request.max_stack };
+
+	call_paths_fini(&report->paths);
+	report->failed = !row_finder_init(&finder, &report->tables[section], first, count) ||
+			 !call_paths_collect(&report->paths, report->request.names->recording,
+					     &grouping, &report->failure);
+	report->paths_table = report->failed ? NULL : &report->tables[section];
+	report->paths_window = window;
+	return !report->failed;
+}
+
+static const struct caller *mem_row_callers(const struct mem_view *view, size_t section, size_t row,
+					    struct arena *arena)
+{
+	struct mem_report *report = view->context;
+	size_t window = row / MEM_WINDOW_ROWS;
+
+	if ((report->paths_table != &report->tables[section] || report->paths_window != window) &&
+	    !collect_window(report, section, window))
+		return NULL;
+	return caller_tree_build(&report->paths, row, report->request.names->symbols, arena);
+}
+
+static const struct {
+	const char *key, *noun;
+} zooms[] = {
+	[ZOOM_THREAD] = { "pid", "thread" },
+	[ZOOM_OBJECT] = { "dso", "object" },
+	[ZOOM_SYMBOL] = { "symbol", "symbol" },
+	[ZOOM_LEVEL] = { "mem", "level" },
+};
+
+struct zoomed_report {
+	struct mem_report report; /* first: a view's context is its report */
+	struct mem_focus focus;
+};
+
+struct row_filter {
+	struct sample_filter outer;
+	struct row_finder *finder;
+};
+
+static size_t keep_row(void *context, unsigned worker, struct mem_sample *samples, size_t count)
+{
+	const struct row_filter *filter = context;
+	size_t kept = 0;
+
+	if (filter->outer.apply)
+		count = filter->outer.apply(filter->outer.context, worker, samples, count);
+	for (size_t i = 0; i < count; i++)
+		if (row_finder_find(filter->finder, worker, &samples[i]) != CALL_GROUP_NONE)
+			samples[kept++] = samples[i];
+	return kept;
+}
+
+/*
+ * A row may mix several threads or functions, and a zoom goes to the heaviest: the first row of a
+ * report on that row's samples alone, sorted by the zoom's key.
+ */
+static bool find_heaviest(struct row_finder *finder, struct mem_focus *focus, struct error *err)
+{
+	const struct mem_request *outer = &finder->report->request;
+	struct recording *recording = outer->names->recording;
+	struct row_filter filter = { recording->filter, finder };
+	SCOPED(mem_fields) sort = { 0 };
+	SCOPED(mem_layout) layout = { .by_period = outer->layout->by_period };
+	SCOPED(mem_report) parts = { 0 };
+	struct mem_request request = { outer->names, &layout, .most_rows = 1 };
+
+	mem_fields_add(&sort, (struct mem_field){ focus->key });
+	mem_layout_build(&layout, &sort, &sort);
+	recording->filter = (struct sample_filter){ keep_row, &filter };
+	bool built = mem_report_build(&parts, &request, NULL, err);
+
+	recording->filter = filter.outer;
+	if (!built)
+		return false;
+	if (!parts.view.section_count)
+		return error_set(err, "the samples of this row are no longer in the file");
+	if (mem_table_seek(parts.tables, 0))
+		focus->label = mem_sites_label(&parts.sites, parts.tables->site, 0)->label;
+	return mem_report_check(&parts, err);
+}
+
+static bool zoom_in(struct zoomed_report *zoomed, struct mem_report *outer, size_t section,
+		    size_t row, struct error *err)
+{
+	SCOPED(row_finder) finder = { 0 };
+	struct mem_request request = outer->request;
+
+	if (!row_finder_init(&finder, &outer->tables[section], row, 1))
+		return mem_report_check(outer, err);
+	request.scope.focus = &zoomed->focus;
+	return find_heaviest(&finder, &zoomed->focus, err) &&
+	       mem_report_build(&zoomed->report, &request, outer, err);
+}
+
+static struct mem_view *mem_row_zoom(const struct mem_view *view, size_t section, size_t row,
+				     enum mem_zoom zoom, struct error *err)
+{
+	struct mem_report *outer = view->context;
+	struct zoomed_report *zoomed = xcalloc(1, sizeof(*zoomed));
+
+	zoomed->focus.key = mem_key_named(zooms[zoom].key);
+	zoomed->focus.outer = outer->request.scope.focus;
+	if (!zoom_in(zoomed, outer, section, row, err)) {
+		mem_report_fini(&zoomed->report);
+		free(zoomed);
+		return NULL;
+	}
+	zoomed->report.view.zoom_path = arena_printf(
+		&zoomed->report.arena, "%s%s%s %s", view->zoom_path ? view->zoom_path : "",
+		view->zoom_path ? " > " : "", zooms[zoom].noun, zoomed->focus.label.cell.text);
+	return &zoomed->report.view;
+}
+
+static void mem_zoom_release(struct mem_view *view)
+{
+	struct mem_report *report = view->context;
+
+	mem_report_fini(report);
+	free(report);
+}
+
+/* ---- Building the report. */
 
 /* A worker's table stays in its L2 cache, and small recordings never touch the disk. */
 static const struct group_limits default_limits = { .table_entries = 1 << 15,
@@ -16,7 +402,7 @@ static void take_bases(struct mem_report *report, const struct mem_tally *tally)
 							    tally->events[event].cost };
 }
 
-/* The totals are those of a report without keys. */
+/* Counts what overheads are shares of: the totals of a report without keys, under base_filter. */
 static bool count_bases(struct mem_report *report, struct error *err)
 {
 	const struct mem_request *request = &report->request;
@@ -97,7 +483,7 @@ bool mem_report_build(struct mem_report *report, const struct mem_request *reque
 	report->sites =
 		(struct mem_sites){ request->names, request->layout, &report->request.scope };
 	report->event_count = request->names->recording->events.list.count;
-	report->events = ARENA_NEW(&report->arena, struct event_rows, report->event_count);
+	report->events = ARENA_NEW(&report->arena, struct mem_event_rows, report->event_count);
 	report->bases = ARENA_NEW(&report->arena, struct event_base, report->event_count);
 	if (!site_cache_init(&report->site_cache, &report->sites, err) ||
 	    !mem_tally_collect(&tally, &report->site_cache, report->request.limits, err) ||

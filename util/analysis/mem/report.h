@@ -49,7 +49,7 @@ struct mem_report {
 	struct site_cache site_cache;
 	struct spill spill;
 	size_t event_count;
-	struct event_rows *events;
+	struct mem_event_rows *events;
 	struct event_base *bases;
 	struct mem_table *tables; /* for each section */
 	struct arena arena;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/mem/site_cache.h"
 
-#include "util/analysis/mem/data_keys.h"
 #include "util/analysis/mem/locality.h"
 
 enum {
@@ -111,8 +110,8 @@ static uint32_t *add_entry(struct hash_table *table, const void *facts, size_t s
 	return (uint32_t *)(entry + size);
 }
 
-static uint32_t learn(struct site_cache *cache, struct hash_table *own, const void *facts,
-		      size_t size, const struct mem_sample *sample)
+static uint32_t find_in_shared(struct site_cache *cache, struct hash_table *own, const void *facts,
+			       size_t size, const struct mem_sample *sample)
 {
 	bool is_new;
 
@@ -134,7 +133,7 @@ static uint32_t find_by_all_facts(struct site_cache *cache, struct hash_table *o
 	struct all_facts facts = all_facts_of(cache->needs, cache->sites->names, sample);
 	const struct full_entry *entry = HASH_FIND(own, struct full_entry, &facts);
 
-	return entry ? entry->site : learn(cache, own, &facts, sizeof(facts), sample);
+	return entry ? entry->site : find_in_shared(cache, own, &facts, sizeof(facts), sample);
 }
 
 uint32_t site_cache_find(struct site_cache *cache, unsigned worker, const struct mem_sample *sample)
@@ -148,7 +147,7 @@ uint32_t site_cache_find(struct site_cache *cache, unsigned worker, const struct
 	struct basic_facts facts = basic_facts_of(cache->needs, sample);
 	const struct basic_entry *entry = HASH_FIND(own, struct basic_entry, &facts);
 
-	return entry ? entry->site : learn(cache, own, &facts, sizeof(facts), sample);
+	return entry ? entry->site : find_in_shared(cache, own, &facts, sizeof(facts), sample);
 }
 
 /* Fills in the sites that @own knows, and SITE_NONE for the rest. */

@@ -13,7 +13,7 @@ struct counting {
 	struct site_cache *sites;
 	const struct mem_layout *layout;
 	const struct recording *recording;
-	struct event_totals **totals; /* for each worker */
+	struct mem_event_totals **totals; /* for each worker */
 };
 
 static uint64_t amount_of(enum mem_amount amount, const struct mem_sample *sample, uint64_t cost)
@@ -50,7 +50,7 @@ static void add_to_row(const struct counting *counting, uint64_t *sums,
 	}
 }
 
-static void add_to_event(const struct counting *counting, struct event_totals *totals,
+static void add_to_event(const struct counting *counting, struct mem_event_totals *totals,
 			 const struct mem_sample *sample, uint64_t cost)
 {
 	totals->samples++;
@@ -99,7 +99,7 @@ static bool consume(void *context, unsigned worker, const struct mem_sample *sam
 	return true;
 }
 
-static void free_totals(struct event_totals *events, size_t count)
+static void free_totals(struct mem_event_totals *events, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		latency_tally_fini(&events[i].weight);
@@ -109,7 +109,7 @@ static void free_totals(struct event_totals *events, size_t count)
 	free(events);
 }
 
-static void absorb(struct mem_tally *tally, struct event_totals *part)
+static void add_worker_totals(struct mem_tally *tally, struct mem_event_totals *part)
 {
 	for (size_t i = 0; i < tally->event_count; i++) {
 		tally->events[i].samples += part[i].samples;
@@ -125,7 +125,7 @@ static struct group_shape shape_of(const struct mem_layout *layout)
 {
 	return (struct group_shape){ .key_words = layout->key_words + !!layout->percents.count,
 				     .sum_words = layout->sum_words,
-				     .family_words = layout->key_words };
+				     .partition_words = layout->key_words };
 }
 
 bool mem_tally_collect(struct mem_tally *tally, struct site_cache *sites,
@@ -133,7 +133,7 @@ bool mem_tally_collect(struct mem_tally *tally, struct site_cache *sites,
 {
 	struct recording *recording = sites->sites->names->recording;
 	unsigned workers = recording->workers.count;
-	SCOPED_FREE struct event_totals **totals = xcalloc(workers, sizeof(*totals));
+	SCOPED_FREE struct mem_event_totals **totals = xcalloc(workers, sizeof(*totals));
 	struct counting counting = { tally, sites, sites->sites->layout, recording, totals };
 	struct scan scan = { .stage = "Counting", .consume = consume, .context = &counting };
 
@@ -147,7 +147,7 @@ bool mem_tally_collect(struct mem_tally *tally, struct site_cache *sites,
 	bool done = scan_parallel(recording, &scan, err) && group_sums_finish(&tally->sums, err);
 
 	for (unsigned worker = 0; worker < workers; worker++)
-		absorb(tally, totals[worker]);
+		add_worker_totals(tally, totals[worker]);
 	return done;
 }
 

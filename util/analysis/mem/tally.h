@@ -6,14 +6,14 @@
 #include "util/analysis/mem/site_cache.h"
 #include "util/analysis/spill/group_sums.h"
 
-struct event_totals {
+struct mem_event_totals {
 	uint64_t samples, cost;
 	struct latency_tally weight, weight2, weight3; /* the last two only from SPE */
 };
 
 struct mem_tally {
 	struct group_sums sums;
-	struct event_totals *events; /* for each of the recording's */
+	struct mem_event_totals *events; /* for each of the recording's */
 	size_t event_count;
 };
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/spill/group_sums.h"
 
+#include <assert.h>
+
 #include "util/base/scoped.h"
 
 enum {
@@ -23,6 +25,7 @@ struct group_worker {
 void group_sums_init(struct group_sums *sums, struct group_shape shape, struct group_limits limits,
 		     unsigned worker_count, uint64_t most_entries)
 {
+	assert(shape.partition_words <= shape.key_words);
 	*sums = (struct group_sums){
 		.shape = shape,
 		.table_entries = limits.table_entries,
@@ -36,7 +39,7 @@ void group_sums_init(struct group_sums *sums, struct group_shape shape, struct g
 /* From the hash's upper half, as a table uses the lower. */
 static size_t partition_of(const struct group_sums *sums, const uint64_t *entry)
 {
-	return (hash_words(entry, 8 * sums->shape.family_words) >> 32) * sums->partition_count >>
+	return (hash_words(entry, 8 * sums->shape.partition_words) >> 32) * sums->partition_count >>
 	       32;
 }
 
@@ -73,7 +76,10 @@ static bool flush(struct group_sums *sums, struct group_worker *worker, struct e
 			   &ARRAY_LAST(&worker->blocks)->offset, err);
 }
 
-/* A table outgrows the nearest caches, and waiting for each key in turn took 40% of a scan. */
+/*
+ * The table is larger than the L1 cache, so a batch's slots and entries are prefetched together.
+ * Looking keys up one by one spent 40% of a scan on cache misses.
+ */
 static inline __attribute__((always_inline)) void locate_sized(struct hash_table *table,
 							       size_t key_words, size_t entry_size,
 							       const uint64_t *keys, size_t stride,
@@ -101,7 +107,7 @@ static void locate(struct hash_table *table, const struct group_shape *shape, co
 	/* Growing moves the entries, so it must not happen within the batch. */
 	while (table->count + GROUP_BATCH > table->capacity)
 		hash_table_grow(table, entry_size);
-	/* For the usual sizes the compiler compares words, where memcmp() took an eighth. */
+	/* With a constant size the compiler inlines memcmp(), which took an eighth of a scan. */
 	if (shape->key_words == 1)
 		locate_sized(table, 1, entry_size, keys, stride, count, found);
 	else if (shape->key_words == 3)
@@ -115,6 +121,7 @@ bool group_sums_locate(struct group_sums *sums, unsigned worker, const uint64_t 
 {
 	struct group_worker *own = &sums->workers[worker];
 
+	assert(count <= GROUP_BATCH);
 	if (own->table.count + GROUP_BATCH > sums->table_entries && !flush(sums, own, err))
 		return false;
 	locate(&own->table, &sums->shape, keys, stride, count, found);

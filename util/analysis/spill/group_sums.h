@@ -3,6 +3,10 @@
  * Sums by key, for more keys than fit in memory. An entry is an array of words: the key, then the
  * sums. Each worker adds to a small table of its own, which is emptied into partitions by hash when
  * it is full. Each partition is then summed on its own.
+ *
+ * For example, a worker flushes { a: 2, b: 1 } and later { a: 5, c: 4 }. If a and c hash to
+ * partition 0, reading that gives { a: 7, c: 4 }, and partition 1 gives { b: 1 }. A key is always
+ * in exactly one partition, so no two partitions need to be in memory together.
  */
 #pragma once
 
@@ -12,7 +16,7 @@
 
 struct group_shape {
 	size_t key_words, sum_words;
-	size_t family_words; /* keys that start with this many equal words share a partition */
+	size_t partition_words; /* keys that start with this many equal words share a partition */
 };
 
 struct group_limits {

@@ -57,7 +57,7 @@ static bool precedes(const struct sorted_rows *rows, const struct sorted_run *a,
 	return word_compare(a->next, b->next, rows->words) < 0;
 }
 
-static void sink(struct sorted_rows *rows, size_t at)
+static void sift_down(struct sorted_rows *rows, size_t at)
 {
 	struct sorted_run **heap = rows->heap.items, *run = heap[at];
 
@@ -81,7 +81,7 @@ static bool restart(struct sorted_rows *rows, struct error *err)
 		ARRAY_PUSH(&rows->heap, run);
 	}
 	for (size_t at = rows->heap.count; at--;)
-		sink(rows, at);
+		sift_down(rows, at);
 	return true;
 }
 
@@ -95,7 +95,7 @@ static bool take_least(struct sorted_rows *rows, uint64_t *record, struct error 
 		rows->heap.items[0] = rows->heap.items[--rows->heap.count];
 	else if (run->next == run->end && !refill(rows, run, err))
 		return false;
-	sink(rows, 0);
+	sift_down(rows, 0);
 	return true;
 }
 
