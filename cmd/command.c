@@ -13,6 +13,12 @@ void command_flush_warnings(struct notes *notes)
 	notes_fini(notes);
 }
 
+bool command_flush_output(struct error *err)
+{
+	return (!fflush(stdout) && !ferror(stdout)) ||
+	       error_set(err, "cannot write the output: the disk is full or the file is closed");
+}
+
 int command_fail(const struct error *err)
 {
 	escape_print_line(stderr, "memprof: ", "%s", err->text);
@@ -63,9 +69,8 @@ int command_execute(const struct command *command, int argc, char **argv, char *
 
 	if (command->settings_fini)
 		command->settings_fini(settings);
-	if ((fflush(stdout) || ferror(stdout)) && done)
-		done = error_set(&err,
-				 "cannot write the output: the disk is full or the file is closed");
+	done = done && command_flush_output(&err);
+	fflush(stdout); /* so that what a failed command printed comes before its error */
 	command_flush_warnings(&notes);
 	if (!done && err.usage && !*err.remedy)
 		error_remedy(&err, "see 'memprof %s --help'", command->name);

@@ -45,6 +45,9 @@ extern const struct command archive_command, doctor_command;
 /* @argv starts at the last word of the command's name. Returns the exit status. */
 int command_execute(const struct command *command, int argc, char **argv, char **command_line);
 
+/* False if anything that went to standard output could not be written. */
+bool command_flush_output(struct error *err);
+
 /* Prints @err and returns the exit status for it. */
 int command_fail(const struct error *err);
 

@@ -4,8 +4,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "cmd/command.h"
-#include "util/base/buffer.h"
+#include "util/base/arena.h"
 #include "util/base/scoped.h"
 #include "util/base/suggest.h"
 
@@ -53,29 +52,40 @@ static const struct command *find_command(const char *group, const char *word)
 	return NULL;
 }
 
+/* The exit status after printing what was asked for. */
+static int finish_output(void)
+{
+	struct error err = { 0 };
+
+	return command_flush_output(&err) ? STATUS_DONE : command_fail(&err);
+}
+
 static int print_overview(const char *group, FILE *out)
 {
 	fputs("memprof: finds the cache lines that threads fight over\n\nUsage: memprof COMMAND [OPTIONS]\n\nCommands:\n",
 	      out);
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
 		if ((!group || subcommand_of(commands[i], group)))
-			fprintf(out, "  %-10s  %s\n", commands[i]->name, commands[i]->summary);
+			fprintf(out, "  %-11s  %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\n'memprof COMMAND --help' lists a command's options; 'memprof --version' gives the version.\n"
 	      "\nExample:\n  memprof run -- ./my-program\n",
 	      out);
-	return out == stdout ? STATUS_DONE : STATUS_USAGE;
+	return out == stdout ? finish_output() : STATUS_USAGE;
 }
 
 static int reject_command(const char *group, const char *word)
 {
 	SCOPED_FREE char *typed = group ? xasprintf("%s %s", group, word) : xstrdup(word);
 	struct suggestion suggestion = { typed };
+	SCOPED(arena) arena = { 0 };
 	struct error err;
 
-	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		suggestion_offer(&suggestion, commands[i]->name);
-	suggestion_offer(&suggestion, "c2c");
-	suggestion_offer(&suggestion, "mem");
+	for (size_t i = 0; i < COUNT_OF(commands); i++) {
+		const char *name = commands[i]->name;
+
+		suggestion_offer(&suggestion, name);
+		suggestion_offer(&suggestion, arena_strndup(&arena, name, strcspn(name, " ")));
+	}
 	suggestion_offer(&suggestion, "--version");
 	suggestion_offer(&suggestion, "--help");
 	error_usage(&err, "unknown command '%s'", typed);
@@ -132,8 +142,10 @@ int commands_main(int argc, char **argv)
 	sigaction(SIGXFSZ, &(struct sigaction){ .sa_handler = let_the_write_fail }, NULL);
 	if (argc < 2)
 		return print_overview(NULL, stderr);
-	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "version"))
-		return puts("memprof " MEMPROF_VERSION) < 0;
+	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "version")) {
+		puts("memprof " MEMPROF_VERSION);
+		return finish_output();
+	}
 	if (!asks_for_help(argv[1]))
 		return dispatch(argc - 1, argv + 1, argv);
 	if (argc == 2)

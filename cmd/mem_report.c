@@ -9,6 +9,7 @@
 #include "ui/mem/mem_browser.h"
 #include "ui/mem/mem_export.h"
 #include "util/analysis/mem/caveats.h"
+#include "util/analysis/mem/hierarchy.h"
 #include "util/base/scoped.h"
 
 struct settings {
@@ -48,8 +49,8 @@ static const char *text_only_option(const struct mem_options *options)
 
 static bool shapes_table(const struct mem_options *options)
 {
-	return options->sort || options->fields || options->type_profile || options->numa ||
-	       options->callers || options->top || options->least_share > 0 ||
+	return options->hierarchy || options->sort || options->fields || options->type_profile ||
+	       options->numa || options->callers || options->top || options->least_share > 0 ||
 	       options->show_period || options->show_modes || options->style.widths.count;
 }
 
@@ -64,6 +65,13 @@ static bool check_combination(const struct settings *settings, struct error *err
 	}
 	if (options->dump && shapes_table(options))
 		return error_usage(err, "-D prints samples, so it takes no option about the table");
+	if (options->hierarchy && (options->callers || settings->output.tui)) {
+		error_usage(err, "--hierarchy cannot be used with %s",
+			    options->callers ? "-g" : "--tui");
+		return error_remedy(
+			err,
+			"without --hierarchy, the browser zooms into a row and -g shows its callers");
+	}
 	if (options->style.separator && options->style.widths.count)
 		return error_usage(err, "-x pads nothing, so it cannot be used with -w");
 	return true;
@@ -78,6 +86,8 @@ static bool session_open(struct session *session, bool needs_memory, struct note
 
 	settings->output.stdio |= text_only_option(&settings->mem) != NULL;
 	output_init(output, &settings->output);
+	if (settings->mem.hierarchy && output->format == FORMAT_BROWSER)
+		output->format = FORMAT_TEXT;
 	if (!input_options_open(&settings->input, "M", output_progress(output), recording, notes,
 				err) ||
 	    (needs_memory && !recording_require_memory(recording, err)))
@@ -117,10 +127,10 @@ static bool wants_callers(const struct session *session)
 	       (session->settings->mem.callers || session->output.format == FORMAT_BROWSER);
 }
 
-static bool show(struct session *session, struct mem_report *report, struct error *err)
+static bool show(struct session *session, struct mem_report *report, struct mem_view *view,
+		 struct error *err)
 {
 	struct output *output = &session->output;
-	struct mem_view *view = &report->view;
 
 	mem_report_add_caveats(report);
 	if (output->format == FORMAT_BROWSER)
@@ -135,6 +145,30 @@ static bool show(struct session *session, struct mem_report *report, struct erro
 	else
 		mem_view_print(&output->printer, view, &session->settings->mem.style);
 	return mem_report_check(report, err);
+}
+
+/* The limits on rows apply to the tree, whose totals need every row of the flat report. */
+static bool show_hierarchy(struct session *session, struct mem_request request, struct error *err)
+{
+	size_t top = session->settings->mem.top;
+	struct hierarchy_limits limits = { top ? top : SIZE_MAX, request.least_share };
+	SCOPED(mem_report) report = { 0 };
+	SCOPED(mem_hierarchy) hierarchy = { 0 };
+	bool has_key = false;
+
+	ARRAY_FOR_EACH(column, &request.layout->columns)
+		has_key |= column->field.key != NULL;
+	if (!has_key)
+		return error_usage(err, "--hierarchy needs a sort key to nest by");
+	if (request.layout->percents.count) {
+		error_usage(err, "--hierarchy cannot add up percentiles");
+		return error_remedy(err, "the field weight1 is the mean latency");
+	}
+	request.most_rows = SIZE_MAX;
+	request.least_share = 0;
+	return mem_report_build(&report, &request, NULL, err) &&
+	       mem_hierarchy_build(&hierarchy, &report, limits, err) &&
+	       show(session, &report, &hierarchy.view, err);
 }
 
 static bool tabulate(struct session *session, struct error *err)
@@ -162,7 +196,10 @@ static bool tabulate(struct session *session, struct error *err)
 				       NULL,
 	};
 
-	return mem_report_build(&report, &request, NULL, err) && show(session, &report, err);
+	if (options->hierarchy)
+		return show_hierarchy(session, request, err);
+	return mem_report_build(&report, &request, NULL, err) &&
+	       show(session, &report, &report.view, err);
 }
 
 static bool run(struct invocation *call, bool needs_memory, struct error *err)

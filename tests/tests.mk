@@ -1,6 +1,6 @@
 # `make check` builds and runs tests/unit/*_test.c (cmocka) and tests/cli/test_*.py (pytest).
 
-PACKAGES_check += libcmocka-dev python3-pytest linux-perf
+PACKAGES_check += libcmocka-dev python3-pytest linux-perf ncurses-term
 # Debian's pytest belongs to Debian's interpreter, which need not be the first on PATH.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 

@@ -111,6 +111,7 @@ const struct option_spec mem_option_specs[] = {
 	  set_sort, FIELD(sort) },
 	{ "fields", 'F', "FIELDS", "the columns, such as overhead,p99,cache,sym; +FIELDS adds",
 	  set_fields, FIELD(fields) },
+	{ "hierarchy", 'H', NULL, "nest the rows, with a level for each key", FLAG(hierarchy) },
 	{ "type", 't', "TYPES", "only these accesses: load, store", set_ops, FIELD(ops) },
 	{ "type-profile", 'T', NULL, "group by the type of the data", FLAG(type_profile) },
 	{ "numa", 0, NULL, "local and remote accesses by object", FLAG(numa) },

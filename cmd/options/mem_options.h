@@ -9,7 +9,7 @@
 struct mem_options {
 	const char *sort, *fields; /* as typed, or NULL */
 	unsigned ops; /* as in struct mem_scope */
-	bool type_profile, numa, phys_data, page_size;
+	bool hierarchy, type_profile, numa, phys_data, page_size;
 	bool show_period, show_modes;
 	bool hide_unresolved, relative, dump, callers;
 	bool full_paths, nanoseconds;

@@ -111,6 +111,8 @@ static bool apply(const struct bound_option *bound, void *settings, struct error
 			     err))
 		return true;
 	err->usage = true;
+	if (bound->spec->instead && !*err->remedy)
+		error_remedy(err, "%s", bound->spec->instead);
 	if (bound->letter)
 		return error_prefix(err, "-%c/--%s", bound->letter, bound->spec->name);
 	return error_prefix(err, "--%s", bound->spec->name);

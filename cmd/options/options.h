@@ -20,6 +20,7 @@ struct option_spec {
 	const char *help; /* NULL hides an alias */
 	option_setter *set;
 	size_t offset; /* of the field in the group's struct */
+	const char *instead; /* the remedy when @set fails without one of its own; may be NULL */
 };
 
 struct option_group {
@@ -41,6 +42,11 @@ option_setter option_accept; /* for one that asks for what memprof always does *
 #define OPTION_REFUSED(name, letter)                         \
 	{                                                    \
 		name, letter, "[VALUE]", NULL, option_refuse \
+	}
+/* The same, with the nearest way to get what the option gives: "use --sort srcline". */
+#define OPTION_REFUSED_FOR(name, letter, nearest_way)                                  \
+	{                                                                              \
+		name, letter, "[VALUE]", NULL, option_refuse, .instead = (nearest_way) \
 	}
 
 /* For setters: finds @value among @words, of which some may be NULL. Lists them on failure. */

@@ -1,9 +1,8 @@
 """Finding a command, its help, and what a mistake is told."""
-import subprocess
-
 import pytest
 
-from harness import MEMPROF, commands, memprof
+from harness import MEMPROF, commands, memprof, run
+from listings import simulate
 
 
 @pytest.mark.parametrize("command", commands())
@@ -43,7 +42,19 @@ def test_perfs_ways_to_name_a_subcommand(tmp_path, words):
     assert "perf.data" in memprof(*words.split(), cwd=tmp_path, status=1).stderr
 
 
-def test_a_failed_write_is_a_failure():
-    with open("/dev/full", "w") as full:
-        done = subprocess.run([MEMPROF, "info", "--help"], stdout=full, stderr=subprocess.PIPE)
-    assert done.returncode == 1 and b"cannot write" in done.stderr
+@pytest.mark.parametrize("redirection", [">/dev/full", ">&-"])
+@pytest.mark.parametrize("words", ["--help", "--version", "help", "c2c --help", "help mem report",
+                                   "info --help"])
+def test_a_failed_write_is_a_failure(words, redirection):
+    done = run("sh", "-c", f'exec "$0" {words} {redirection}', MEMPROF, status=1)
+    assert done.stderr.count("cannot write") == 1
+
+
+@pytest.mark.parametrize("words", [
+    "info", "info --format json", "script", "script -D", "mem report", "mem report -D",
+    "mem report --hierarchy", "mem report --format csv", "c2c report", "c2c report --stdio",
+    "c2c report --format html", "inject -o -"])
+def test_a_report_that_cannot_be_written_is_a_failure(tmp_path, words):
+    path = simulate(tmp_path, "pebs")
+    done = run("sh", "-c", f'exec "$0" {words} -i "$1" >/dev/full', MEMPROF, path, status=1)
+    assert "cannot write" in done.stderr

@@ -162,7 +162,7 @@ def test_names_stay_text_and_cells_stay_apart(tmp_path):
     ("-s symbl", "did you mean 'symbol'?"), ("-s ,", "the list is empty"),
     ("-s zz", "symbol_daddr"), ("--time 5", "not a list of time ranges"),
     ("-s parent", "does not have perf's key 'parent'"), ("-F latency", "wall time"),
-    ("-H", "--hierarchy: memprof does not have"), ("--header", "memprof info"),
+    ("-G", "--inverted: memprof does not have"), ("--header", "memprof info"),
     ("-g folded", "one form of call graph"), ("--percent-limit 101", "not a percentage"),
     ("-D --format json", "only with text"), ("-D -s sym", "no option about the table"),
     ("-t lod", "did you mean 'load'?"), ("--pid x", "not a list of numbers"),
@@ -237,3 +237,53 @@ def test_every_documented_key_groups_all_samples(pebs, key):
 def test_a_key_makes_the_groups_that_the_listing_has(pebs, key, field):
     listed = Counter(sample[field] for sample in script_json(pebs))
     assert sorted(samples_by(pebs, key).values()) == sorted(listed.values())
+
+
+def nested(text):
+    """Each row of a hierarchy as its event's number, the way to it, and its samples."""
+    found = []
+    for event, part in enumerate(text.split("# Samples:")):
+        way = {}
+        for samples, name in ((match[1], match[2]) for match in re.finditer(
+                r"^ +[\d.]+% +(\d+) +(\S.*?) *$", part, re.M)):
+            way = {**way, "symbol": name} if name.startswith("[") else {"cpu": name}
+            found.append((event, *way.values(), samples))
+    return sorted(found)
+
+
+def test_hierarchy_nests_as_perfs(pebs):
+    """perf 6.1 crashes on `mem report --hierarchy`, and its `report` weighs rows by period."""
+    words = ["--stdio", "--hierarchy", "-n", "-g", "none", "-s", "cpu,sym"]
+    ours = report(pebs, *words).stdout
+    theirs = run(need("perf"), "report", "-i", pebs, "--no-children", *words).stdout
+    assert len(nested(ours)) > 100 and nested(ours) == nested(theirs)
+    assert re.search(r"CPU / Symbol\n.*\n#\n.*\d  \d{3}\n.*\d     \[\.\] ", ours)
+
+
+def test_a_hierarchys_levels_are_the_flat_reports_and_limits_cut_no_total(pebs):
+    tree, cpus, flat = (events(pebs, *flags.split())[0]["rows"]
+                        for flags in ("-H -s cpu,sym --top 2", "-s cpu --top 2", "-s cpu,sym"))
+    wanted = []
+    for cpu in cpus:
+        wanted.append({**cpu, "depth": 0, "symbol": None})
+        wanted += [{**row, "depth": 1} for row in flat if row["cpu"] == cpu["cpu"]][:2]
+    assert tree == wanted
+    large = events(pebs, "-H", "-s", "cpu,sym", "--percent-limit", 5)[0]["rows"]
+    assert large[0] == wanted[0] and min(row["overhead"] for row in large) >= 0.05
+
+
+@pytest.mark.parametrize("flags, message", [
+    ("-g", "cannot be used with -g"), ("-F +p99", "cannot add up percentiles"),
+    ("-F overhead", "needs a sort key"), ("-D", "takes no option about the table")])
+def test_what_a_hierarchy_cannot_show_is_refused(pebs, flags, message):
+    assert message in report(pebs, "--hierarchy", *flags.split(), status=2).stderr
+
+
+def test_each_of_perfs_options_works_or_is_refused_with_the_nearest_way(tmp_path):
+    usage = "".join(run(need("perf"), name, "-h", status=None).stderr for name in ("mem", "report"))
+    options = set(re.findall(r"^ +(?:-., )?(--[\w-]+)", usage, re.M))
+    assert len(options) > 60
+    for option in options:
+        error = memprof("mem", "report", option, cwd=tmp_path, status=None).stderr
+        assert "unknown option" not in error
+        assert "does not have" not in error or "--help" not in error, option

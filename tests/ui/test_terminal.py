@@ -49,7 +49,7 @@ def test_ctrl_z_gives_the_terminal_back_and_fg_resumes(shell):
 
 @pytest.mark.parametrize("environment, colours", [
     ({}, {"38"}), ({"TERM": "xterm"}, {"31", "32", "35", "36"}), ({"NO_COLOR": "1"}, set()),
-    ({"TERM": "vt100"}, set())])
+    ({"TERM": "vt100"}, set()), ({"TERM": "xterm-direct"}, {"31", "32", "35", "36"})])
 def test_colours_follow_the_terminal(shell, environment, colours):
     with shell(200, 50, **environment) as terminal:
         terminal.enter("memprof c2c report -i hostile.data", "W written", "Evidence", "q quit")

@@ -1,4 +1,6 @@
 """Runs each cmocka program, so that one command and one count cover all tests."""
+import re
+
 import pytest
 
 from harness import BUILD, ROOT, run
@@ -6,4 +8,7 @@ from harness import BUILD, ROOT, run
 
 @pytest.mark.parametrize("name", sorted(p.stem for p in (ROOT / "tests/unit").glob("*_test.c")))
 def test_unit(name):
-    assert "[  PASSED  ]" in run(BUILD / "tests/unit" / name, cwd=ROOT).stderr
+    summary = run(BUILD / "tests/unit" / name, cwd=ROOT).stderr
+    assert "[  PASSED  ]" in summary
+    if skipped := re.findall(r"^\[  SKIPPED \] (\w+)$", summary, re.M):
+        pytest.skip(f"the rest of {name} passed, but it skipped {', '.join(skipped)}")

@@ -205,7 +205,7 @@ static bool redraw(struct stdio_rows *rows, size_t position, struct cell cell, s
 	column->drawn.size = 0;
 	add_field(rows, position, cell.type == CELL_COUNT ? digits : cell_format(cell, arena),
 		  &column->drawn);
-	if (column->drawn.size != old_size || !old_size)
+	if (column->drawn.size != old_size || !rows->line.bytes)
 		return false;
 	memcpy(rows->line.bytes + column->start, column->drawn.bytes, old_size);
 	return true;

@@ -143,7 +143,8 @@ static void prepare_styles(void)
 
 	for (int style = STYLE_PLAIN; style < STYLE_END; style++) {
 		struct appearance look = style_appearance(style);
-		short colour = COLORS >= 256 ? look.shade : (short)look.colour;
+		/* With more than 256, as under xterm-direct, numbers above 7 are RGB values. */
+		short colour = COLORS == 256 ? look.shade : (short)look.colour;
 
 		screen.attributes[style] =
 			(look.bold ? A_BOLD : 0) | (look.reverse ? A_REVERSE : 0);

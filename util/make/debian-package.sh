@@ -27,7 +27,7 @@ Architecture: $(dpkg --print-architecture)
 Maintainer: ${DEB_MAINTAINER:-memprof maintainers <maintainers@memprof.invalid>}
 Installed-Size: $(du -sk $root/usr | cut -f1)
 Depends: ${depends#shlibs:Depends=}
-Recommends: less
+Recommends: less, libarchive13
 Suggests: libdebuginfod1
 Section: devel
 Priority: optional

@@ -55,7 +55,8 @@ struct mem_view {
 	/* A row's callers, or NULL without -g. */
 	const struct caller *(*callers)(const struct mem_view *view, size_t section, size_t row,
 					struct arena *arena);
-	/* A new view of the samples that share @zoom with the row's heaviest part, or NULL. */
+	/* For the browser: a new view of the samples that share @zoom with the row's heaviest part,
+	 * or NULL. */
 	struct mem_view *(*zoom)(const struct mem_view *view, size_t section, size_t row,
 				 enum mem_zoom zoom, struct error *err);
 	/* Frees a view that zoom() made. */

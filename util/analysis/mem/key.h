@@ -76,6 +76,14 @@ bool mapping_may_hold_symbols(const struct timeline *timeline, const struct mapp
 /* Some latencies have another name on some processors. */
 const char *mem_key_title(const struct mem_key *key, const struct recording *recording);
 
+static inline struct cell mem_key_cell(const struct mem_key *key, struct mem_names *names,
+				       const struct mem_value *value, struct arena *arena)
+{
+	if (key->present)
+		return key->present(names, value, arena);
+	return value->label ? value->label->cell : cell_count(value->number);
+}
+
 static inline struct mem_label mem_label_text(struct mem_names *names, const char *text)
 {
 	return (struct mem_label){ cell_text(text ? intern_text(&names->texts, text) : NULL) };

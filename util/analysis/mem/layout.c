@@ -116,6 +116,36 @@ void mem_layout_build(struct mem_layout *layout, const struct mem_fields *fields
 	choose_order(layout, fields, sort);
 }
 
+struct cell mem_measure_cell(const struct mem_column *column, const uint64_t *sums,
+			     uint64_t base_cost)
+{
+	uint64_t sum = sums[column->slot];
+
+	switch (column->field.measure->form) {
+	case FORM_MEAN:
+		return cell_mean((double)sum / sums[SUM_SAMPLES]);
+	case FORM_OVERHEAD:
+		return cell_share((double)sum / MAX(base_cost, 1));
+	case FORM_BREAKDOWN:
+		return cell_share((double)sum / MAX(sums[SUM_COST], 1));
+	case FORM_PERCENTILE:
+		return sum ? cell_count(sum) : cell_text(NULL);
+	default:
+		return cell_count(sum);
+	}
+}
+
+uint64_t mem_measure_order(const struct mem_column *column, const uint64_t *sums)
+{
+	enum {
+		MEAN_PRECISION = 1 << 20
+	};
+
+	if (column->field.measure->form == FORM_MEAN)
+		return ~(uint64_t)((double)sums[column->slot] / sums[SUM_SAMPLES] * MEAN_PRECISION);
+	return ~sums[column->slot];
+}
+
 void mem_layout_fini(struct mem_layout *layout)
 {
 	ARRAY_FREE(&layout->columns);

@@ -47,6 +47,13 @@ struct mem_layout {
 void mem_layout_build(struct mem_layout *layout, const struct mem_fields *fields,
 		      const struct mem_fields *sort);
 
+/* A measure's cell in the row with these @sums. Overhead is a share of @base_cost. */
+struct cell mem_measure_cell(const struct mem_column *column, const uint64_t *sums,
+			     uint64_t base_cost);
+
+/* A word that is smaller for the row that a measure puts first. */
+uint64_t mem_measure_order(const struct mem_column *column, const uint64_t *sums);
+
 void mem_layout_fini(struct mem_layout *layout);
 
 static inline size_t mem_layout_row_words(const struct mem_layout *layout)

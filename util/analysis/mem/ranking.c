@@ -75,18 +75,13 @@ static void add_up(const struct mem_layout *layout, const struct row_entries *en
 static uint64_t order_word(const struct row_ranking *ranking, const struct mem_column *column,
 			   const uint64_t *key, const uint64_t *sums)
 {
-	enum {
-		MEAN_PRECISION = 1 << 20
-	};
 	const struct mem_key *by = column->field.key;
 
 	if (by && by->number)
 		return mem_layout_number(ranking->layout, key, by->number);
 	if (by)
 		return mem_sites_label(ranking->sites, mem_key_site(key), column->slot)->rank;
-	if (column->field.measure->form == FORM_MEAN)
-		return ~(uint64_t)((double)sums[column->slot] / sums[SUM_SAMPLES] * MEAN_PRECISION);
-	return ~sums[column->slot];
+	return mem_measure_order(column, sums);
 }
 
 static void add_row(const struct row_ranking *ranking, struct ranker *ranker,

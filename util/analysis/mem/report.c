@@ -15,8 +15,7 @@ enum {
 
 /* ---- Each event's rows as a table. */
 
-/* Makes @row the table's current one. On failure, the report holds the error. */
-static bool mem_table_seek(struct mem_table *table, size_t row)
+bool mem_table_seek(struct mem_table *table, size_t row)
 {
 	struct mem_report *report = table->report;
 	const struct mem_layout *layout = report->request.layout;
@@ -45,27 +44,7 @@ static inline struct cell key_cell(const struct mem_table *table, const struct m
 		value.label = &mem_sites_label(&report->sites, table->site, column->slot)->label;
 	if (key->number)
 		value.number = mem_layout_number(report->request.layout, table->key, key->number);
-	if (key->present)
-		return key->present(report->request.names, &value, arena);
-	return value.label ? value.label->cell : cell_count(value.number);
-}
-
-static struct cell measure_cell(const struct mem_table *table, const struct mem_column *column)
-{
-	uint64_t sum = table->sums[column->slot];
-
-	switch (column->field.measure->form) {
-	case FORM_MEAN:
-		return cell_mean((double)sum / table->sums[SUM_SAMPLES]);
-	case FORM_OVERHEAD:
-		return cell_share((double)sum / MAX(table->base_cost, 1));
-	case FORM_BREAKDOWN:
-		return cell_share((double)sum / MAX(table->sums[SUM_COST], 1));
-	case FORM_PERCENTILE:
-		return sum ? cell_count(sum) : cell_text(NULL);
-	default:
-		return cell_count(sum);
-	}
+	return mem_key_cell(key, report->request.names, &value, arena);
 }
 
 static struct cell table_cell(const struct table *shown, size_t row, size_t position,
@@ -76,7 +55,8 @@ static struct cell table_cell(const struct table *shown, size_t row, size_t posi
 
 	if (row != table->row && !mem_table_seek(table, row))
 		return cell_text(NULL);
-	return column->field.key ? key_cell(table, column, arena) : measure_cell(table, column);
+	return column->field.key ? key_cell(table, column, arena) :
+				   mem_measure_cell(column, table->sums, table->base_cost);
 }
 
 static void read_row(const struct table *shown, size_t row, struct cell *cells, struct arena *arena)
@@ -97,8 +77,8 @@ static void read_row(const struct table *shown, size_t row, struct cell *cells, 
 		if (key && !key->number)
 			*cells++ = labels[label_of_slot[column->slot]].label.cell;
 		else
-			*cells++ =
-				key ? key_cell(table, column, arena) : measure_cell(table, column);
+			*cells++ = key ? key_cell(table, column, arena) :
+					 mem_measure_cell(column, table->sums, table->base_cost);
 	}
 }
 
@@ -438,8 +418,6 @@ static bool find_bases(struct mem_report *report, const struct mem_report *outer
 
 static bool rank(struct mem_report *report, const struct mem_tally *tally, struct error *err)
 {
-	/* So that a row of exactly the limit stays, whichever way the product was rounded. */
-	static const double tolerance = 1 - 1e-12;
 	const struct mem_request *request = &report->request;
 
 	spill_init(&report->spill, request->limits.memory_bytes);
@@ -447,7 +425,7 @@ static bool rank(struct mem_report *report, const struct mem_tally *tally, struc
 		sorted_rows_init(&report->events[event].rows, &report->spill,
 				 mem_layout_row_words(request->layout), MEM_WINDOW_ROWS);
 		report->events[event].least_cost =
-			request->least_share * tolerance * report->bases[event].cost;
+			mem_least_cost(request->least_share, report->bases[event].cost);
 	}
 	mem_sites_rank(&report->sites);
 	return mem_rank_rows(tally, &report->sites, request->most_rows, report->events, err);

@@ -68,6 +68,15 @@ struct mem_report {
 bool mem_report_build(struct mem_report *report, const struct mem_request *request,
 		      const struct mem_report *outer, struct error *err);
 
+/* Makes @row the table's current one. On failure, the report holds the error. */
+bool mem_table_seek(struct mem_table *table, size_t row);
+
+/* The cost from which a row has @share. One of exactly that stays, however the product rounds. */
+static inline double mem_least_cost(double share, uint64_t base_cost)
+{
+	return share * (1 - 1e-12) * base_cost;
+}
+
 /* Ask after showing the view. */
 bool mem_report_check(const struct mem_report *report, struct error *err);
 

@@ -3,11 +3,11 @@
 
 #include <math.h>
 
+#include "util/analysis/overview/census.h"
 #include "util/base/scoped.h"
 #include "util/perfdata/extensions/overhead.h"
 #include "util/perfdata/record_names.h"
 #include "util/sample/recording.h"
-#include "util/sample/scan.h"
 #include "util/symbol/build_id.h"
 #include "util/view/overview.h"
 
@@ -41,66 +41,6 @@ static void add_duration(struct overview *overview, const char *key, const char 
 
 	overview_add_field(overview,
 			   (struct overview_field){ key, label, cell_known_count(ns), text });
-}
-
-/* How many samples each event has, and when the first and last were taken. */
-struct sample_counts {
-	uint64_t *samples; /* for each of recording.events */
-	uint64_t first_ns, last_ns; /* TIME_UNKNOWN and 0 if no sample has a time */
-};
-
-static void sample_counts_fini(struct sample_counts *counts)
-{
-	free(counts->samples);
-	counts->samples = NULL;
-}
-
-static struct sample_counts sample_counts_empty(size_t events)
-{
-	return (struct sample_counts){ xcalloc(events, sizeof(uint64_t)),
-				       .first_ns = TIME_UNKNOWN };
-}
-
-static bool count_batch(void *context, unsigned worker, const struct mem_sample *samples,
-			size_t count, struct error *err UNUSED)
-{
-	struct sample_counts *shared = (struct sample_counts *)context + worker, own = *shared;
-
-	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
-		own.samples[sample->event]++;
-		own.first_ns = MIN(own.first_ns, sample->time_ns);
-		if (sample->time_ns != TIME_UNKNOWN)
-			own.last_ns = MAX(own.last_ns, sample->time_ns);
-	}
-	*shared = own;
-	return true;
-}
-
-static void add_worker_counts(struct sample_counts *counts, struct sample_counts *part,
-			      size_t events)
-{
-	for (size_t event = 0; event < events; event++)
-		counts->samples[event] += part->samples[event];
-	counts->first_ns = MIN(counts->first_ns, part->first_ns);
-	counts->last_ns = MAX(counts->last_ns, part->last_ns);
-	sample_counts_fini(part);
-}
-
-static bool count_samples(struct sample_counts *counts, struct recording *recording,
-			  struct error *err)
-{
-	size_t events = recording->events.list.count, workers = recording->workers.count;
-	SCOPED_FREE struct sample_counts *parts = xcalloc(workers, sizeof(*parts));
-	const struct scan scan = { .stage = "Counting", .consume = count_batch, .context = parts };
-
-	for (size_t i = 0; i < workers; i++)
-		parts[i] = sample_counts_empty(events);
-	bool scanned = scan_parallel(recording, &scan, err);
-
-	*counts = sample_counts_empty(events);
-	for (size_t i = 0; i < workers; i++)
-		add_worker_counts(counts, &parts[i], events);
-	return scanned;
 }
 
 /* Unknown if @text is empty. */
@@ -333,7 +273,7 @@ static struct cell frequency_of(const struct perf_event_attr *attr)
 }
 
 static void add_attrs(struct overview *overview, const struct recording *recording,
-		      const struct sample_counts *counts)
+		      const struct census *census)
 {
 	static const struct column columns[] = {
 		{ "name" },   { "samples" }, { "period" },  { "frequency" }, { "type" },
@@ -345,7 +285,7 @@ static void add_attrs(struct overview *overview, const struct recording *recordi
 		const struct perf_event_attr *attr = &event->attr;
 		const struct cell cells[COUNT_OF(columns)] = {
 			cell_text(event->name),
-			cell_count(counts->samples[event - recording->events.list.items]),
+			cell_count(census->samples[event - recording->events.list.items]),
 			period_of(attr),
 			frequency_of(attr),
 			cell_count(attr->type),
@@ -379,11 +319,11 @@ static void add_summary(struct overview *overview, const struct event *event, ui
 }
 
 static void add_events(struct overview *overview, const struct recording *recording,
-		       const struct sample_counts *counts)
+		       const struct census *census)
 {
-	add_attrs(overview, recording, counts);
+	add_attrs(overview, recording, census);
 	for (size_t i = 0; i < recording->events.list.count; i++)
-		add_summary(overview, &recording->events.list.items[i], counts->samples[i]);
+		add_summary(overview, &recording->events.list.items[i], census->samples[i]);
 }
 
 /* The text leaves out a count of 0; JSON always has it. */
@@ -458,13 +398,13 @@ static void add_costs(struct overview *overview, const struct recording *recordi
 }
 
 static void add_samples(struct overview *overview, const struct recording *recording,
-			const struct sample_counts *counts)
+			const struct census *census)
 {
 	uint64_t memory_samples = 0, trace_bytes = 0;
-	uint64_t first_ns = counts->last_ns ? counts->first_ns : 0;
+	uint64_t first_ns = census->last_ns ? census->first_ns : 0;
 
 	for (size_t i = 0; i < recording->events.list.count; i++)
-		memory_samples += recording_counts_event(recording, i) ? counts->samples[i] : 0;
+		memory_samples += recording_counts_event(recording, i) ? census->samples[i] : 0;
 	ARRAY_FOR_EACH(chunk, &recording->index.aux_chunks)
 		trace_bytes += chunk->payload.size;
 	overview_begin(overview, "samples", "Samples", NULL, 0);
@@ -475,8 +415,8 @@ static void add_samples(struct overview *overview, const struct recording *recor
 		     cell_text(recording->decoder ? recording->decoder->name : NULL));
 	add_bytes(overview, "trace_bytes", "AUX data", trace_bytes);
 	add_duration(overview, "first_ns", "first at", first_ns);
-	add_duration(overview, "last_ns", "last at", counts->last_ns);
-	add_duration(overview, NULL, "duration", counts->last_ns - first_ns);
+	add_duration(overview, "last_ns", "last at", census->last_ns);
+	add_duration(overview, NULL, "duration", census->last_ns - first_ns);
 }
 
 /* Scripts may rely on these three being there. */
@@ -505,13 +445,13 @@ static void add_records(struct overview *overview, const struct index *index)
 
 bool overview_build(struct overview *overview, struct recording *recording, struct error *err)
 {
-	SCOPED(sample_counts) counts = { 0 };
+	SCOPED(census) census = { 0 };
 
-	if (!count_samples(&counts, recording, err))
+	if (!census_take(&census, recording, err))
 		return false;
 	add_header(overview, &recording->file);
-	add_events(overview, recording, &counts);
-	add_samples(overview, recording, &counts);
+	add_events(overview, recording, &census);
+	add_samples(overview, recording, &census);
 	add_records(overview, &recording->index);
 	add_costs(overview, recording);
 	return true;
