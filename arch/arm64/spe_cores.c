@@ -80,7 +80,7 @@ static void warn_if_unknown(uint64_t midr, struct notes *notes)
 			midr);
 }
 
-static void settle_usual_midr(struct spe_cores *cores, const struct aux_setup *setup)
+static void choose_default_midr(struct spe_cores *cores, const struct aux_setup *setup)
 {
 	const char *cpuid = setup->machine->file->features.cpuid;
 	uint64_t first = 0;
@@ -97,7 +97,7 @@ static void settle_usual_midr(struct spe_cores *cores, const struct aux_setup *s
 		first = cpuid ? strtoull(cpuid, NULL, 16) : 0;
 		warn_if_unknown(first, setup->notes);
 	}
-	cores->usual_midr = alike ? first : 0;
+	cores->default_midr = alike ? first : 0;
 }
 
 bool spe_cores_load(struct spe_cores *cores, const struct aux_setup *setup, struct error *err)
@@ -111,11 +111,11 @@ bool spe_cores_load(struct spe_cores *cores, const struct aux_setup *setup, stru
 		return false;
 	}
 	if (!setup->midr) {
-		settle_usual_midr(cores, setup);
+		choose_default_midr(cores, setup);
 		return true;
 	}
 	cores->midr_of_cpu.count = 0;
-	cores->usual_midr = setup->midr;
+	cores->default_midr = setup->midr;
 	warn_if_unknown(setup->midr, setup->notes);
 	return true;
 }
@@ -125,7 +125,7 @@ const struct spe_family *spe_cores_family(const struct spe_cores *cores, int32_t
 	bool listed =
 		cpu >= 0 && (size_t)cpu < cores->midr_of_cpu.count && cores->midr_of_cpu.items[cpu];
 
-	return spe_family_of(listed ? cores->midr_of_cpu.items[cpu] : cores->usual_midr);
+	return spe_family_of(listed ? cores->midr_of_cpu.items[cpu] : cores->default_midr);
 }
 
 void spe_cores_fini(struct spe_cores *cores)

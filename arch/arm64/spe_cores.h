@@ -8,7 +8,7 @@
 struct spe_cores {
 	uint32_t pmu_type;
 	ARRAY(uint64_t) midr_of_cpu; /* 0 where unknown */
-	uint64_t usual_midr; /* for a CPU that is not listed; 0 if the cores differ */
+	uint64_t default_midr; /* for a CPU that is not listed; 0 if the cores differ */
 };
 
 /* Reads AUXTRACE_INFO of version 1 or 2. Unknown cores become warnings. */

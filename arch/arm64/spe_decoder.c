@@ -1,11 +1,152 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Each SPE record describes one sampled operation. --itrace chooses the events to synthesize, and a
+ * record gives a sample for each of them whose condition it meets: a load that missed the L1 gives
+ * "memory", "l1d-access" and "l1d-miss".
+ */
 #include "arch/arm64/spe_decoder.h"
 
+#include "arch/arm64/spe_cores.h"
 #include "arch/arm64/spe_stream.h"
-#include "arch/arm64/spe_trace.h"
 
 enum {
-	REMEMBERED_SOURCES = 64
+	SPE_OUTPUTS_MAX = 10
+};
+
+/* An event that gets one sample for each record that meets its condition. */
+struct spe_output {
+	const char *name;
+	enum itrace_kind kind;
+	uint32_t event_bit; /* that the record must have; 0 for memory and instructions */
+	uint16_t event; /* position in the recording's events */
+};
+
+/* What a recording's trace is, and which events are made from it. Read-only once opened. */
+struct spe_trace {
+	const struct machine *machine;
+	struct spe_cores cores;
+	bool timed;
+	bool only_memory;
+	uint64_t instruction_period;
+	struct spe_output outputs[SPE_OUTPUTS_MAX];
+	size_t output_count;
+};
+
+static const struct spe_output possible_outputs[SPE_OUTPUTS_MAX] = {
+	{ "l1d-miss", ITRACE_L1D, SPE_EVENT_L1D_REFILL },
+	{ "l1d-access", ITRACE_L1D, SPE_EVENT_L1D_ACCESS },
+	{ "llc-miss", ITRACE_LLC, SPE_EVENT_LLC_MISS },
+	{ "llc-access", ITRACE_LLC, SPE_EVENT_LLC_ACCESS },
+	{ "tlb-miss", ITRACE_TLB, SPE_EVENT_TLB_WALK },
+	{ "tlb-access", ITRACE_TLB, SPE_EVENT_TLB_ACCESS },
+	{ "branch-miss", ITRACE_BRANCHES, SPE_EVENT_MISPREDICTED },
+	{ "remote-access", ITRACE_REMOTE, SPE_EVENT_REMOTE },
+	{ "memory", ITRACE_MEMORY },
+	{ "instructions", ITRACE_INSTRUCTIONS },
+};
+
+static bool has_times(const struct aux_setup *setup)
+{
+	bool wanted = false;
+
+	ARRAY_FOR_EACH(event, &setup->events->list)
+		wanted |= (event->attr.sample_type & PERF_SAMPLE_TIME) && !setup->itrace->timeless;
+	if (wanted && !setup->machine->clock.known)
+		notes_warn(
+			setup->notes,
+			"No TIME_CONV record converts the SPE timestamps, so samples have no time and are matched against the final mappings.");
+	return wanted && setup->machine->clock.known;
+}
+
+static struct perf_event_attr synthesized_attr(const struct spe_trace *trace,
+					       const struct perf_event_attr *traced)
+{
+	enum {
+		PHYSICAL_ADDRESSES_ENABLED = 1 << 1
+	};
+	bool physical = (traced->sample_type & PERF_SAMPLE_PHYS_ADDR) ||
+			(traced->config & PHYSICAL_ADDRESSES_ENABLED);
+
+	return (struct perf_event_attr){
+		.type = PERF_TYPE_HARDWARE,
+		.size = PERF_ATTR_SIZE_VER7,
+		.sample_period = 1,
+		.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+			       PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | PERF_SAMPLE_WEIGHT |
+			       PERF_SAMPLE_DATA_SRC | (traced->sample_type & PERF_SAMPLE_CPU) |
+			       (trace->timed ? PERF_SAMPLE_TIME : 0) |
+			       (physical ? PERF_SAMPLE_PHYS_ADDR : 0),
+		.exclude_user = traced->exclude_user,
+		.exclude_kernel = traced->exclude_kernel,
+		.exclude_hv = traced->exclude_hv,
+		.sample_id_all = traced->sample_id_all,
+	};
+}
+
+static void add_outputs(struct spe_trace *trace, const struct aux_setup *setup, uint32_t kinds)
+{
+	const struct event *traced =
+		events_find_type(&trace->machine->file->events, trace->cores.pmu_type);
+	struct perf_event_attr attr = synthesized_attr(trace, &traced->attr);
+	uint64_t id = event_made_up_id(traced);
+
+	for (size_t i = 0; i < SPE_OUTPUTS_MAX; i++) {
+		struct spe_output output = possible_outputs[i];
+
+		if (!(kinds & output.kind))
+			continue;
+		if (output.kind == ITRACE_INSTRUCTIONS) {
+			attr.config = PERF_COUNT_HW_INSTRUCTIONS;
+			attr.sample_period = trace->instruction_period;
+		}
+		if (output.kind != ITRACE_MEMORY)
+			*setup->repeating_events |= 1ULL << trace->output_count;
+		output.event = events_add(setup->events, &attr, output.name, &id, 1);
+		trace->outputs[trace->output_count++] = output;
+		id++;
+	}
+	trace->only_memory = trace->output_count == 1 && (kinds & ITRACE_MEMORY);
+}
+
+static bool describe(struct spe_trace *trace, const struct aux_setup *setup, struct error *err)
+{
+	const struct itrace *itrace = setup->itrace;
+	uint32_t kinds = itrace->kinds & ~(itrace->defaulted ? ITRACE_INSTRUCTIONS : 0);
+
+	if ((kinds & ITRACE_INSTRUCTIONS) && itrace->unit != ITRACE_INSTRUCTION_COUNT)
+		return error_usage(
+			err,
+			"--itrace: an SPE trace can be thinned only by count, as in i1i or i100i");
+	if (!spe_cores_load(&trace->cores, setup, err))
+		return false;
+	trace->machine = setup->machine;
+	trace->timed = has_times(setup);
+	trace->instruction_period = MAX(itrace->period, 1);
+	*setup->whole_streams = (kinds & ITRACE_INSTRUCTIONS) && trace->instruction_period > 1;
+	add_outputs(trace, setup, kinds);
+	if (trace->output_count)
+		*setup->source = SOURCE_SPE;
+	return true;
+}
+
+static void close_trace(void *trace)
+{
+	spe_cores_fini(&((struct spe_trace *)trace)->cores);
+	free(trace);
+}
+
+static void *open_trace(const struct aux_setup *setup, struct error *err)
+{
+	struct spe_trace *trace = xcalloc(1, sizeof(*trace));
+
+	if (describe(trace, setup, err))
+		return trace;
+	close_trace(trace);
+	return NULL;
+}
+
+enum {
+	CACHED_SOURCES = 64
 };
 
 #define ADDRESS_BITS ((1ULL << 56) - 1)
@@ -14,11 +155,11 @@ struct spe_state {
 	struct spe_stream stream;
 	const struct cpu_switch *running;
 	uint64_t records_since_instruction;
-	/* A run has few distinct outcomes, and working one out takes unpredictable branches. */
-	struct known_source {
-		uint64_t outcome;
+	/* A cache for spe_data_src(), whose branches are unpredictable but whose inputs are few. */
+	struct cached_source {
+		uint64_t key;
 		uint64_t data_src;
-	} sources[REMEMBERED_SOURCES];
+	} sources[CACHED_SOURCES];
 };
 
 /* What stays the same for all records of a run. */
@@ -54,16 +195,15 @@ static inline uint64_t data_src_of(const struct spe_run *run, const struct spe_l
 	uint32_t code = spe_layout_has(layout, SPE_FIELD_DATA_SOURCE) ?
 				(uint16_t)spe_layout_get(layout, record, SPE_FIELD_DATA_SOURCE) :
 				SPE_NO_DATA_SOURCE;
-	uint64_t outcome = 1ULL << 63 | (uint64_t)code << 40 | (uint64_t)operation << 32 | events;
-	struct known_source *known =
-		&run->state->sources[hash_top_bits(outcome, REMEMBERED_SOURCES)];
+	uint64_t key = 1ULL << 63 | (uint64_t)code << 40 | (uint64_t)operation << 32 | events;
+	struct cached_source *known = &run->state->sources[hash_top_bits(key, CACHED_SOURCES)];
 
 	if (layout->operation_class != SPE_CLASS_MEMORY)
 		return PERF_MEM_S(OP, NA) | spe_tlb_src(events);
-	if (UNLIKELY(known->outcome != outcome))
-		*known = (struct known_source){
-			outcome, spe_data_src(spe_cores_family(&run->trace->cores, run->cpu),
-					      operation, events, code)
+	if (UNLIKELY(known->key != key))
+		*known = (struct cached_source){
+			key, spe_data_src(spe_cores_family(&run->trace->cores, run->cpu), operation,
+					  events, code)
 		};
 	return known->data_src;
 }
@@ -208,8 +348,8 @@ const struct aux_decoder spe_decoder = {
 	.name = "Arm SPE",
 	.itrace_kinds = ITRACE_L1D | ITRACE_LLC | ITRACE_TLB | ITRACE_BRANCHES | ITRACE_REMOTE |
 			ITRACE_MEMORY | ITRACE_INSTRUCTIONS,
-	.open = spe_trace_open,
-	.close = spe_trace_close,
+	.open = open_trace,
+	.close = close_trace,
 	.can_cut = spe_stream_can_cut,
 	.state_size = sizeof(struct spe_state),
 	.decode = decode,

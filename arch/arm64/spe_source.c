@@ -84,7 +84,8 @@ static const struct core {
 	{ 0x41, 0xd89, &neoverse }, /* Cortex-A720AE */
 	{ 0x41, 0xd87, &neoverse }, /* Cortex-A725 */
 	{ 0x4e, 0x010, &neoverse }, /* NVIDIA Olympus */
-	{ 0xc0, 0xac4, &ampere_one }, { 0x48, 0xd06, &hisilicon }, /* HIP12 */
+	{ 0xc0, 0xac4, &ampere_one }, /* AmpereOne */
+	{ 0x48, 0xd06, &hisilicon }, /* HIP12 */
 };
 
 const struct spe_family *spe_family_of(uint64_t midr)
@@ -96,7 +97,7 @@ const struct spe_family *spe_family_of(uint64_t midr)
 	return NULL;
 }
 
-/* The architecture's events tell the level on any core, though seldom who held the line. */
+/* Without a known data source, a record's event bits still tell which caches it reached. */
 static const struct cache_events {
 	uint32_t access, miss;
 	uint64_t level;
@@ -149,7 +150,7 @@ uint64_t spe_data_src(const struct spe_family *family, uint8_t operation, uint32
 	uint64_t coded = family && data_source < SOURCE_CODES ? family->by_code[data_source] : 0;
 	uint64_t source = coded ? coded : source_from_events(events, store);
 
-	/* These cores give no source for a plain store. An atomic reads, so its snoop holds. */
+	/* A store's data source is meaningless, except that an atomic's read can snoop a peer. */
 	if (family && store)
 		source = LEVEL(NA, NA) | (atomic && (source & (PEER | SNOOP(HITM))) ?
 						  source & (PEER | SNOOP(HITM)) :

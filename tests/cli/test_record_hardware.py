@@ -99,7 +99,7 @@ def test_a_truncated_trace_is_resumed_and_accounted_for(tmp_path):
     machine.access(LOAD, HEAP, count=2000, cpu=2)
     machine.step("stall", on=0)
     machine.access(LOAD, HEAP + 64, count=10, cpu=2)
-    machine.step("mishap", collision=1, cpu=1)
+    machine.step("loss", collision=1, cpu=1)
     said = machine.record("-m", ",64K").stderr
     assert "filled up (1, on CPU 2)" in said and "-m ,SIZE" in said and "collided" in said
     addresses = [int(sample["addr"], 16) for sample in machine.samples()]
@@ -115,7 +115,7 @@ def test_lost_samples_are_counted_with_the_option_to_change(tmp_path, version):
     machine.step("stall", on=1)
     machine.access(LOAD, HEAP, count=2000)
     machine.step("stall", on=0)
-    machine.step("mishap", throttle=1, dropped=7)
+    machine.step("loss", throttle=1, dropped=7)
     assert "enlarge them with -m" in machine.record("-m", "64K").stderr
     overhead = machine.overhead()
     assert overhead["samples"] == len(machine.samples()) < 1000

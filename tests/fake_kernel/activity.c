@@ -95,7 +95,7 @@ void activity_mmap(const struct step *step)
 	report(step, encode_mapping);
 }
 
-void activity_mishap(const struct step *step)
+void activity_loss(const struct step *step)
 {
 	ARRAY_FOR_EACH(each, &kernel.events) {
 		struct fake_event *event = *each;

@@ -95,7 +95,7 @@ void event_put_words(struct fake_event *event, uint32_t type, const uint64_t *wo
 void activity_exec(const struct step *step);
 void activity_task(const struct step *step);
 void activity_mmap(const struct step *step);
-void activity_mishap(const struct step *step);
+void activity_loss(const struct step *step);
 
 /* access.c */
 void access_perform(const struct step *step);

@@ -57,8 +57,8 @@ static const struct {
 	const char *verb;
 	void (*perform)(const struct step *step);
 } verbs[] = {
-	{ "exec", activity_exec },    { "task", activity_task },     { "mmap", activity_mmap },
-	{ "access", access_perform }, { "mishap", activity_mishap }, { "stall", stall },
+	{ "exec", activity_exec },    { "task", activity_task }, { "mmap", activity_mmap },
+	{ "access", access_perform }, { "loss", activity_loss }, { "stall", stall },
 	{ "wake", wake_all },	      { "flood", flood_start },
 };
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tests/support/unit.h"
 
-#include "arch/arm64/spe_layout.h"
+#include "arch/arm64/spe_stream.h"
 #include "tests/support/scanned.h"
 #include "tests/support/spe_encoder.h"
 

@@ -39,7 +39,7 @@ static void set_wanted_sizes(struct plan *plan)
 		notes_warn(&plan->notes, "This source has no AUX buffer, so its size is ignored.");
 }
 
-/* Beside a trace, the data ring carries little, so it gives way first. */
+/* With a trace, the data ring holds only side-band records, so it is kept the smaller one. */
 static bool shrink(struct buffer_sizes *sizes, size_t page)
 {
 	bool data_may = sizes->data_bytes > MAX(SMALLEST_BYTES, page);

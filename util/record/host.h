@@ -13,9 +13,7 @@ struct host {
 	int paranoid; /* kernel.perf_event_paranoid */
 	unsigned max_frequency; /* kernel.perf_event_max_sample_rate */
 	uint64_t lockable_bytes; /* for all ring buffers together; UINT64_MAX without a limit */
-	/*
-	 * A kernel may refuse what these promise. They are then cleared, and the plan made again.
-	 */
+	/* Guesses. Where the kernel refuses an event, one is cleared and the plan made again. */
 	bool may_sample_kernel;
 	bool may_sample_physical;
 	bool may_sample_cpus;

@@ -6,7 +6,7 @@
 
 static const char tracepoint[] = "nmi:nmi_handler";
 
-static const struct planned_event *first_raiser(const struct plan *plan)
+static const struct planned_event *first_nmi_event(const struct plan *plan)
 {
 	ARRAY_FOR_EACH(event, &plan->events)
 		if (event->raises_nmi)
@@ -16,14 +16,14 @@ static const struct planned_event *first_raiser(const struct plan *plan)
 
 void nmi_meter_plan(struct plan *plan)
 {
-	const struct planned_event *raiser = first_raiser(plan);
+	const struct planned_event *sampled = first_nmi_event(plan);
 	struct error ignored;
 	uint64_t id;
 
-	if (!raiser || !plan->host->may_sample_kernel ||
+	if (!sampled || !plan->host->may_sample_kernel ||
 	    !tracefs_event_id(tracepoint, &id, &ignored))
 		return;
-	bool cpu_wide = raiser->cpu_wide;
+	bool cpu_wide = sampled->cpu_wide;
 	struct planned_event *event =
 		plan_add_event(plan, tracepoint, "tracepoint", PERF_TYPE_TRACEPOINT);
 

@@ -79,7 +79,7 @@ static bool add_source_events(struct plan *plan, struct error *err)
 	return true;
 }
 
-/* A task may make a mapping on one CPU and use it on another, so this is on all of them. */
+/* Reports tasks and mappings, on every CPU: a mapping may be made on one that is not sampled. */
 static void add_tracking_event(struct plan *plan)
 {
 	bool traced = plan_trace_event(plan);
@@ -111,7 +111,7 @@ static void set_shared_attributes(const struct plan *plan, struct planned_event 
 	attr->disabled = leads;
 	attr->enable_on_exec = leads && !event->cpu_wide && request_follows_command(request) &&
 			       !(request->delay_ns && plan_is_source_event(plan, event));
-	/* A quarter leaves the recorder more time to come than the kernel's default of a half. */
+	/* Waking at a quarter full, not the default half, leaves more time to drain the trace. */
 	attr->aux_watermark = event->has_aux ? plan->buffers.aux_bytes / 4 : 0;
 	/* A trace's timestamps convert only to the kernel's own clock. */
 	attr->use_clockid = !plan_trace_event(plan);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/sample/sample_parser.h"
 
+#include <assert.h>
+
 #include "util/perfdata/extensions/injected_access.h"
 #include "util/perfdata/sample_record.h"
 
@@ -37,6 +39,8 @@ static const uint64_t field_bits[FIELD_COUNT] = {
 /*
  * The fast path. Where no field has a variable length, each lies at a fixed offset, and reading
  * them needs one length check instead of a test and a check for each of the 24 possible fields.
+ * With IP | TIME | ADDR, say, they are at 8, 16 and 24, and a record has 32 bytes. A record of
+ * another size, or with an id not seen before, takes the general path, which then caches its id.
  */
 struct sample_layout {
 	uint8_t offsets[FIELD_COUNT]; /* from the record's start; 0 for a field that it lacks */
@@ -58,6 +62,7 @@ static void lay_out(struct sample_layout *layout, const struct perf_event_attr *
 		layout->size += sizeof(uint64_t);
 		unplaced &= ~field_bits[field];
 	}
+	assert(layout->size <= UINT8_MAX);
 	if (unplaced)
 		layout->size = UINT32_MAX;
 	layout->weight_has_parts = attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT;
@@ -168,7 +173,7 @@ static struct known_id *slot_of(struct sample_parser *parser, uint64_t id)
 	return &parser->known_ids[id % PARSER_ID_SLOTS];
 }
 
-/* The layout of the sample that @in starts with, if the fast path can read it. */
+/* The layout of the sample at @next, if the fast path can read it. */
 static inline const struct sample_layout *match(struct sample_parser *parser, const uint8_t *next,
 						size_t left)
 {

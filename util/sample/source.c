@@ -1,6 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/sample/source.h"
 
+/* An event is of the first source that any one sign points to. Each is a part of a name. */
+static const struct source_signs {
+	enum sample_source source;
+	const char *pmu, *cpuid, *arch;
+} sources[] = {
+	{ SOURCE_IBS, .pmu = "ibs_op", .cpuid = "AuthenticAMD" },
+	{ SOURCE_SPE, .pmu = "arm_spe", .arch = "aarch64" },
+	{ SOURCE_SPE, .arch = "arm64" },
+	{ SOURCE_POWER, .arch = "ppc" },
+	{ SOURCE_PEBS, .cpuid = "GenuineIntel" },
+};
+
 bool event_has_memory_samples(const struct event *event)
 {
 	const uint64_t needed = PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
@@ -11,7 +23,7 @@ bool event_has_memory_samples(const struct event *event)
 
 static bool mentions(const char *text, const char *word)
 {
-	return text && strstr(text, word);
+	return text && word && strstr(text, word);
 }
 
 static const char *pmu_name(const struct features *features, uint32_t type)
@@ -41,15 +53,12 @@ static enum sample_source source_of_event(const struct features *features,
 		return source_of_software_event(&event->attr);
 	if (event->attr.type == PERF_TYPE_BREAKPOINT)
 		return SOURCE_OTHER;
-	if (mentions(pmu, "ibs_op") || mentions(features->cpuid, "AuthenticAMD"))
-		return SOURCE_IBS;
-	if (mentions(pmu, "arm_spe") || mentions(features->arch, "aarch64") ||
-	    mentions(features->arch, "arm64"))
-		return SOURCE_SPE;
-	if (mentions(features->arch, "ppc"))
-		return SOURCE_POWER;
-	return mentions(features->cpuid, "GenuineIntel") || event->attr.precise_ip ? SOURCE_PEBS :
-										     SOURCE_OTHER;
+	for (const struct source_signs *signs = sources; signs < sources + COUNT_OF(sources);
+	     signs++)
+		if (mentions(pmu, signs->pmu) || mentions(features->cpuid, signs->cpuid) ||
+		    mentions(features->arch, signs->arch))
+			return signs->source;
+	return event->attr.precise_ip ? SOURCE_PEBS : SOURCE_OTHER;
 }
 
 enum sample_source sample_source_of(const struct perfdata *file)

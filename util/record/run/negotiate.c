@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-/* Undoes the newest feature that is left: those of Linux 6.0, 5.12 and 5.11. */
+/* Drops the newest feature that @attr still has. These came with Linux 6.0, 5.12 and 5.11. */
 static bool suit_older_kernel(struct perf_event_attr *attr)
 {
 	if (attr->read_format & PERF_FORMAT_LOST)
@@ -28,8 +28,8 @@ static struct kernel_event *open_at_level(struct perf_event_attr *attr,
 	return opened;
 }
 
-static void settle(struct plan *plan, struct planned_event *event,
-		   const struct perf_event_attr *granted)
+static void keep_granted(struct plan *plan, struct planned_event *event,
+			 const struct perf_event_attr *granted)
 {
 	if ((event->attr.sample_type ^ granted->sample_type) & PERF_SAMPLE_DATA_PAGE_SIZE)
 		notes_warn(&plan->notes, "Page sizes are left out: they need Linux 5.11.");
@@ -49,7 +49,7 @@ struct kernel_event *negotiate_event(struct plan *plan, struct planned_event *ev
 		struct kernel_event *opened = open_at_level(&attr, place);
 
 		if (opened)
-			settle(plan, event, &attr);
+			keep_granted(plan, event, &attr);
 		if (opened || level <= lowest || (errno != EINVAL && errno != EOPNOTSUPP))
 			return opened;
 	}

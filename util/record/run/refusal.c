@@ -12,24 +12,27 @@ static bool is_denial(int errnum)
 	return errnum == EACCES || errnum == EPERM;
 }
 
-static bool withdraw(bool *promise, bool relied_on)
+static bool give_up(bool *permitted, bool relied_on)
 {
-	if (!*promise || !relied_on)
+	if (!*permitted || !relied_on)
 		return false;
-	*promise = false;
+	*permitted = false;
 	return true;
 }
 
-/* Capabilities in a container, security modules and some drivers are stricter than they look. */
-static bool withdraw_privilege(const struct planned_event *event, struct host *host)
+/*
+ * Our capabilities overstate what is allowed inside a user namespace or under a security module. So
+ * after a denial, the least needed privilege that the event relies on is given up.
+ */
+static bool give_up_privilege(const struct planned_event *event, struct host *host)
 {
-	return withdraw(&host->may_sample_physical,
-			event->has_aux || event->attr.sample_type & PERF_SAMPLE_PHYS_ADDR) ||
-	       withdraw(&host->may_sample_kernel, !event->attr.exclude_kernel) ||
-	       withdraw(&host->may_sample_cpus, event->cpu_wide);
+	return give_up(&host->may_sample_physical,
+		       event->has_aux || event->attr.sample_type & PERF_SAMPLE_PHYS_ADDR) ||
+	       give_up(&host->may_sample_kernel, !event->attr.exclude_kernel) ||
+	       give_up(&host->may_sample_cpus, event->cpu_wide);
 }
 
-/* The same user's other recordings draw on the same allowance. */
+/* The mlock limit is shared with this user's other recordings, whose part is unknown. */
 static bool lower_lockable_bytes(const struct plan *plan, struct host *host)
 {
 	host->lockable_bytes = buffer_budget_total(plan) * 2 / 3;
@@ -44,9 +47,9 @@ bool refusal_teach(const struct refusal *refusal, const struct plan *plan, struc
 	if (!plan_is_source_event(plan, refusal->event))
 		return false;
 	if (is_denial(refusal->errnum))
-		return withdraw_privilege(refusal->event, host);
+		return give_up_privilege(refusal->event, host);
 	return refusal->errnum == EINVAL &&
-	       withdraw(&host->pmus_follow_tasks, !refusal->event->cpu_wide);
+	       give_up(&host->pmus_follow_tasks, !refusal->event->cpu_wide);
 }
 
 bool refusal_is_of_source(const struct refusal *refusal, const struct plan *plan)

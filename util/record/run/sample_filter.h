@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Applies each event's sample_choice. */
+/* Drops the samples that a driver cannot leave out itself, as each event's sample_choice says. */
 #pragma once
 
 #include "util/record/plan.h"
