@@ -46,7 +46,7 @@ static uint64_t size_after(const struct step *steps)
 	for (const struct step *step = steps; step->time_ns; step++)
 		publish(collector.inbox.channel, step);
 	collector_finish(&collector, &table);
-	const struct block *block = block_table_find(&table, 0, ADDRESS, LATER_NS);
+	const struct heap_block *block = block_table_find(&table, 0, ADDRESS, LATER_NS);
 
 	return block ? block->size : 0;
 }
@@ -102,7 +102,7 @@ TEST(events_from_before_a_reset_of_the_counter_keep_their_order_and_times)
 
 TEST(a_stamp_becomes_a_time_between_those_read_around_it)
 {
-	const uint64_t slack_ns = CROSSING_NS;
+	const uint64_t slack_ns = REORDER_NS;
 	struct tick_clock clock;
 
 	tick_clock_start(&clock);

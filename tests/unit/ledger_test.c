@@ -12,7 +12,7 @@ enum {
 };
 
 static void allocate_as(struct ledger *ledger, enum block_kind kind, uint64_t caller,
-			struct block block)
+			struct heap_block block)
 {
 	if (!ledger->images.count)
 		ledger_begin_image(ledger, (struct block_image){ .pid = 7, .from_ns = 1 });
@@ -23,13 +23,13 @@ static void allocate_as(struct ledger *ledger, enum block_kind kind, uint64_t ca
 static void allocate(struct ledger *ledger, uint64_t caller, uint64_t start, uint64_t size,
 		     uint64_t time_ns)
 {
-	allocate_as(ledger, BLOCK_MALLOC, caller, (struct block){ start, size, time_ns });
+	allocate_as(ledger, BLOCK_MALLOC, caller, (struct heap_block){ start, size, time_ns });
 }
 
 /* Who allocated the block at @addr, or 0. */
 static uint64_t caller_at(const struct block_table *table, uint64_t addr, uint64_t time_ns)
 {
-	const struct block *block = block_table_find(table, 0, addr, time_ns);
+	const struct heap_block *block = block_table_find(table, 0, addr, time_ns);
 
 	return block ? table->returns.items[table->sites.items[block->site].first] : 0;
 }
@@ -81,9 +81,9 @@ TEST(a_mapping_survives_in_the_parts_that_are_not_unmapped)
 	SCOPED(ledger) ledger = { 0 };
 	SCOPED(block_table) table = { 0 };
 
-	allocate_as(&ledger, BLOCK_MMAP, BUSY, (struct block){ 0x10000, 0x4000, 100 });
+	allocate_as(&ledger, BLOCK_MMAP, BUSY, (struct heap_block){ 0x10000, 0x4000, 100 });
 	ledger_unmap(&ledger, 0, 0x11000, 0x1000, 200);
-	allocate_as(&ledger, BLOCK_MMAP, RARE, (struct block){ 0x13000, 0x1000, 300 });
+	allocate_as(&ledger, BLOCK_MMAP, RARE, (struct heap_block){ 0x13000, 0x1000, 300 });
 	ledger_close(&ledger, &table);
 
 	assert_int_equal(caller_at(&table, 0x11000, 150), BUSY);
@@ -150,7 +150,7 @@ TEST(the_section_reads_back_and_no_part_of_it_passes_for_whole)
 	}
 	assert_true(heap_section_decode(&copy, cursor_of(body.bytes, body.size, false)));
 	assert_int_equal(copy.blocks.count, 2);
-	assert_memory_equal(copy.blocks.items, table.blocks.items, 2 * sizeof(struct block));
+	assert_memory_equal(copy.blocks.items, table.blocks.items, 2 * sizeof(struct heap_block));
 	assert_int_equal(caller_at(&copy, 0xffff888000001000, 150), BUSY);
 
 	for (size_t at = 0; at < body.size; at++) {

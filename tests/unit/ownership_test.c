@@ -60,7 +60,8 @@ static void allocate(struct ledger *ledger, uint32_t image, uint64_t caller, uin
 {
 	uint32_t site = block_store_site(&ledger->store, BLOCK_MALLOC, &caller, 1);
 
-	ledger_allocate(ledger, (struct block){ start, 16, time_ns, .image = image, .site = site });
+	ledger_allocate(ledger,
+			(struct heap_block){ start, 16, time_ns, .image = image, .site = site });
 }
 
 static void attach(struct scenario *s, struct ledger *ledger, uint32_t version)

@@ -22,7 +22,7 @@ enum {
 
 #define BLOCK_NEVER_FREED UINT64_MAX
 
-struct block {
+struct heap_block {
 	uint64_t start, size;
 	uint64_t from_ns, until_ns;
 	uint32_t image; /* the run of a program that it belongs to */
@@ -30,7 +30,7 @@ struct block {
 };
 
 /* In space; the times are not looked at. */
-static inline bool blocks_overlap(const struct block *a, const struct block *b)
+static inline bool blocks_overlap(const struct heap_block *a, const struct heap_block *b)
 {
 	return a->image == b->image && a->start < b->start + b->size &&
 	       b->start < a->start + a->size;

@@ -2,7 +2,7 @@
 #include "util/heap/block_store.h"
 
 enum {
-	WORTH_LIMIT = 128
+	PRIORITY_LIMIT = 128
 };
 
 uint32_t block_store_site(struct block_store *store, enum block_kind kind, const uint64_t *returns,
@@ -25,23 +25,26 @@ uint32_t block_store_site(struct block_store *store, enum block_kind kind, const
 	return table->sites.count - 1;
 }
 
-/* The logarithm of its lifetime over the number of blocks from its site. */
-static unsigned worth_of(const struct block_store *store, const struct block *block)
+/*
+ * How likely a sample is to need the block: log2(its lifetime / the blocks from its site), shifted
+ * so that it is never negative.
+ */
+static unsigned priority_of(const struct block_store *store, const struct heap_block *block)
 {
-	return WORTH_LIMIT / 2 - __builtin_clzll((block->until_ns - block->from_ns) | 1) +
+	return PRIORITY_LIMIT / 2 - __builtin_clzll((block->until_ns - block->from_ns) | 1) +
 	       __builtin_clzll(block_store_site_use(store, block->site)->blocks | 1);
 }
 
-static unsigned median_worth(const struct block_store *store)
+static unsigned median_priority(const struct block_store *store)
 {
-	size_t counts[WORTH_LIMIT] = { 0 }, below = 0;
-	unsigned worth = 0;
+	size_t counts[PRIORITY_LIMIT] = { 0 }, below = 0;
+	unsigned priority = 0;
 
 	ARRAY_FOR_EACH(block, &store->table.blocks)
-		counts[worth_of(store, block)]++;
-	while ((below += counts[worth]) < store->table.blocks.count / 2)
-		worth++;
-	return worth;
+		counts[priority_of(store, block)]++;
+	while ((below += counts[priority]) < store->table.blocks.count / 2)
+		priority++;
+	return priority;
 }
 
 static void forget_half(struct block_store *store)
@@ -49,20 +52,20 @@ static void forget_half(struct block_store *store)
 	struct block_table *table = &store->table;
 	size_t kept = 0;
 
-	store->least_worth = median_worth(store) + 1;
+	store->min_priority = median_priority(store) + 1;
 	ARRAY_FOR_EACH(block, &table->blocks)
-		if (worth_of(store, block) >= store->least_worth)
+		if (priority_of(store, block) >= store->min_priority)
 			table->blocks.items[kept++] = *block;
 	table->left_out += table->blocks.count - kept;
 	table->blocks.count = kept;
 }
 
-void block_store_add(struct block_store *store, const struct block *block)
+void block_store_add(struct block_store *store, const struct heap_block *block)
 {
 	if (store->table.blocks.count >= STORE_MAX_BLOCKS)
 		forget_half(store);
 	if (store->table.blocks.count >= STORE_MAX_BLOCKS / 2 &&
-	    worth_of(store, block) < store->least_worth)
+	    priority_of(store, block) < store->min_priority)
 		store->table.left_out++;
 	else
 		ARRAY_PUSH(&store->table.blocks, *block);

@@ -24,7 +24,7 @@ struct site_use {
 struct block_store {
 	struct block_table table;
 	struct hash_table site_uses; /* in the order of table.sites */
-	unsigned least_worth; /* of a block that is still kept */
+	unsigned min_priority; /* of a block that is still kept */
 };
 
 /* Once there are too many stacks, the caller stands for the stack; in the end, NO_SITE. */
@@ -37,6 +37,6 @@ static inline struct site_use *block_store_site_use(const struct block_store *st
 }
 
 /* Adds a block that has ended. */
-void block_store_add(struct block_store *store, const struct block *block);
+void block_store_add(struct block_store *store, const struct heap_block *block);
 
 void block_store_fini(struct block_store *store);

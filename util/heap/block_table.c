@@ -7,7 +7,7 @@
 
 static int compare_blocks(const void *left, const void *right)
 {
-	const struct block *a = left, *b = right;
+	const struct heap_block *a = left, *b = right;
 
 	if (a->image != b->image)
 		return COMPARE(a->image, b->image);
@@ -19,7 +19,7 @@ void block_table_sort(struct block_table *table)
 	ARRAY_SORT(&table->blocks, compare_blocks);
 	table->reach = xreallocarray(table->reach, table->blocks.count + 1, sizeof(*table->reach));
 	for (size_t i = 0; i < table->blocks.count; i++) {
-		const struct block *block = &table->blocks.items[i];
+		const struct heap_block *block = &table->blocks.items[i];
 		uint64_t earlier = i && block[-1].image == block->image ? table->reach[i - 1] : 0;
 
 		table->reach[i] = MAX(earlier, block->start + block->size);
@@ -27,16 +27,17 @@ void block_table_sort(struct block_table *table)
 }
 
 /* Walks down over the blocks that ever held an address. */
-struct holders {
+struct address_walk {
 	const struct block_table *table;
 	uint32_t image;
 	uint64_t addr;
 	size_t position;
 };
 
-static struct holders holders_of(const struct block_table *table, uint32_t image, uint64_t addr)
+static struct address_walk address_walk_of(const struct block_table *table, uint32_t image,
+					   uint64_t addr)
 {
-	struct block beyond = { .image = image, .start = addr, .from_ns = UINT64_MAX };
+	struct heap_block beyond = { .image = image, .start = addr, .from_ns = UINT64_MAX };
 	size_t low = 0, high = table->blocks.count;
 
 	while (low < high) {
@@ -47,13 +48,13 @@ static struct holders holders_of(const struct block_table *table, uint32_t image
 		else
 			high = middle;
 	}
-	return (struct holders){ table, image, addr, low };
+	return (struct address_walk){ table, image, addr, low };
 }
 
-static const struct block *holders_next(struct holders *walk, bool disowned)
+static const struct heap_block *address_walk_next(struct address_walk *walk, bool disowned)
 {
 	while (walk->position) {
-		const struct block *block = &walk->table->blocks.items[--walk->position];
+		const struct heap_block *block = &walk->table->blocks.items[--walk->position];
 
 		if (block->image != walk->image || walk->table->reach[walk->position] <= walk->addr)
 			break;
@@ -64,19 +65,20 @@ static const struct block *holders_next(struct holders *walk, bool disowned)
 	return NULL;
 }
 
-const struct block *block_table_find(const struct block_table *table, uint32_t image, uint64_t addr,
-				     uint64_t time_ns)
+const struct heap_block *block_table_find(const struct block_table *table, uint32_t image,
+					  uint64_t addr, uint64_t time_ns)
 {
-	struct holders walk = holders_of(table, image, addr);
-	const struct block *block, *latest = NULL;
+	struct address_walk walk = address_walk_of(table, image, addr);
+	const struct heap_block *block, *latest = NULL;
 
 	if (time_ns == TIME_UNKNOWN) {
-		block = table->left_out || table->cut_off_ns ? NULL : holders_next(&walk, false);
-		return block && !holders_next(&walk, false) ? block : NULL;
+		block = table->left_out || table->cut_off_ns ? NULL :
+							       address_walk_next(&walk, false);
+		return block && !address_walk_next(&walk, false) ? block : NULL;
 	}
 	if (table->cut_off_ns && time_ns >= table->cut_off_ns)
 		return NULL;
-	while ((block = holders_next(&walk, false)))
+	while ((block = address_walk_next(&walk, false)))
 		if (block->from_ns <= time_ns && time_ns < block->until_ns &&
 		    (!latest || block->from_ns > latest->from_ns))
 			latest = block;
@@ -86,10 +88,10 @@ const struct block *block_table_find(const struct block_table *table, uint32_t i
 bool block_table_disowned(const struct block_table *table, uint32_t image, uint64_t addr,
 			  uint64_t time_ns)
 {
-	struct holders walk = holders_of(table, image, addr);
-	const struct block *block;
+	struct address_walk walk = address_walk_of(table, image, addr);
+	const struct heap_block *block;
 
-	while ((block = holders_next(&walk, true)))
+	while ((block = address_walk_next(&walk, true)))
 		if (block->from_ns <= time_ns)
 			return true;
 	return time_ns > table->images.items[image].inherits_until_ns;

@@ -22,7 +22,7 @@ struct block_image {
 };
 
 struct block_table {
-	ARRAY(struct block) blocks;
+	ARRAY(struct heap_block) blocks;
 	ARRAY(struct block_site) sites;
 	ARRAY(uint64_t) returns;
 	ARRAY(struct block_image) images;
@@ -38,8 +38,8 @@ void block_table_sort(struct block_table *table);
  * The innermost block of @image that held @addr at @time_ns, or NULL. For TIME_UNKNOWN, the only
  * one that ever held it.
  */
-const struct block *block_table_find(const struct block_table *table, uint32_t image, uint64_t addr,
-				     uint64_t time_ns);
+const struct heap_block *block_table_find(const struct block_table *table, uint32_t image,
+					  uint64_t addr, uint64_t time_ns);
 
 /* Whether @image had given up the inherited @addr by @time_ns. */
 bool block_table_disowned(const struct block_table *table, uint32_t image, uint64_t addr,

@@ -98,7 +98,7 @@ static void put_blocks(struct buffer *out, const struct block_table *table)
 
 static void get_blocks(struct cursor *in, struct block_table *table)
 {
-	struct block block = { 0 };
+	struct heap_block block = { 0 };
 
 	for (uint64_t left = get(in); left && !in->overran; left--) {
 		block.image = get_below(in, table->images.count);

@@ -5,10 +5,10 @@
  *   left_out, cut_off_ns
  *   count, then for each image: pid, from_ns, inherits_until_ns
  *   count, then for each site:  kind, depth, the return addresses
- *   count, then for each block: image, start, size, site, from_ns, lifetime_ns + 1 or 0 if never
- * freed
+ *   count, then for each block: image, start, size, site, from_ns, lifetime
  *
- * A block's start is the difference from that of the block before it, modulo 2^64.
+ * A block's start is the difference from that of the block before it, modulo 2^64. Its lifetime
+ * is in nanoseconds plus 1, or 0 if it was never freed.
  */
 #pragma once
 

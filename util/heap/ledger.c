@@ -1,46 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/heap/ledger.h"
 
+#include <assert.h>
+
 enum {
 	MAX_DISOWNED = 1 << 17,
+	MAX_MAPPINGS = 1 << 14, /* every change walks the list */
 	SPARE_ENTRIES = 1 << 15,
 	CACHED_ENTRIES = 512,
 	REGION_SHIFT = 16,
 	MAX_GAP_NS = 100 * 1000,
 };
 
-struct entry {
+struct ledger_entry {
 	struct entry_key {
 		uint64_t start, image;
 	} key;
-	struct block block;
-	uint64_t freed_after; /* that many allocations */
+	struct heap_block block;
+	uint64_t freed_after; /* ledger.allocations when it was freed */
 };
 
-static bool is_live(const struct block *block)
+static bool is_live(const struct heap_block *block)
 {
 	return block->until_ns == BLOCK_NEVER_FREED;
 }
 
-/* Beyond the limit most blocks have no entry. Their region says so without a cache miss. */
+/*
+ * Once too many blocks are live, most are left out, and looking each up when it is freed would miss
+ * the cache. A small table of the 64 KiB regions that ever had an entry answers for those.
+ */
 static size_t region_of(uint64_t start)
 {
 	return (start >> REGION_SHIFT) % LEDGER_REGIONS;
 }
 
-static struct entry *find_entry(const struct ledger *ledger, uint32_t image, uint64_t start)
+static struct ledger_entry *find_entry(const struct ledger *ledger, uint32_t image, uint64_t start)
 {
 	struct entry_key key = { start, image };
 
 	return ledger->region_used[region_of(start)] ?
-		       HASH_FIND(&ledger->by_address, struct entry, &key) :
+		       HASH_FIND(&ledger->by_address, struct ledger_entry, &key) :
 		       NULL;
 }
 
-static void end_entry(struct ledger *ledger, struct entry *entry, uint64_t time_ns)
+static void end_entry(struct ledger *ledger, struct ledger_entry *entry, uint64_t time_ns)
 {
 	if (!is_live(&entry->block))
 		return;
+	assert(ledger->live && ledger->images.items[entry->block.image].live);
 	entry->block.until_ns = MAX(time_ns, entry->block.from_ns);
 	entry->freed_after = ledger->allocations;
 	block_store_site_use(&ledger->store, entry->block.site)->live--;
@@ -53,24 +60,24 @@ static void compact(struct ledger *ledger)
 {
 	struct hash_table live = { 0 };
 
-	HASH_FOR_EACH(entry, &ledger->by_address, struct entry) {
+	HASH_FOR_EACH(entry, &ledger->by_address, struct ledger_entry) {
 		uint64_t end_ns = ledger->images.items[entry->block.image].end_ns;
 
 		if (end_ns)
 			end_entry(ledger, entry, end_ns);
 		if (is_live(&entry->block))
-			*HASH_INSERT(&live, struct entry, &entry->key) = *entry;
+			*HASH_INSERT(&live, struct ledger_entry, &entry->key) = *entry;
 		else
 			block_store_add(&ledger->store, &entry->block);
 	}
 	hash_table_fini(&ledger->by_address);
 	ledger->by_address = live;
-	ledger->stranded = 0;
+	ledger->orphaned = 0;
 }
 
 /* A loop that frees a block and gets it straight back makes one long block, not millions. */
-static bool continues(const struct ledger *ledger, const struct entry *freed,
-		      const struct block *block)
+static bool continues(const struct ledger *ledger, const struct ledger_entry *freed,
+		      const struct heap_block *block)
 {
 	if (freed->block.site != block->site || freed->block.size != block->size ||
 	    block->from_ns - freed->block.until_ns > MAX_GAP_NS ||
@@ -91,7 +98,8 @@ static bool has_room(const struct ledger *ledger, uint32_t site)
 }
 
 /* @entry is the one for the block's address, or NULL. */
-static void add_heap_block(struct ledger *ledger, struct entry *entry, const struct block *block)
+static void add_heap_block(struct ledger *ledger, struct ledger_entry *entry,
+			   const struct heap_block *block)
 {
 	struct entry_key key = { block->start, block->image };
 
@@ -114,13 +122,57 @@ static void add_heap_block(struct ledger *ledger, struct entry *entry, const str
 	if (entry)
 		block_store_add(&ledger->store, &entry->block);
 	else
-		entry = HASH_INSERT(&ledger->by_address, struct entry, &key);
+		entry = HASH_INSERT(&ledger->by_address, struct ledger_entry, &key);
 	entry->block = *block;
 	ledger->region_used[region_of(block->start)] = true;
 }
 
+static void add_mapping_part(struct ledger *ledger, struct heap_block part, uint64_t start,
+			     uint64_t end)
+{
+	if (start >= end)
+		return;
+	part.start = start;
+	part.size = end - start;
+	if (ledger->mappings.count < MAX_MAPPINGS)
+		ARRAY_PUSH(&ledger->mappings, part);
+	else
+		ledger->store.table.left_out++;
+}
+
+/*
+ * Unlike other blocks, a mapping can be given back in parts. Ends the mappings under @hole, and
+ * starts what is left of them anew. False if there were none.
+ */
+static bool cut_mappings(struct ledger *ledger, const struct heap_block *hole)
+{
+	bool found = false;
+
+	for (size_t i = ledger->mappings.count; i--;) {
+		struct heap_block old = ledger->mappings.items[i], rest = old;
+
+		if (!blocks_overlap(&old, hole))
+			continue;
+		found = true;
+		ledger->mappings.items[i] = ledger->mappings.items[--ledger->mappings.count];
+		old.until_ns = rest.from_ns = MAX(hole->from_ns, old.from_ns);
+		block_store_add(&ledger->store, &old);
+		add_mapping_part(ledger, rest, old.start, hole->start);
+		add_mapping_part(ledger, rest, hole->start + hole->size, old.start + old.size);
+	}
+	return found;
+}
+
+/* It replaces whatever was mapped there. */
+static void add_mapping(struct ledger *ledger, const struct heap_block *mapping)
+{
+	cut_mappings(ledger, mapping);
+	block_store_site_use(&ledger->store, mapping->site)->blocks++;
+	add_mapping_part(ledger, *mapping, mapping->start, mapping->start + mapping->size);
+}
+
 /* Notes that a child no longer has what it may have inherited. */
-static void disown(struct ledger *ledger, struct block gone)
+static void disown(struct ledger *ledger, struct heap_block gone)
 {
 	struct block_image *image = &ledger->store.table.images.items[gone.image];
 
@@ -144,49 +196,48 @@ uint32_t ledger_begin_image(struct ledger *ledger, struct block_image image)
 void ledger_end_image(struct ledger *ledger, uint32_t image, uint64_t time_ns)
 {
 	ledger->images.items[image].end_ns = time_ns;
-	ledger->stranded += ledger->images.items[image].live;
-	live_mappings_cut(
-		&ledger->mappings, &ledger->store,
-		&(struct block){ .image = image, .size = UINT64_MAX, .from_ns = time_ns });
+	ledger->orphaned += ledger->images.items[image].live;
+	cut_mappings(ledger, &(struct heap_block){
+				     .image = image, .size = UINT64_MAX, .from_ns = time_ns });
 }
 
-bool ledger_allocate(struct ledger *ledger, struct block block)
+bool ledger_allocate(struct ledger *ledger, struct heap_block block)
 {
 	block.until_ns = BLOCK_NEVER_FREED;
 	if (block.site != NO_SITE &&
 	    ledger->store.table.sites.items[block.site].kind == BLOCK_MMAP) {
-		live_mappings_add(&ledger->mappings, &ledger->store, &block);
+		add_mapping(ledger, &block);
 		return true;
 	}
-	struct entry *entry = find_entry(ledger, block.image, block.start);
-	bool in_turn = !entry || !is_live(&entry->block);
+	struct ledger_entry *entry = find_entry(ledger, block.image, block.start);
+	bool in_order = !entry || !is_live(&entry->block);
 
 	add_heap_block(ledger, entry, &block);
 	ledger->recent[ledger->allocations++ % LEDGER_RECENT] = block;
-	if (ledger->by_address.count + ledger->stranded > ledger->live * 3 / 2 + SPARE_ENTRIES ||
-	    ledger->stranded > LEDGER_MANY_LIVE / 4)
+	if (ledger->by_address.count + ledger->orphaned > ledger->live * 3 / 2 + SPARE_ENTRIES ||
+	    ledger->orphaned > LEDGER_MANY_LIVE / 4)
 		compact(ledger);
-	return in_turn;
+	return in_order;
 }
 
 bool ledger_free(struct ledger *ledger, uint32_t image, uint64_t start, uint64_t time_ns)
 {
-	struct entry *entry = find_entry(ledger, image, start);
-	bool in_turn = entry && is_live(&entry->block);
+	struct ledger_entry *entry = find_entry(ledger, image, start);
+	bool in_order = entry && is_live(&entry->block);
 
 	if (entry)
 		end_entry(ledger, entry, time_ns);
 	else
-		disown(ledger, (struct block){ start, 1, .from_ns = time_ns, .image = image });
-	return in_turn;
+		disown(ledger, (struct heap_block){ start, 1, .from_ns = time_ns, .image = image });
+	return in_order;
 }
 
 void ledger_unmap(struct ledger *ledger, uint32_t image, uint64_t start, uint64_t size,
 		  uint64_t time_ns)
 {
-	struct block hole = { start, size, .from_ns = time_ns, .image = image };
+	struct heap_block hole = { start, size, .from_ns = time_ns, .image = image };
 
-	if (!live_mappings_cut(&ledger->mappings, &ledger->store, &hole))
+	if (!cut_mappings(ledger, &hole))
 		disown(ledger, hole);
 }
 
@@ -208,7 +259,7 @@ void ledger_prefetch(const struct ledger *ledger, uint32_t image, const uint64_t
 	for (size_t i = 0; i < count; i++)
 		if (ledger->region_used[region_of(starts[i])])
 			hash_table_prefetch_entry(table, hash_of(image, starts[i]),
-						  sizeof(struct entry));
+						  sizeof(struct ledger_entry));
 }
 
 void ledger_close(struct ledger *ledger, struct block_table *table)
@@ -216,9 +267,9 @@ void ledger_close(struct ledger *ledger, struct block_table *table)
 	compact(ledger);
 	*table = ledger->store.table;
 	ledger->store.table = (struct block_table){ 0 };
-	HASH_FOR_EACH(entry, &ledger->by_address, struct entry)
+	HASH_FOR_EACH(entry, &ledger->by_address, struct ledger_entry)
 		ARRAY_PUSH(&table->blocks, entry->block);
-	ARRAY_FOR_EACH(block, &ledger->mappings.list)
+	ARRAY_FOR_EACH(block, &ledger->mappings)
 		ARRAY_PUSH(&table->blocks, *block);
 	ARRAY_FOR_EACH(block, &ledger->disowned)
 		ARRAY_PUSH(&table->blocks, *block);
@@ -230,7 +281,7 @@ void ledger_fini(struct ledger *ledger)
 {
 	block_store_fini(&ledger->store);
 	hash_table_fini(&ledger->by_address);
-	ARRAY_FREE(&ledger->mappings.list);
+	ARRAY_FREE(&ledger->mappings);
 	ARRAY_FREE(&ledger->disowned);
 	ARRAY_FREE(&ledger->images);
 }

@@ -6,12 +6,12 @@
 #include "util/heap/slab.h"
 #include "util/perfdata/extensions/extension.h"
 
-/* A longer line of forks is a loop in a damaged file. */
+/* A longer chain of parents can only be a cycle in a damaged file. */
 enum {
 	MAX_ANCESTORS = 256
 };
 
-struct history {
+struct block_history {
 	bool loaded, recorded;
 	struct block_table table;
 	uint32_t *image_owners;
@@ -19,11 +19,11 @@ struct history {
 
 struct ownership {
 	struct recording *recording;
-	struct history heap, slab;
+	struct block_history heap, slab;
 };
 
-struct holder {
-	const struct block *block; /* NULL if unknown */
+struct owned_block {
+	const struct heap_block *block; /* NULL if unknown */
 	uint32_t owner;
 };
 
@@ -45,7 +45,7 @@ void ownership_free(struct ownership *ownership)
 	free(ownership);
 }
 
-static void load_heap(struct history *heap, const struct recording *recording)
+static void load_heap(struct block_history *heap, const struct recording *recording)
 {
 	SCOPED(buffer) body = { 0 };
 
@@ -67,7 +67,7 @@ static void load_heap(struct history *heap, const struct recording *recording)
 	}
 }
 
-static void load_slab(struct history *slab, struct recording *recording)
+static void load_slab(struct block_history *slab, struct recording *recording)
 {
 	struct error err;
 
@@ -77,7 +77,7 @@ static void load_slab(struct history *slab, struct recording *recording)
 	block_table_explain_gaps(&slab->table, "slab objects", recording->notes);
 }
 
-static bool load(struct ownership *ownership, struct history *history)
+static bool load(struct ownership *ownership, struct block_history *history)
 {
 	if (!history->loaded && history == &ownership->slab)
 		load_slab(history, ownership->recording);
@@ -94,10 +94,10 @@ bool ownership_load(struct ownership *ownership)
 	return load(ownership, &ownership->slab) || has_heap;
 }
 
-static const struct block *find_own(const struct history *heap, uint32_t owner, uint64_t addr,
-				    uint64_t time_ns)
+static const struct heap_block *find_own(const struct block_history *heap, uint32_t owner,
+					 uint64_t addr, uint64_t time_ns)
 {
-	const struct block *block = NULL;
+	const struct heap_block *block = NULL;
 
 	for (size_t i = 0; !block && i < heap->table.images.count; i++)
 		if (heap->image_owners[i] == owner)
@@ -105,7 +105,8 @@ static const struct block *find_own(const struct history *heap, uint32_t owner, 
 	return block;
 }
 
-static bool gave_up(const struct history *heap, uint32_t owner, uint64_t addr, uint64_t time_ns)
+static bool gave_up(const struct block_history *heap, uint32_t owner, uint64_t addr,
+		    uint64_t time_ns)
 {
 	for (size_t i = 0; i < heap->table.images.count; i++)
 		if (heap->image_owners[i] == owner &&
@@ -115,38 +116,42 @@ static bool gave_up(const struct history *heap, uint32_t owner, uint64_t addr, u
 }
 
 /* A child has what its parent had at the fork, until it frees that. */
-static struct holder find_in_family(const struct ownership *ownership, uint32_t owner,
-				    uint64_t addr, uint64_t time_ns, unsigned generation)
+static struct owned_block find_own_or_inherited(const struct ownership *ownership, uint32_t owner,
+						uint64_t addr, uint64_t time_ns,
+						unsigned generation)
 {
-	const struct history *heap = &ownership->heap;
+	const struct block_history *heap = &ownership->heap;
 
 	if (owner == OWNER_UNKNOWN || owner == OWNER_KERNEL || generation == MAX_ANCESTORS)
-		return (struct holder){ 0 };
-	struct holder holder = { find_own(heap, owner, addr, time_ns), owner };
+		return (struct owned_block){ 0 };
+	struct owned_block owned = { find_own(heap, owner, addr, time_ns), owner };
 	const struct owner *child = timeline_owner(ownership->recording->machine.timeline, owner);
 
-	if (holder.block && time_ns == TIME_UNKNOWN &&
-	    find_in_family(ownership, child->parent, addr, child->from_ns, generation + 1).block)
-		return (struct holder){ 0 };
-	if (holder.block || gave_up(heap, owner, addr, time_ns) ||
+	if (owned.block && time_ns == TIME_UNKNOWN &&
+	    find_own_or_inherited(ownership, child->parent, addr, child->from_ns, generation + 1)
+		    .block)
+		return (struct owned_block){ 0 };
+	if (owned.block || gave_up(heap, owner, addr, time_ns) ||
 	    (heap->table.cut_off_ns && time_ns >= heap->table.cut_off_ns))
-		return holder;
-	holder = find_in_family(ownership, child->parent, addr, child->from_ns, generation + 1);
-	if (holder.block && gave_up(heap, owner, holder.block->start, time_ns))
-		holder.block = NULL;
-	return holder;
+		return owned;
+	owned = find_own_or_inherited(ownership, child->parent, addr, child->from_ns,
+				      generation + 1);
+	if (owned.block && gave_up(heap, owner, owned.block->start, time_ns))
+		owned.block = NULL;
+	return owned;
 }
 
-static struct holder find_holder(const struct ownership *ownership, uint32_t owner, uint64_t addr,
-				 uint64_t time_ns)
+static struct owned_block find_block(const struct ownership *ownership, uint32_t owner,
+				     uint64_t addr, uint64_t time_ns)
 {
 	if (owner == OWNER_KERNEL)
-		return (struct holder){ block_table_find(&ownership->slab.table, 0, addr, time_ns),
-					owner };
-	return find_in_family(ownership, owner, addr, time_ns, 0);
+		return (struct owned_block){
+			block_table_find(&ownership->slab.table, 0, addr, time_ns), owner
+		};
+	return find_own_or_inherited(ownership, owner, addr, time_ns, 0);
 }
 
-static uint64_t time_held(const struct block *block, uint64_t first_ns, uint64_t last_ns)
+static uint64_t time_held(const struct heap_block *block, uint64_t first_ns, uint64_t last_ns)
 {
 	uint64_t from_ns = MAX(block->from_ns, first_ns), until_ns = MIN(block->until_ns, last_ns);
 
@@ -155,7 +160,7 @@ static uint64_t time_held(const struct block *block, uint64_t first_ns, uint64_t
 
 static void note_if_untracked(const struct ownership *ownership, uint32_t owner)
 {
-	const struct history *heap = &ownership->heap;
+	const struct block_history *heap = &ownership->heap;
 
 	if (owner == OWNER_KERNEL || owner == OWNER_UNKNOWN)
 		return;
@@ -174,28 +179,28 @@ static void note_if_untracked(const struct ownership *ownership, uint32_t owner)
 bool ownership_find(struct ownership *ownership, uint32_t owner, uint64_t addr, uint64_t first_ns,
 		    uint64_t last_ns, struct allocation *found)
 {
-	struct history *history = owner == OWNER_KERNEL ? &ownership->slab : &ownership->heap;
+	struct block_history *history = owner == OWNER_KERNEL ? &ownership->slab : &ownership->heap;
 
 	if (!load(ownership, history))
 		return false;
-	struct holder holder = find_holder(ownership, owner, addr, first_ns);
-	struct holder last = find_holder(ownership, owner, addr, last_ns);
+	struct owned_block owned = find_block(ownership, owner, addr, first_ns);
+	struct owned_block last = find_block(ownership, owner, addr, last_ns);
 
-	if (!holder.block || (last.block && time_held(last.block, first_ns, last_ns) >
-						    time_held(holder.block, first_ns, last_ns)))
-		holder = last;
-	if (!holder.block) {
+	if (!owned.block || (last.block && time_held(last.block, first_ns, last_ns) >
+						   time_held(owned.block, first_ns, last_ns)))
+		owned = last;
+	if (!owned.block) {
 		note_if_untracked(ownership, owner);
 		return false;
 	}
-	const struct block_site *site = &history->table.sites.items[holder.block->site];
+	const struct block_site *site = &history->table.sites.items[owned.block->site];
 
 	*found = (struct allocation){ .kind = site->kind,
-				      .start = holder.block->start,
-				      .size = holder.block->size,
-				      .from_ns = holder.block->from_ns,
-				      .until_ns = holder.block->until_ns,
-				      .owner = holder.owner,
+				      .start = owned.block->start,
+				      .size = owned.block->size,
+				      .from_ns = owned.block->from_ns,
+				      .until_ns = owned.block->until_ns,
+				      .owner = owned.owner,
 				      .returns = &history->table.returns.items[site->first],
 				      .depth = site->depth };
 	return true;

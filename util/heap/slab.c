@@ -80,7 +80,7 @@ static size_t stack_from(uint64_t call_site, struct cursor chain, uint64_t *retu
 }
 
 static void allocate(struct ledger *ledger, const struct slab_event *event,
-		     const struct sample_record *fields, struct block block)
+		     const struct sample_record *fields, struct heap_block block)
 {
 	uint64_t call_site, returns[BLOCK_MAX_STACK_DEPTH];
 
@@ -110,7 +110,7 @@ static bool take_events(void *context, unsigned worker UNUSED, const struct mem_
 
 	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
 		const struct slab_event *event = &reader->events[sample->event];
-		struct block block = { .from_ns = sample->time_ns };
+		struct heap_block block = { .from_ns = sample->time_ns };
 		struct sample_record fields;
 
 		if (!recording_parse_sample(reader->recording, sample, &fields) ||

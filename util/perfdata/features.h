@@ -69,6 +69,12 @@ struct named_pmu {
 	const char *name;
 };
 
+/* One section of FEATURE_MEMPROF. */
+struct extension {
+	uint32_t tag, version;
+	struct span body; /* in perfdata.meta */
+};
+
 struct features {
 	const char *hostname, *os_release, *version, *arch, *cpu_name, *cpuid;
 	uint32_t cpus_available, cpus_online, sockets, cores;
@@ -82,5 +88,6 @@ struct features {
 	ARRAY(struct memory_range) memory; /* ascending */
 	ARRAY(struct named_pmu) pmus;
 	struct span sections[FEATURE_LIMIT]; /* in perfdata.meta; size 0 if absent */
+	ARRAY(struct extension) extensions; /* in file order */
 	struct arena arena;
 };

@@ -28,6 +28,3 @@ uint32_t extension_read(const struct perfdata *file, enum extension_tag tag,
 
 /* For a body that is shorter than its version requires. */
 void extension_warn_cut_short(enum extension_tag tag, struct notes *notes);
-
-/* False if the run of sections breaks off, so that later ones are lost. */
-bool extensions_are_whole(const struct perfdata *file);

@@ -15,7 +15,4 @@ struct feature_parser {
 /* In the order to apply them. Ends with a NULL title. */
 extern const struct feature_parser feature_parsers[];
 
-/* Steps over a feature's string and returns a copy in @arena. */
-const char *feature_string(struct cursor *in, struct arena *arena);
-
 void features_fini(struct features *features);

@@ -5,12 +5,12 @@
 
 #include "util/base/scoped.h"
 #include "util/perfdata/read/record_walk.h"
-#include "util/perfdata/read/source.h"
 #include "util/perfdata/read/spool.h"
 
 /* One file's records. All its compressed ones are a single zstd stream, cut at any byte. */
 struct flattener {
-	const struct opening *opening;
+	const struct source *source;
+	bool swapped;
 	struct spool *spool;
 	struct record_walk walk;
 	struct unpacker unpacker;
@@ -28,7 +28,8 @@ static void flattener_fini(struct flattener *flattener)
 /* Recorders compress only the kernel's records, so these have no payload and do not nest. */
 static size_t whole_records_size(struct flattener *flattener)
 {
-	struct cursor in = perfdata_cursor(flattener->opening->file, &flattener->unpacked);
+	struct cursor in =
+		cursor_of(flattener->unpacked.bytes, flattener->unpacked.size, flattener->swapped);
 	struct record record;
 
 	for (struct cursor next = in; record_next(&next, &record); in = next) {
@@ -43,12 +44,13 @@ static size_t whole_records_size(struct flattener *flattener)
 }
 
 /*
- * Of all files so far. Where the file was compressed as a whole too, that is a share of its size.
+ * How many bytes on disk the spool's contents came from. If the current file was also compressed
+ * as a whole, its part is estimated from how far the walk has got.
  */
 static uint64_t stored_bytes_read(const struct flattener *flattener)
 {
 	const struct record_walk *walk = &flattener->walk;
-	uint64_t stored = flattener->opening->file->form.stored_bytes;
+	uint64_t stored = flattener->source->form->stored_bytes;
 	double unread = 1 - (double)walk->rest.offset / walk->input->size;
 
 	return stored - (uint64_t)(unread * MIN(stored, walk->input->size));
@@ -63,8 +65,8 @@ static bool store_whole_records(struct flattener *flattener, struct error *err)
 		return false;
 	unpacked->size -= size;
 	memmove(unpacked->bytes, unpacked->bytes + size, unpacked->size);
-	return opening_check_expansion(flattener->opening, stored_bytes_read(flattener),
-				       spool_size(flattener->spool), err);
+	return source_check_expansion(flattener->source, stored_bytes_read(flattener),
+				      spool_size(flattener->spool), err);
 }
 
 static bool unpack_record(struct flattener *flattener, struct record *record, struct error *err)
@@ -77,7 +79,7 @@ static bool unpack_record(struct flattener *flattener, struct record *record, st
 		flattener->damage = "a record is shorter than it says";
 	if (!flattener->unpacker.zstd)
 		unpacker_init(&flattener->unpacker, PACKING_ZSTD);
-	flattener->opening->file->form.compressed_records++;
+	flattener->source->form->compressed_records++;
 	while (!flattener->damage && unpacker_step(&flattener->unpacker, &in, &flattener->unpacked))
 		if (!store_whole_records(flattener, err))
 			return false;
@@ -95,7 +97,7 @@ static bool copy_record(struct flattener *flattener, const struct record *record
 static void warn_of_loss(const struct flattener *flattener)
 {
 	const struct record_walk *walk = &flattener->walk;
-	struct notes *notes = flattener->opening->notes;
+	struct notes *notes = flattener->source->notes;
 
 	if (flattener->damage)
 		notes_warn(notes,
@@ -109,13 +111,14 @@ static void warn_of_loss(const struct flattener *flattener)
 			   walk->input->name, walk->rest.offset);
 }
 
-static bool flatten_span(const struct opening *opening, struct spool *spool,
+static bool flatten_span(const struct source *source, bool swapped, struct spool *spool,
 			 const struct input *input, struct span span, struct error *err)
 {
 	SCOPED(flattener) flattener = {
-		.opening = opening,
+		.source = source,
+		.swapped = swapped,
 		.spool = spool,
-		.walk = record_walk_of(input, span, opening->file->swapped),
+		.walk = record_walk_of(input, span, swapped),
 	};
 	struct record record;
 
@@ -127,7 +130,7 @@ static bool flatten_span(const struct opening *opening, struct spool *spool,
 			     !copy_record(&flattener, &record, err))
 			return false;
 		if ((packed || count % 4096 == 0) &&
-		    !opening_progress(opening, flattener.walk.offset, input->size, err))
+		    !source_progress(source, flattener.walk.offset, input->size, err))
 			return false;
 	}
 	if (!record_walk_check(&flattener.walk, err) || !input_check_unchanged(input, err))
@@ -136,29 +139,28 @@ static bool flatten_span(const struct opening *opening, struct spool *spool,
 	return true;
 }
 
-static bool flatten_member(const struct opening *opening, struct spool *spool, const char *path,
-			   struct error *err)
+static bool flatten_member(const struct source *source, bool swapped, struct spool *spool,
+			   const char *path, struct error *err)
 {
 	SCOPED(input) input = { 0 };
 
-	if (!source_open_member(opening, path, &input, err))
+	if (!source_open_member(source, path, &input, err))
 		return false;
-	opening->file->form.stored_bytes += input.size;
-	return flatten_span(opening, spool, &input, (struct span){ 0, input.size }, err);
+	source->form->stored_bytes += input.size;
+	return flatten_span(source, swapped, spool, &input, (struct span){ 0, input.size }, err);
 }
 
-bool flatten_records(const struct opening *opening, const struct member_list *members,
-		     struct error *err)
+bool flatten_records(const struct source *source, bool swapped, const struct member_list *members,
+		     struct input *records, struct span *data, struct error *err)
 {
-	struct perfdata *file = opening->file;
 	SCOPED(spool) spool = { 0 };
 
-	if (!spool_open(&spool, file->name, err) ||
-	    !flatten_span(opening, &spool, &file->records, file->data, err))
+	if (!spool_open(&spool, source->name, err) ||
+	    !flatten_span(source, swapped, &spool, records, *data, err))
 		return false;
 	ARRAY_FOR_EACH(path, &members->paths)
-		if (!flatten_member(opening, &spool, *path, err))
+		if (!flatten_member(source, swapped, &spool, *path, err))
 			return false;
-	file->data = (struct span){ 0, spool_size(&spool) };
-	return spool_replace(&spool, &file->records, err);
+	*data = (struct span){ 0, spool_size(&spool) };
+	return spool_replace(&spool, records, err);
 }

@@ -2,15 +2,12 @@
 /* Makes one plain run of records out of compressed records and the files of a directory. */
 #pragma once
 
-#include "util/perfdata/read/opening.h"
+#include "util/perfdata/read/source.h"
+#include "util/perfdata/record.h"
 
-struct member_list {
-	ARRAY(const char *) paths;
-};
-
-/* Spools file->data and then the records of each member, and puts the result in its place. */
-bool flatten_records(const struct opening *opening, const struct member_list *members,
-		     struct error *err);
+/* Spools @data of @records and then each member, and puts the result in the place of both. */
+bool flatten_records(const struct source *source, bool swapped, const struct member_list *members,
+		     struct input *records, struct span *data, struct error *err);
 
 static inline bool record_is_compressed(const struct record *record)
 {

@@ -6,28 +6,14 @@
  */
 #pragma once
 
-#include "util/base/buffer.h"
-#include "util/base/notes.h"
-#include "util/base/progress.h"
 #include "util/perfdata/events.h"
 #include "util/perfdata/features.h"
-#include "util/perfdata/read/input.h"
-#include "util/perfdata/read/unpacker.h"
-
-#define PERFDATA_USUAL_PATH "perf.data"
+#include "util/perfdata/read/source.h"
 
 struct perfdata_options {
 	const char *path; /* "-" is standard input */
 	bool force; /* read another user's file as root, or one that expands beyond the limit */
 	const struct progress *progress; /* may be NULL */
-};
-
-/* How the recording was stored. */
-struct perfdata_form {
-	bool pipe;
-	const char *directory; /* or NULL */
-	enum packing packing; /* of the file as a whole */
-	uint64_t compressed_records, stored_bytes;
 };
 
 struct perfdata {

@@ -5,8 +5,6 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "util/perfdata/limits.h"
-
 enum {
 	STEP_BYTES = 128 * 1024,
 	GZIP_WINDOW_BITS = 16 + MAX_WBITS,
@@ -89,15 +87,6 @@ bool unpacker_step(struct unpacker *unpacker, struct cursor *in, struct buffer *
 
 	out->size -= STEP_BYTES - given;
 	return given || in->left < left;
-}
-
-bool expansion_check(uint64_t packed, uint64_t unpacked, const char *name, struct error *err)
-{
-	if (unpacked <= LIMIT_EXPANSION_FREE_BYTES || unpacked / LIMIT_EXPANSION <= packed)
-		return true;
-	error_set(err, "%s unpacks to more than %d times its size, which is memprof's limit", name,
-		  LIMIT_EXPANSION);
-	return error_remedy(err, "if you trust it and TMPDIR has room, add -f");
 }
 
 void unpacker_fini(struct unpacker *unpacker)

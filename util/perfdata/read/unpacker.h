@@ -33,7 +33,4 @@ void unpacker_init(struct unpacker *unpacker, enum packing packing);
 /* Consumes some of @in and appends at most 128 KiB to @out. Call it until it returns false. */
 bool unpacker_step(struct unpacker *unpacker, struct cursor *in, struct buffer *out);
 
-/* Fails if @packed bytes gave more than any recording would: see LIMIT_EXPANSION. */
-bool expansion_check(uint64_t packed, uint64_t unpacked, const char *name, struct error *err);
-
 void unpacker_fini(struct unpacker *unpacker);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/perfdata/write/write_header.h"
 
-#include "util/perfdata/carrier.h"
 #include "util/perfdata/write/encode.h"
 
 #define MAGIC UINT64_C(0x32454c4946524550)

@@ -1,15 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/perfdata/write/writer.h"
 
+#include <errno.h>
+
+#include "util/base/file.h"
 #include "util/base/scoped.h"
 #include "util/perfdata/write/encode.h"
 #include "util/perfdata/write/write_header.h"
-#include "util/perfdata/write/write_stream.h"
+#include "util/perfdata/write/write_target.h"
 #include "util/perfdata/write/write_zstd.h"
 
 enum {
 	FLUSH_BYTES = 256 * 1024,
 	COPIED_AUX_BYTES = 16 * 1024, /* a smaller payload costs less to copy than a system call */
+};
+
+/* It keeps the first failure, and takes no more records after it. */
+struct write_stream {
+	struct write_target target;
+	uint64_t written; /* up to the end of the last whole record */
+	bool failed;
+	struct error failure;
 };
 
 struct writer {
@@ -22,6 +33,56 @@ struct writer {
 	struct buffer *features[FEATURE_LIMIT];
 	ARRAY(struct span) aux_index;
 };
+
+/* Keeps errno as the failure, unless there is one already. Returns false. */
+static bool write_stream_fail(struct write_stream *stream)
+{
+	if (!stream->failed)
+		error_system(&stream->failure, errno, "cannot write to %s", stream->target.name);
+	stream->failed = true;
+	return false;
+}
+
+static bool write_stream_check(const struct write_stream *stream, struct error *err)
+{
+	if (stream->failed)
+		*err = stream->failure;
+	return !stream->failed;
+}
+
+/* This and the next are tried even after a failure, and leave @written to the caller. */
+static bool write_stream_put(struct write_stream *stream, const void *bytes, size_t size)
+{
+	return file_write_all(stream->target.fd, bytes, size) || write_stream_fail(stream);
+}
+
+static bool write_stream_seek(struct write_stream *stream, uint64_t offset)
+{
+	return lseek(stream->target.fd, offset, SEEK_SET) >= 0 || write_stream_fail(stream);
+}
+
+/* How much of @bytes, after a write that failed part way, reached the file as whole records. */
+static uint64_t whole_records_written(const struct write_stream *stream, const void *bytes,
+				      size_t given)
+{
+	off_t end = stream->target.is_file ? lseek(stream->target.fd, 0, SEEK_CUR) : -1;
+	size_t size = end < 0 ? 0 : MIN(end - stream->written, given), whole = 0;
+	struct cursor in = cursor_of(bytes, size, false);
+	struct record record;
+
+	while (record_next(&in, &record) && cursor_bytes(&in, record_payload_size(&record)))
+		whole = size - in.left;
+	return whole;
+}
+
+static void write_stream_put_records(struct write_stream *stream, const void *bytes, size_t size)
+{
+	if (stream->failed)
+		return;
+	if (!write_stream_put(stream, bytes, size))
+		size = whole_records_written(stream, bytes, size);
+	stream->written += size;
+}
 
 static void pack(struct writer *writer)
 {
@@ -47,7 +108,7 @@ static void rewrite_header(struct writer *writer)
 		write_stream_seek(&writer->stream, writer->stream.written);
 }
 
-/* Whatever was written so far is description, and the data follows it. */
+/* Before the first record: makes the header say that the data starts after what is written. */
 static void place_data(struct writer *writer)
 {
 	struct file_layout *layout = &writer->layout;

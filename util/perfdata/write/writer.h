@@ -15,8 +15,8 @@
 #include "util/perfdata/sample_record.h"
 
 struct writer_options {
-	const char
-		*path; /* an existing file becomes .old; "-", a FIFO or a device gets pipe form */
+	/* An existing file becomes .old; "-", a FIFO or a device gets the pipe form. */
+	const char *path;
 	int zstd_level; /* 0 for none */
 };
 

@@ -6,7 +6,7 @@
  * the holder was preempted.
  *
  * A release is published before it happens and an allocation afterwards, each stamped under the
- * lock. So whatever an event depends on is earlier and already visible, but for crossings.h.
+ * lock. So whatever an event depends on is earlier and already visible, but for struct reordering.
  */
 #pragma once
 

@@ -5,8 +5,36 @@
 #include <signal.h>
 
 enum {
-	ROLL_CALL_NS = 250 * 1000 * 1000
+	REAP_INTERVAL_NS = 250 * 1000 * 1000
 };
+
+static struct inbox_event *slot_of(struct reordering *reordering, const struct heap_event *event)
+{
+	return &reordering->out_of_order[hash_top_bits(event->address, REORDER_SLOTS)];
+}
+
+/* @event frees a block that is not live, or allocates one that is. */
+static void note_out_of_order(struct reordering *reordering, const struct inbox_event *event)
+{
+	*slot_of(reordering, &event->event) = *event;
+	reordering->until_ns = event->event.time_ns + REORDER_NS;
+}
+
+/* Whether a noted event overtook @event, which is then out of date and must be skipped. */
+static bool was_overtaken(struct reordering *reordering, const struct inbox_event *event)
+{
+	const struct heap_event *late = &event->event;
+
+	if (late->time_ns > reordering->until_ns)
+		return false;
+	struct inbox_event *early = slot_of(reordering, late);
+
+	if (early->event.address != late->address || early->event.image != late->image)
+		return false;
+	early->event.image = 0;
+	return early->ring != event->ring && early->event.operation != late->operation &&
+	       late->time_ns <= early->event.time_ns + REORDER_NS;
+}
 
 static void begin_image(struct collector *collector, const struct heap_event *event)
 {
@@ -22,7 +50,7 @@ static void begin_image(struct collector *collector, const struct heap_event *ev
 					image.pid };
 }
 
-/* Returns whether it came in turn. */
+/* Returns whether it came in order. */
 static bool allocate(struct collector *collector, const struct tracked_image *image,
 		     const struct heap_event *event, const uint64_t *returns)
 {
@@ -35,8 +63,8 @@ static bool allocate(struct collector *collector, const struct tracked_image *im
 		block_store_site(&collector->ledger.store, event->kind, returns, event->depth);
 
 	return ledger_allocate(&collector->ledger,
-			       (struct block){ event->address, event->size, event->time_ns,
-					       .image = image->number, .site = site });
+			       (struct heap_block){ event->address, event->size, event->time_ns,
+						    .image = image->number, .site = site });
 }
 
 static const struct tracked_image *image_of(const struct collector *collector,
@@ -50,15 +78,15 @@ static void take_block_event(struct collector *collector, const struct tracked_i
 {
 	const struct heap_event *event = &taken->event;
 
-	if (crossings_overtaken(&collector->crossings, taken))
+	if (was_overtaken(&collector->reordering, taken))
 		return;
-	bool in_turn = event->operation == HEAP_ALLOCATED ?
-			       allocate(collector, image, event, taken->returns) :
-			       ledger_free(&collector->ledger, image->number, event->address,
-					   event->time_ns);
+	bool in_order = event->operation == HEAP_ALLOCATED ?
+				allocate(collector, image, event, taken->returns) :
+				ledger_free(&collector->ledger, image->number, event->address,
+					    event->time_ns);
 
-	if (!in_turn)
-		crossings_note(&collector->crossings, taken);
+	if (!in_order)
+		note_out_of_order(&collector->reordering, taken);
 }
 
 static void take_event(struct collector *collector, const struct tracked_image *image,
@@ -92,16 +120,16 @@ static void take_events(void *context, const struct inbox_event *events, size_t 
 	}
 }
 
-/* The dead are found before a drain and buried after it, so that their last events count. */
-static void drain_and_bury(struct collector *collector)
+/* Exited processes are found before the drain and ended after it, so their last events count. */
+static void drain_and_reap(struct collector *collector)
 {
 	struct hash_table alive = { 0 };
 
 	HASH_FOR_EACH(image, &collector->images, struct tracked_image)
-		image->dead = kill(image->pid, 0) && errno == ESRCH;
+		image->exited = kill(image->pid, 0) && errno == ESRCH;
 	inbox_drain(&collector->inbox, take_events, collector);
 	HASH_FOR_EACH(image, &collector->images, struct tracked_image) {
-		if (!image->dead) {
+		if (!image->exited) {
 			*HASH_INSERT(&alive, struct tracked_image, &image->key) = *image;
 			continue;
 		}
@@ -116,16 +144,16 @@ static void drain_and_bury(struct collector *collector)
 static void *collect(void *context)
 {
 	struct collector *collector = context;
-	uint64_t roll_call_ns = 0;
+	uint64_t next_reap_ns = 0;
 
 	while (!collector->stopping) {
 		inbox_wait(&collector->inbox);
-		if (channel_now_ns() < roll_call_ns) {
+		if (channel_now_ns() < next_reap_ns) {
 			inbox_drain(&collector->inbox, take_events, collector);
 			continue;
 		}
-		drain_and_bury(collector);
-		roll_call_ns = channel_now_ns() + ROLL_CALL_NS;
+		drain_and_reap(collector);
+		next_reap_ns = channel_now_ns() + REAP_INTERVAL_NS;
 	}
 	return NULL;
 }

@@ -66,7 +66,7 @@ static void peek(struct ring_reader *reader, struct window due)
 	    left < (uint64_t)HEAP_EVENT_WORDS + event->depth)
 		reader->tail = reader->head;
 	else if (event->stamp >= due.first && event->stamp <= due.last)
-		/* On a coarse clock, an address is freed first. */
+		/* With equal stamps the release goes first: its address is being reused. */
 		reader->order = event->stamp << 1 | (event->operation == HEAP_ALLOCATED);
 }
 
