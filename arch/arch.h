@@ -3,9 +3,11 @@
 #pragma once
 
 struct aux_decoder;
+struct aux_dumper;
 struct instruction_set;
 struct recorder;
 
 extern const struct aux_decoder *const arch_aux_decoders[];
+extern const struct aux_dumper *const arch_aux_dumpers[];
 extern const struct instruction_set *const arch_instruction_sets[];
 extern const struct recorder *const arch_recorders[];

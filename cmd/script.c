@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 
-#include "arch/aux_dumpers.h"
+#include "arch/arch.h"
 #include "cmd/command.h"
 #include "cmd/options/script_options.h"
 #include "ui/format/escape.h"

@@ -9,83 +9,84 @@ enum {
 	ID_INDEX_ENTRY_SIZE = 32,
 };
 
-/* A binding does not name its buffer. These lead to it, the surest first. */
-enum clue {
-	CLUE_EVENT_ID,
-	CLUE_CPU,
-	CLUE_THREAD,
+/* An AUX_OUTPUT_HW_ID record does not name its buffer. These identify it, the best first. */
+enum key_kind {
+	KEY_EVENT_ID,
+	KEY_CPU,
+	KEY_THREAD,
 };
 
-struct stream_clue {
-	struct clue_key {
-		uint64_t clue, value;
+struct stream_entry {
+	struct stream_key {
+		uint64_t kind, value;
 	} key;
 	int32_t stream;
 };
 
-static void add_clue(struct hash_table *clues, enum clue clue, uint64_t value, int32_t stream)
+static void add_stream_key(struct hash_table *streams, enum key_kind kind, uint64_t value,
+			   int32_t stream)
 {
-	struct clue_key key = { clue, value };
+	struct stream_key key = { kind, value };
 
-	HASH_INSERT(clues, struct stream_clue, &key)->stream = stream;
+	HASH_INSERT(streams, struct stream_entry, &key)->stream = stream;
 }
 
-static void add_id_index(struct hash_table *clues, struct cursor in)
+static void add_id_index(struct hash_table *streams, struct cursor in)
 {
 	for (uint64_t left = cursor_u64(&in); left && in.left >= ID_INDEX_ENTRY_SIZE; left--) {
 		struct cursor entry = cursor_take(&in, 1, ID_INDEX_ENTRY_SIZE);
 		uint64_t id = cursor_u64(&entry);
 
-		add_clue(clues, CLUE_EVENT_ID, id, cursor_u64(&entry));
+		add_stream_key(streams, KEY_EVENT_ID, id, cursor_u64(&entry));
 	}
 }
 
-static void gather_clues(struct hash_table *clues, struct cursor side_band,
-			 const struct index *index)
+static void index_streams(struct hash_table *streams, struct cursor side_band,
+			  const struct index *index)
 {
 	struct record record;
 
 	ARRAY_FOR_EACH(chunk, &index->aux_chunks) {
 		if (chunk->cpu >= 0)
-			add_clue(clues, CLUE_CPU, chunk->cpu, chunk->stream);
+			add_stream_key(streams, KEY_CPU, chunk->cpu, chunk->stream);
 		else
-			add_clue(clues, CLUE_THREAD, chunk->tid, chunk->stream);
+			add_stream_key(streams, KEY_THREAD, chunk->tid, chunk->stream);
 	}
 	while (record_next(&side_band, &record))
 		if (record.type == RECORD_ID_INDEX)
-			add_id_index(clues, record.body);
+			add_id_index(streams, record.body);
 }
 
-static const struct stream_clue *follow_clues(const struct hash_table *clues,
+static const struct stream_entry *find_stream(const struct hash_table *streams,
 					      const struct record_trailer *trailer)
 {
-	const struct clue_key keys[] = {
-		{ CLUE_EVENT_ID, trailer->id },
-		{ CLUE_CPU, trailer->cpu },
-		{ CLUE_THREAD, trailer->tid },
+	const struct stream_key keys[] = {
+		{ KEY_EVENT_ID, trailer->id },
+		{ KEY_CPU, trailer->cpu },
+		{ KEY_THREAD, trailer->tid },
 	};
-	const struct stream_clue *found = NULL;
+	const struct stream_entry *found = NULL;
 
 	for (size_t i = 0; i < COUNT_OF(keys) && !found; i++)
-		found = HASH_FIND(clues, struct stream_clue, &keys[i]);
+		found = HASH_FIND(streams, struct stream_entry, &keys[i]);
 	return found;
 }
 
 static void add_binding(struct pt_bindings *bindings, const struct events *events,
-			const struct hash_table *clues, struct record *record)
+			const struct hash_table *streams, struct record *record)
 {
 	const struct event *event = events_find_record(events, record);
 	struct record_trailer trailer;
 
 	if (!event->attr.aux_output || !record_take_trailer(record, &event->attr, &trailer))
 		return;
-	const struct stream_clue *clue = follow_clues(clues, &trailer);
+	const struct stream_entry *entry = find_stream(streams, &trailer);
 	uint64_t counter = cursor_u64(&record->body);
 	size_t order = bindings->list.count;
 
-	if (clue && counter < COUNTER_LIMIT && !record->body.overran)
+	if (entry && counter < COUNTER_LIMIT && !record->body.overran)
 		ARRAY_PUSH(&bindings->list,
-			   (struct pt_binding){ clue->stream, counter, trailer.time_ns, order,
+			   (struct pt_binding){ entry->stream, counter, trailer.time_ns, order,
 						event - events->list.items });
 }
 
@@ -108,14 +109,14 @@ static int compare_bindings(const void *left, const void *right)
 void pt_bindings_init(struct pt_bindings *bindings, const struct perfdata *file,
 		      const struct index *index)
 {
-	SCOPED(hash_table) clues = { 0 };
+	SCOPED(hash_table) streams = { 0 };
 	struct cursor in = perfdata_cursor(file, &index->side_band);
 	struct record record;
 
-	gather_clues(&clues, in, index);
+	index_streams(&streams, in, index);
 	while (record_next(&in, &record))
 		if (record.type == PERF_RECORD_AUX_OUTPUT_HW_ID)
-			add_binding(bindings, &file->events, &clues, &record);
+			add_binding(bindings, &file->events, &streams, &record);
 	ARRAY_SORT(&bindings->list, compare_bindings);
 }
 

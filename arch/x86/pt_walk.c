@@ -56,12 +56,12 @@ static bool seek_psb(struct aux_reader *reader)
 	}
 }
 
-static void get_in_step(struct pt_walk *walk, struct aux_reader *reader, struct aux_counts *counts)
+static void synchronize(struct pt_walk *walk, struct aux_reader *reader, struct aux_counts *counts)
 {
 	/* After a gap that is expected, and after a bad packet it has been counted. */
-	if (seek_psb(reader) && !walk->has_been_in_step && !reader->run.after_gap)
+	if (seek_psb(reader) && !walk->was_synced && !reader->run.after_gap)
 		counts->damaged++;
-	*walk = (struct pt_walk){ .in_step = true, .has_been_in_step = true };
+	*walk = (struct pt_walk){ .synced = true, .was_synced = true };
 }
 
 static void take_item(struct pt_walk *walk, unsigned id, uint64_t value)
@@ -140,8 +140,8 @@ bool pt_walk_next_block(struct pt_walk *walk, const struct pt_rates *rates,
 			struct aux_reader *reader, struct aux_counts *counts)
 {
 	for (;;) {
-		if (!walk->in_step)
-			get_in_step(walk, reader, counts);
+		if (!walk->synced)
+			synchronize(walk, reader, counts);
 		struct cursor in = window(reader, PT_PSB_SIZE);
 		bool was_in_block = walk->context.item_size,
 		     had_block = holds_unfinished_block(walk);
@@ -149,7 +149,7 @@ bool pt_walk_next_block(struct pt_walk *walk, const struct pt_rates *rates,
 
 		if (!in.left) {
 			counts->damaged += had_block;
-			*walk = (struct pt_walk){ .in_step = true };
+			*walk = (struct pt_walk){ .synced = true };
 			return false;
 		}
 		reader->next += packet.size;
@@ -157,7 +157,7 @@ bool pt_walk_next_block(struct pt_walk *walk, const struct pt_rates *rates,
 		pt_time_advance(&walk->time, rates, &packet, reference_of(reader));
 		if (ends_block(walk, &packet, was_in_block))
 			return true;
-		walk->in_step = packet.kind != PT_BAD;
+		walk->synced = packet.kind != PT_BAD;
 		counts->damaged += packet.kind == PT_BAD || packet.kind == PT_OVF ||
 				   (had_block && !holds_unfinished_block(walk));
 	}

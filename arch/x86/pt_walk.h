@@ -36,7 +36,7 @@ struct pt_walk {
 	/* The rest is the walk's own. */
 	struct pt_context context;
 	uint8_t block_type;
-	bool in_step, has_been_in_step, awaits_fup;
+	bool synced, was_synced, awaits_fup;
 };
 
 /* Goes on until walk->block is a whole block. False at the end of the run. */

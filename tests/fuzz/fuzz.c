@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 
 #include "arch/arch.h"
-#include "arch/aux_dumpers.h"
 #include "util/base/file.h"
+#include "util/sample/aux_dumper.h"
 #include "util/sample/recording.h"
 
 const struct input *fuzz_file(const uint8_t *bytes, size_t size)

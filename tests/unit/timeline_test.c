@@ -2,7 +2,7 @@
 #include "tests/support/unit.h"
 
 #include "tests/support/scanned.h"
-#include "util/machine/timeline_build.h"
+#include "util/machine/timeline.h"
 
 static const char *data_path(const struct scanned *scanned, size_t sample)
 {

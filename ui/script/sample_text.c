@@ -6,12 +6,114 @@
 #include <stdio.h>
 
 #include "ui/format/put.h"
-#include "ui/script/place_text.h"
 #include "util/base/clock.h"
 
 enum {
+	ADDRESS_WIDTH = 16,
 	NUMBER_WIDTH = 16,
+	DSO_FIELDS = ROW_DSO | ROW_DSO_OFFSET,
 };
+
+static void add_named_offset(struct buffer *out, const char *name, bool with_offset,
+			     uint64_t offset)
+{
+	if (!name) {
+		PUT(out, "[unknown]");
+		return;
+	}
+	put_name(out, name, 0);
+	if (with_offset) {
+		PUT(out, "+0x");
+		put_hex(out, offset, 0);
+	}
+}
+
+static void add_dso(struct buffer *out, const struct row_place *place, uint32_t fields)
+{
+	PUT(out, "(");
+	add_named_offset(out, place->dso, fields & ROW_DSO_OFFSET, place->dso_offset);
+	PUT(out, ")");
+}
+
+static void add_names(struct buffer *out, const struct row_place *place, uint32_t fields)
+{
+	if (fields & ROW_SYMBOL) {
+		PUT(out, " ");
+		add_named_offset(out, place->symbol, fields & ROW_SYMBOL_OFFSET,
+				 place->symbol_offset);
+	}
+	if (fields & DSO_FIELDS && !place->inlined) {
+		PUT(out, " ");
+		add_dso(out, place, fields);
+	}
+}
+
+/* "          401136 main+0x10 (/usr/bin/app)" */
+static void add_place(struct buffer *out, const struct row_place *place, uint32_t fields)
+{
+	put_hex(out, place->addr, ADDRESS_WIDTH);
+	add_names(out, place, fields);
+}
+
+static void add_place_srcline(struct buffer *out, const struct row_place *place)
+{
+	if (!place->srcline)
+		return;
+	PUT(out, "\n  ");
+	put_name(out, place->srcline, 0);
+}
+
+/* Ends the current line, then adds one for each frame. */
+static void add_chain(struct buffer *out, const struct sample_row *row)
+{
+	PUT(out, "\n");
+	for (size_t i = 0; i < row->chain_length; i++) {
+		const struct row_place *frame = &row->chain[i];
+
+		PUT(out, "\t");
+		put_hex(out, frame->dso_offset, ADDRESS_WIDTH);
+		add_names(out, frame, row->fields);
+		add_place_srcline(out, frame);
+		if (frame->inlined)
+			PUT(out, " (inlined)");
+		PUT(out, "\n");
+	}
+}
+
+/* Of the three forms, the first that the fields ask for. */
+static void add_branch_end(struct buffer *out, const struct row_place *place, uint32_t fields)
+{
+	if (fields & ROW_BRANCHES || !(fields & ROW_BRANCH_SYMBOLS)) {
+		PUT(out, "0x");
+		put_hex(out, fields & ROW_BRANCHES ? place->addr : place->dso_offset, 0);
+	} else {
+		add_named_offset(out, place->symbol, true, place->symbol_offset);
+	}
+	if (fields & DSO_FIELDS)
+		add_dso(out, place, fields);
+	PUT(out, "/");
+}
+
+static char prediction(const struct row_branch *branch)
+{
+	if (branch->predicted)
+		return 'P';
+	return branch->mispredicted ? 'M' : '-';
+}
+
+static void add_branch_stack(struct buffer *out, const struct sample_row *row)
+{
+	for (size_t i = 0; i < row->branch_count; i++) {
+		const struct row_branch *branch = &row->branches[i];
+
+		PUT(out, " ");
+		add_branch_end(out, &branch->from, row->fields);
+		add_branch_end(out, &branch->to, row->fields);
+		buffer_printf(out, "%c/%c/%c/%u/%s ", prediction(branch),
+			      branch->in_transaction ? 'X' : '-', branch->aborted ? 'A' : '-',
+			      branch->cycles, branch->kind);
+	}
+}
 
 static void add_comm(struct buffer *out, const struct sample_row *row)
 {
@@ -118,7 +220,7 @@ static void add_data_src(struct sample_text *text, struct buffer *out, const str
 static void add_access(struct sample_text *text, struct buffer *out, const struct sample_row *row)
 {
 	if (row->fields & ROW_ADDR)
-		place_text_add(out, &row->data, row->data_is_named ? row->fields : 0);
+		add_place(out, &row->data, row->data_is_named ? row->fields : 0);
 	if (row->fields & ROW_DATA_SRC)
 		add_data_src(text, out, row);
 	if (row->fields & ROW_WEIGHT)
@@ -132,17 +234,17 @@ static void add_access(struct sample_text *text, struct buffer *out, const struc
 static void add_code(struct buffer *out, const struct sample_row *row)
 {
 	if (row->has_chain) {
-		place_text_add_chain(out, row);
+		add_chain(out, row);
 	} else if (row->fields & ROW_IP) {
 		PUT(out, " ");
-		place_text_add(out, &row->code, row->fields);
+		add_place(out, &row->code, row->fields);
 	}
 }
 
 static void add_srcline(struct buffer *out, const struct sample_row *row)
 {
 	if (row->fields & ROW_IP && !row->has_chain)
-		place_text_add_srcline(out, &row->code);
+		add_place_srcline(out, &row->code);
 }
 
 static void add_registers(struct buffer *out, const struct row_registers *registers)
@@ -176,7 +278,7 @@ static void add_extras(struct buffer *out, const struct sample_row *row)
 	if (row->fields & ROW_USER_REGS)
 		add_registers(out, &row->user_regs);
 	if (row->fields & ROW_ANY_BRANCHES)
-		place_text_add_branches(out, row);
+		add_branch_stack(out, row);
 	if (row->fields & ROW_PHYS_ADDR)
 		put_hex(out, row->phys_addr, NUMBER_WIDTH);
 	if (row->fields & ROW_DATA_PAGE_SIZE)
@@ -190,7 +292,7 @@ static void add_branch(struct buffer *out, const struct sample_row *row)
 	add_code(out, row);
 	if (row->fields & ROW_ADDR) {
 		PUT(out, " => ");
-		place_text_add(out, &row->data, row->fields);
+		add_place(out, &row->data, row->fields);
 	}
 	add_srcline(out, row);
 }

@@ -6,7 +6,6 @@
 #include "util/inject/output_events.h"
 #include "util/perfdata/read/record_walk.h"
 #include "util/perfdata/write/encode_side_band.h"
-#include "util/sample/injected.h"
 #include "util/sample/record_queue.h"
 #include "util/sample/scan.h"
 
@@ -73,7 +72,7 @@ static bool start_output(struct injection *injection, const struct writer_option
 	return true;
 }
 
-/* What a pipe has as records was read as events and features. */
+/* A pipe's header records became events and features, which the writer writes anew. */
 static bool is_copied(uint32_t type)
 {
 	return !(type >= RECORD_HEADER_ATTR && type <= RECORD_BUILD_ID) &&
@@ -134,7 +133,10 @@ static bool add_side_band(struct injection *injection, uint64_t until_ns, struct
 	return true;
 }
 
-/* perf handles a sample without a time at once, so two rounds must release what it holds back. */
+/*
+ * perf queues records that have a time for two rounds, but handles a sample without one at once.
+ * Two FINISHED_ROUND records before the first such sample make it see the mappings first.
+ */
 static bool add_records_before(struct injection *injection, uint64_t time_ns, struct error *err)
 {
 	if (!add_side_band(injection, MIN(time_ns, TIME_UNKNOWN - 1), err))
@@ -171,7 +173,7 @@ static bool decode_trace(struct injection *injection, struct error *err)
 	struct recording *recording = injection->recording;
 	struct scan scan = { .stage = "Injecting", .consume = consume, .context = injection };
 
-	/* The kernel takes as long to accept the samples as decoding and encoding them does. */
+	/* Writing costs as much as decoding and encoding, so it gets a thread of its own. */
 	injection->relay = (struct relay){ write_records, injection->writer };
 	if (recording->workers.count > 1)
 		relay_start(&injection->relay);
@@ -187,7 +189,7 @@ static bool finish_output(struct injection *injection, bool decoded, struct erro
 	if (!copy_feature(injection, FEATURE_MEMPROF, err))
 		return false;
 	if (decoded) {
-		injected_describe(injection->recording, &origin);
+		recording_describe_trace(injection->recording, &origin);
 		writer_set_extension(injection->writer, EXTENSION_INJECTED, INJECTED_VERSION,
 				     &origin);
 	}

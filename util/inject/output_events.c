@@ -21,7 +21,7 @@ static bool is_decoded(const struct recording *recording, const struct event *ev
 	       event->attr.aux_output;
 }
 
-/* They say who owned an address, as mappings do. */
+/* --strip keeps these tracepoints: reports name kernel objects from them. */
 static bool logs_allocations(const struct event *event)
 {
 	return event->attr.type == PERF_TYPE_TRACEPOINT && !strncmp(event->name, "kmem:", 5);

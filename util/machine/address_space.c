@@ -1,5 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Mappings overlap freely, so a lookup wants the newest one that covers an address and is no newer
+ * than a time. The starts and ends of all mappings cut the addresses into leaves of a segment tree.
+ * A mapping is listed in the few nodes whose leaves it covers exactly, so the candidates for an
+ * address are on the path from its leaf to the root, and a binary search by time finds each node's.
+ *
+ * With A = [0, 4) mapped at time 1 and B = [1, 2) at time 5, A is in the root and B in leaf 1.
+ * Address 1 at time 3 meets B, which is too new, and then A. The answer holds until time 4.
+ */
 #include "util/machine/address_space.h"
+
+#include <assert.h>
 
 #include "util/base/scoped.h"
 #include "util/base/sort.h"
@@ -31,7 +42,7 @@ static size_t leaf_of(const struct address_space *space, uint64_t addr)
 	return count_up_to(space->bounds, space->leaves + 1, addr) - 1;
 }
 
-static void enter(uint32_t *next, uint32_t *covers, size_t node, uint32_t mapping)
+static void list_in_node(uint32_t *next, uint32_t *covers, size_t node, uint32_t mapping)
 {
 	if (covers)
 		covers[next[node]] = mapping;
@@ -47,9 +58,9 @@ static void distribute(const struct address_space *space, uint32_t *next, uint32
 
 		for (; low < high; low /= 2, high /= 2) {
 			if (low % 2)
-				enter(next, covers, low++, i);
+				list_in_node(next, covers, low++, i);
 			if (high % 2)
-				enter(next, covers, --high, i);
+				list_in_node(next, covers, --high, i);
 		}
 	}
 }
@@ -58,11 +69,16 @@ void address_space_init(struct address_space *space, const struct mapping *mappi
 			struct arena *arena)
 {
 	*space = (struct address_space){ .mappings = mappings, .count = count };
+	for (size_t i = 0; i < count; i++)
+		assert(mappings[i].start <= mappings[i].end);
 	if (count <= FEW_MAPPINGS)
 		return;
 	find_bounds(space, arena);
 
-	/* Counted two places up and filled one place up, each entry ends as its node's start. */
+	/*
+	 * A counting sort in one array: node n is counted in starts[n + 2]. After the prefix sum,
+	 * starts[n + 1] is where its list begins, and filling the list moves that to its end.
+	 */
 	uint32_t *starts = ARENA_NEW(arena, uint32_t, 2 * space->leaves + 2);
 
 	distribute(space, starts + 2, NULL);

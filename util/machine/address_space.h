@@ -6,7 +6,7 @@
 #pragma once
 
 #include "util/base/arena.h"
-#include "util/machine/timeline.h"
+#include "util/machine/mapping.h"
 
 struct address_space {
 	const struct mapping *mappings; /* oldest first */

@@ -39,6 +39,13 @@ struct mapping {
 	bool shared; /* MAP_SHARED: other processes see the same memory */
 };
 
+/* The mapping at an address and time, or NULL, and how far around that the answer is the same. */
+struct mapping_extent {
+	const struct mapping *mapping;
+	uint64_t first_addr, last_addr;
+	uint64_t first_ns, last_ns;
+};
+
 #define KERNEL_HALF (1ULL << 63)
 
 static inline bool is_kernel_address(uint64_t addr)

@@ -2,9 +2,7 @@
 /* Which thread ran on each CPU when. Filled, sorted once, then read-only and thread-safe. */
 #pragma once
 
-#include <stdint.h>
-
-#include "util/base/array.h"
+#include "util/perfdata/read/perfdata.h"
 
 struct cpu_switch {
 	uint64_t sort_key; /* used by switches_sort() */
@@ -19,6 +17,10 @@ struct switches {
 
 void switches_add(struct switches *switches, struct cpu_switch change);
 void switches_sort(struct switches *switches);
+
+/* Adds and sorts the file's sched:sched_switch samples. Before Linux 4.3 there was no other way. */
+bool switches_load_tracepoint(struct switches *switches, const struct perfdata *file,
+			      struct notes *notes, struct error *err);
 
 /*
  * The last switch of @cpu at or before @time_ns, or NULL. @hint, if not NULL, is an earlier answer.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/machine/timeline_build.h"
+#include "util/machine/timeline.h"
 
 #include "util/base/scoped.h"
 #include "util/base/sort.h"
@@ -13,25 +13,25 @@ struct owner_state {
 	 * The nearest ancestor that had mappings of its own, and the moment at which they were
 	 * copied.
 	 */
-	uint32_t heir_of;
+	uint32_t inherits_from;
 	uint64_t inherited_ns;
 	struct address_space space;
 };
 
-struct stretch {
+struct task_entry {
 	uint64_t tid_key;
 	struct task task;
 };
 
 struct thread {
 	uint64_t key;
-	uint32_t latest; /* position in stretches */
-	uint32_t stretch_count;
+	uint32_t latest; /* position in tasks */
+	uint32_t task_count;
 };
 
 struct timeline {
 	ARRAY(struct owner_state) owners;
-	ARRAY(struct stretch) stretches; /* once sealed, by thread and then time */
+	ARRAY(struct task_entry) tasks; /* once sealed, by thread and then time */
 	ARRAY(struct mapping) mappings; /* once sealed, by owner and then time */
 	struct hash_table threads;
 	struct backings backings;
@@ -52,7 +52,7 @@ static const struct thread *find_thread(const struct timeline *timeline, int32_t
 static struct task *current_task(struct timeline *timeline, struct task_id id)
 {
 	const struct thread *thread = find_thread(timeline, id.tid);
-	struct task *task = thread ? &timeline->stretches.items[thread->latest].task : NULL;
+	struct task *task = thread ? &timeline->tasks.items[thread->latest].task : NULL;
 
 	return task && task->pid == id.pid ? task : NULL;
 }
@@ -60,33 +60,33 @@ static struct task *current_task(struct timeline *timeline, struct task_id id)
 static uint32_t add_owner(struct timeline *timeline, int32_t pid, uint32_t parent, uint64_t time_ns)
 {
 	struct owner_state state = { { pid, parent, time_ns },
-				     .heir_of = parent,
+				     .inherits_from = parent,
 				     .inherited_ns = time_ns };
 
 	if (parent != OWNER_UNKNOWN && !timeline->owners.items[parent].mapping_count) {
-		state.heir_of = timeline->owners.items[parent].heir_of;
+		state.inherits_from = timeline->owners.items[parent].inherits_from;
 		state.inherited_ns = timeline->owners.items[parent].inherited_ns;
 	}
 	ARRAY_PUSH(&timeline->owners, state);
 	return timeline->owners.count - 1;
 }
 
-static struct task *begin_stretch(struct timeline *timeline, struct task_id id, uint32_t owner,
-				  const char *comm, uint64_t time_ns)
+static struct task *begin_task(struct timeline *timeline, struct task_id id, uint32_t owner,
+			       const char *comm, uint64_t time_ns)
 {
 	struct thread *thread =
 		HASH_INSERT(&timeline->threads, struct thread, &(uint64_t){ key_of(id.tid) });
 
-	if (thread->stretch_count++) {
-		struct task *before = &timeline->stretches.items[thread->latest].task;
+	if (thread->task_count++) {
+		struct task *before = &timeline->tasks.items[thread->latest].task;
 
 		before->until_ns = time_ns = MAX(time_ns, before->from_ns);
 	}
-	thread->latest = timeline->stretches.count;
-	ARRAY_PUSH(&timeline->stretches,
-		   (struct stretch){ thread->key,
-				     { id.pid, id.tid, owner, comm, time_ns, TIME_UNKNOWN } });
-	return &ARRAY_LAST(&timeline->stretches)->task;
+	thread->latest = timeline->tasks.count;
+	ARRAY_PUSH(&timeline->tasks,
+		   (struct task_entry){ thread->key,
+					{ id.pid, id.tid, owner, comm, time_ns, TIME_UNKNOWN } });
+	return &ARRAY_LAST(&timeline->tasks)->task;
 }
 
 /* A task that nothing announced has run from the start, unless another had its tid until now. */
@@ -101,7 +101,7 @@ static struct task *assume_task(struct timeline *timeline, struct task_id id, ui
 			add_owner(timeline, id.pid, OWNER_UNKNOWN, 0) :
 			assume_task(timeline, (struct task_id){ id.pid, id.pid }, now_ns)->owner;
 
-	return begin_stretch(timeline, id, owner, NULL, find_thread(timeline, id.tid) ? now_ns : 0);
+	return begin_task(timeline, id, owner, NULL, find_thread(timeline, id.tid) ? now_ns : 0);
 }
 
 struct timeline *timeline_new(const struct features *features)
@@ -118,7 +118,7 @@ struct timeline *timeline_new(const struct features *features)
 void timeline_fork(struct timeline *timeline, struct task_id child, struct task_id parent,
 		   enum fork_kind kind, uint64_t time_ns)
 {
-	/* Old recorders made up a running task's fork after its name. */
+	/* Old perf wrote the synthetic FORK of a running task after its COMM: keep that name. */
 	if (!time_ns && current_task(timeline, child))
 		return;
 	struct task origin = *assume_task(timeline, parent, time_ns);
@@ -131,7 +131,7 @@ void timeline_fork(struct timeline *timeline, struct task_id child, struct task_
 		origin.owner = add_owner(
 			timeline, child.pid,
 			kind == FORK_COPIES_MAPPINGS ? origin.owner : OWNER_UNKNOWN, time_ns);
-	begin_stretch(timeline, child, origin.owner, origin.comm, time_ns);
+	begin_task(timeline, child, origin.owner, origin.comm, time_ns);
 }
 
 void timeline_exec(struct timeline *timeline, struct task_id id, const char *comm, uint64_t time_ns)
@@ -139,9 +139,9 @@ void timeline_exec(struct timeline *timeline, struct task_id id, const char *com
 	uint32_t owner = add_owner(timeline, id.pid, OWNER_UNKNOWN, time_ns);
 
 	comm = intern_text(&timeline->comms, comm);
-	begin_stretch(timeline, id, owner, comm, time_ns);
+	begin_task(timeline, id, owner, comm, time_ns);
 	if (id.tid != id.pid)
-		begin_stretch(timeline, (struct task_id){ id.pid, id.pid }, owner, comm, time_ns);
+		begin_task(timeline, (struct task_id){ id.pid, id.pid }, owner, comm, time_ns);
 }
 
 void timeline_rename(struct timeline *timeline, struct task_id id, const char *comm,
@@ -153,7 +153,7 @@ void timeline_rename(struct timeline *timeline, struct task_id id, const char *c
 	if (!task->comm)
 		task->comm = comm;
 	else if (task->comm != comm)
-		begin_stretch(timeline, id, task->owner, comm, time_ns);
+		begin_task(timeline, id, task->owner, comm, time_ns);
 }
 
 void timeline_mention(struct timeline *timeline, struct task_id id)
@@ -195,10 +195,9 @@ static void seal_mappings(struct timeline *timeline)
 
 void timeline_seal(struct timeline *timeline)
 {
-	sort_by_key(timeline->stretches.items, timeline->stretches.count, sizeof(struct stretch));
-	for (size_t i = 0; i < timeline->stretches.count; i++)
-		HASH_INSERT(&timeline->threads, struct thread,
-			    &timeline->stretches.items[i].tid_key)
+	sort_by_key(timeline->tasks.items, timeline->tasks.count, sizeof(struct task_entry));
+	for (size_t i = 0; i < timeline->tasks.count; i++)
+		HASH_INSERT(&timeline->threads, struct thread, &timeline->tasks.items[i].tid_key)
 			->latest = i;
 	seal_mappings(timeline);
 }
@@ -208,7 +207,7 @@ void timeline_free(struct timeline *timeline)
 	if (!timeline)
 		return;
 	ARRAY_FREE(&timeline->owners);
-	ARRAY_FREE(&timeline->stretches);
+	ARRAY_FREE(&timeline->tasks);
 	ARRAY_FREE(&timeline->mappings);
 	hash_table_fini(&timeline->threads);
 	backings_fini(&timeline->backings);
@@ -223,19 +222,19 @@ const struct task *timeline_task(const struct timeline *timeline, int32_t tid, u
 
 	if (!thread)
 		return NULL;
-	const struct stretch *stretches =
-		&timeline->stretches.items[thread->latest + 1 - thread->stretch_count];
-	size_t begun = 0, high = thread->stretch_count;
+	const struct task_entry *tasks =
+		&timeline->tasks.items[thread->latest + 1 - thread->task_count];
+	size_t begun = 0, high = thread->task_count;
 
 	while (begun < high) {
 		size_t middle = begun + (high - begun) / 2;
 
-		if (stretches[middle].task.from_ns <= time_ns)
+		if (tasks[middle].task.from_ns <= time_ns)
 			begun = middle + 1;
 		else
 			high = middle;
 	}
-	return begun ? &stretches[begun - 1].task : NULL;
+	return begun ? &tasks[begun - 1].task : NULL;
 }
 
 struct mapping_extent timeline_mapping_extent(const struct timeline *timeline, uint32_t owner,
@@ -248,9 +247,9 @@ struct mapping_extent timeline_mapping_extent(const struct timeline *timeline, u
 	/* What an ancestor did after the fork does not limit the answer in time. */
 	const uint64_t first_ns = extent.first_ns, last_ns = extent.last_ns;
 
-	while (!extent.mapping && state->heir_of != OWNER_UNKNOWN) {
+	while (!extent.mapping && state->inherits_from != OWNER_UNKNOWN) {
 		time_ns = state->inherited_ns;
-		state = &timeline->owners.items[state->heir_of];
+		state = &timeline->owners.items[state->inherits_from];
 		address_space_find(&state->space, addr, time_ns, &extent);
 	}
 	extent.first_ns = first_ns;

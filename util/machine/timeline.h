@@ -40,13 +40,6 @@ const struct task *timeline_task(const struct timeline *timeline, int32_t tid, u
 const struct mapping *timeline_mapping(const struct timeline *timeline, uint32_t owner,
 				       uint64_t addr, uint64_t time_ns);
 
-/* An answer of timeline_mapping(), and the addresses and times for which it holds too. */
-struct mapping_extent {
-	const struct mapping *mapping;
-	uint64_t first_addr, last_addr;
-	uint64_t first_ns, last_ns;
-};
-
 struct mapping_extent timeline_mapping_extent(const struct timeline *timeline, uint32_t owner,
 					      uint64_t addr, uint64_t time_ns);
 
@@ -58,3 +51,32 @@ const struct mapping *timeline_owner_mappings(const struct timeline *timeline, u
 
 size_t timeline_backing_count(const struct timeline *timeline);
 const struct backing *timeline_backing(const struct timeline *timeline, uint32_t id);
+
+/* Filling one. Changes must come in the order of their times, and lookups after the seal. */
+
+struct task_id {
+	int32_t pid, tid;
+};
+
+enum fork_kind {
+	FORK_COPIES_MAPPINGS,
+	FORK_ALREADY_RUNNING, /* synthesized by the recorder, which lists the mappings next */
+};
+
+struct timeline *timeline_new(const struct features *features);
+
+void timeline_fork(struct timeline *timeline, struct task_id child, struct task_id parent,
+		   enum fork_kind kind, uint64_t time_ns);
+void timeline_exec(struct timeline *timeline, struct task_id id, const char *comm,
+		   uint64_t time_ns);
+void timeline_rename(struct timeline *timeline, struct task_id id, const char *comm,
+		     uint64_t time_ns);
+
+/* Tells of a task that some record mentions, in case no other does. */
+void timeline_mention(struct timeline *timeline, struct task_id id);
+
+/* Takes a copy of @mapping and of its backing. Its owner follows from its pid. */
+void timeline_map(struct timeline *timeline, const struct mapping *mapping);
+
+void timeline_seal(struct timeline *timeline);
+void timeline_free(struct timeline *timeline);

@@ -7,16 +7,20 @@
 #include "util/sample/itrace.h"
 #include "util/sample/mem_sample.h"
 
+struct symbol_options;
+
 /* What a decoder is opened with. @index, @info and @notes last only for that call. */
 struct aux_setup {
 	const struct machine *machine;
 	const struct index *index;
 	struct cursor info; /* the private words of AUXTRACE_INFO */
 	const struct itrace *itrace;
-	uint64_t midr; /* the user's word on which Arm core this is, or 0 */
-	struct events *events; /* the file's; the decoder appends those that it makes up */
+	uint64_t midr; /* from --midr, or 0 */
+	const struct symbol_options *binaries; /* where the traced code is; may be NULL */
+	struct events *events; /* the file's; the decoder appends those that it synthesizes */
 	enum sample_source *source; /* to set if the trace gives memory samples */
-	uint64_t *repeating_events; /* set bit n if made-up event n repeats another's accesses */
+	uint64_t
+		*repeating_events; /* set bit n if synthesized event n repeats another's accesses */
 	bool *whole_streams; /* to set if decoding carries state across any cut */
 	struct notes *notes;
 };

@@ -2,39 +2,40 @@
 #include "util/sample/aux_runs.h"
 
 enum {
-	GLANCE = 64,
+	PEEK_BYTES = 64,
 	PAYLOAD_ALIGNMENT = 8
 };
 
-enum joint {
-	JOINT_CONTINUES,
-	JOINT_CUT,
-	JOINT_GAP,
+/* Between two chunks of a stream. */
+enum chunk_boundary {
+	BOUNDARY_CONTINUES,
+	BOUNDARY_CUT, /* nothing is missing, and decoding can start afresh */
+	BOUNDARY_GAP, /* bytes are missing */
 };
 
-struct glance {
-	uint8_t bytes[GLANCE];
+struct peek {
+	uint8_t bytes[PEEK_BYTES];
 	struct cursor in;
 };
 
-static bool glance_at(struct glance *glance, const struct input *input,
-		      const struct aux_chunk *chunk, uint64_t at, struct error *err)
+static bool peek_at(struct peek *peek, const struct input *input, const struct aux_chunk *chunk,
+		    uint64_t at, struct error *err)
 {
-	glance->in = cursor_of_little_endian(glance->bytes, MIN(GLANCE, chunk->payload.size - at));
-	return input_read(input, chunk->payload.offset + at, glance->bytes, glance->in.left, err);
+	peek->in = cursor_of_little_endian(peek->bytes, MIN(PEEK_BYTES, chunk->payload.size - at));
+	return input_read(input, chunk->payload.offset + at, peek->bytes, peek->in.left, err);
 }
 
 /* Shortens @before by its padding, or by what a snapshot repeats at the start of @next. */
 static bool drop_overlap(struct aux_chunk *before, const struct aux_chunk *next,
-			 const struct glance *head, const struct input *input, struct error *err)
+			 const struct peek *head, const struct input *input, struct error *err)
 {
 	uint64_t kept = next->stream_offset - before->stream_offset;
-	struct glance repeated;
+	struct peek repeated;
 
 	if (kept >= before->payload.size)
 		return true;
 	if (before->payload.size - kept >= PAYLOAD_ALIGNMENT) {
-		if (!glance_at(&repeated, input, before, kept, err))
+		if (!peek_at(&repeated, input, before, kept, err))
 			return false;
 		size_t compared = MIN(repeated.in.left - (PAYLOAD_ALIGNMENT - 1), head->in.left);
 
@@ -46,23 +47,24 @@ static bool drop_overlap(struct aux_chunk *before, const struct aux_chunk *next,
 	return true;
 }
 
-static bool examine_joint(struct aux_chunk *before, const struct aux_chunk *next,
-			  const struct input *input, aux_cut_test *can_cut, enum joint *joint,
-			  struct error *err)
+static bool classify_boundary(struct aux_chunk *before, const struct aux_chunk *next,
+			      const struct input *input, aux_cut_test *can_cut,
+			      enum chunk_boundary *boundary, struct error *err)
 {
-	struct glance tail, head;
+	struct peek tail, head;
 
-	*joint = JOINT_GAP;
+	*boundary = BOUNDARY_GAP;
 	if (next->stream_offset > before->stream_offset + before->payload.size)
 		return true;
-	if (!glance_at(&head, input, next, 0, err) ||
+	if (!peek_at(&head, input, next, 0, err) ||
 	    !drop_overlap(before, next, &head, input, err) ||
-	    !glance_at(&tail, input, before,
-		       before->payload.size - MIN(before->payload.size, GLANCE), err))
+	    !peek_at(&tail, input, before,
+		     before->payload.size - MIN(before->payload.size, PEEK_BYTES), err))
 		return false;
 	bool other_task = next->tid != before->tid || next->cpu != before->cpu;
 
-	*joint = other_task || (can_cut && can_cut(tail.in, head.in)) ? JOINT_CUT : JOINT_CONTINUES;
+	*boundary = other_task || (can_cut && can_cut(tail.in, head.in)) ? BOUNDARY_CUT :
+									   BOUNDARY_CONTINUES;
 	return true;
 }
 
@@ -92,15 +94,16 @@ bool aux_runs_build(struct aux_runs *runs, const struct index *index, const stru
 			      count * sizeof(*runs->chunks));
 	qsort(runs->chunks, count, sizeof(*runs->chunks), compare_chunks);
 	for (struct aux_chunk *chunk = runs->chunks; chunk < runs->chunks + count; chunk++) {
-		enum joint joint = chunk->stream_offset ? JOINT_GAP : JOINT_CUT;
+		enum chunk_boundary boundary = chunk->stream_offset ? BOUNDARY_GAP : BOUNDARY_CUT;
 
 		if (chunk > runs->chunks && chunk[-1].stream == chunk->stream &&
-		    !examine_joint(chunk - 1, chunk, input, can_cut, &joint, err))
+		    !classify_boundary(chunk - 1, chunk, input, can_cut, &boundary, err))
 			return false;
-		if (joint == JOINT_CONTINUES)
+		if (boundary == BOUNDARY_CONTINUES)
 			ARRAY_LAST(&runs->list)->count++;
 		else
-			ARRAY_PUSH(&runs->list, (struct aux_run){ chunk, 1, joint == JOINT_GAP });
+			ARRAY_PUSH(&runs->list,
+				   (struct aux_run){ chunk, 1, boundary == BOUNDARY_GAP });
 	}
 	ARRAY_SORT(&runs->list, compare_runs);
 	return true;

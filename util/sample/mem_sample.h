@@ -8,8 +8,8 @@
 
 enum {
 	/*
-	 * In @misc, where the kernel reserves it: @addr tells where time went, but proves no
-	 * access.
+	 * A bit of @misc that the kernel leaves unused. The sampler guessed @addr: it may be
+	 * charged with the sample's time, but is no evidence of an access.
 	 */
 	SAMPLE_MISC_PRESUMED = 1 << 15,
 };

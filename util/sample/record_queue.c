@@ -36,7 +36,8 @@ bool record_queue_load(struct record_queue *queue, const struct recording *recor
 	while (record_walk_next(&walk, &record)) {
 		if (record.type == PERF_RECORD_SAMPLE)
 			continue;
-		struct queued_record entry = { time_of(&file->events, record), queue->bytes.size };
+		struct record_queue_entry entry = { time_of(&file->events, record),
+						    queue->bytes.size };
 
 		if (!wanted(context, &record, &entry.time_ns))
 			continue;

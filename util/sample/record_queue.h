@@ -4,14 +4,14 @@
 
 #include "util/sample/recording.h"
 
-struct queued_record {
+struct record_queue_entry {
 	uint64_t time_ns; /* 0 if it has none; ties keep the file's order */
 	size_t offset; /* in record_queue.bytes */
 };
 
 struct record_queue {
 	struct buffer bytes;
-	ARRAY(struct queued_record) list;
+	ARRAY(struct record_queue_entry) list;
 	size_t taken;
 	bool swapped;
 };

@@ -2,8 +2,52 @@
 #include "util/sample/recording.h"
 
 #include "util/base/scoped.h"
-#include "util/machine/sched_switches.h"
-#include "util/sample/injected.h"
+#include "util/perfdata/extensions/extension.h"
+
+enum {
+	MAX_STORED_WARNINGS = 64
+};
+
+/* A warning that starts with an option's name is about this run, not about the samples. */
+static bool concerns_samples(const struct note *note)
+{
+	return note->level == NOTE_WARNING && note->text[0] != '-';
+}
+
+void recording_describe_trace(const struct recording *recording, struct buffer *body)
+{
+	buffer_add_u32(body, recording->source);
+	buffer_add_u32(body, recording->first_made_up_event);
+	buffer_add_u64(body, recording->repeating_events);
+	ARRAY_FOR_EACH(note, &recording->notes->list)
+		if (concerns_samples(note))
+			buffer_add(body, note->text, strlen(note->text) + 1);
+}
+
+/* The reverse, for a file that `inject` wrote. */
+static void restore_trace_description(struct recording *recording)
+{
+	SCOPED(buffer) body = { 0 };
+
+	if (!extension_read(&recording->file, EXTENSION_INJECTED, INJECTED_VERSION, &body,
+			    recording->notes))
+		return;
+	struct cursor in = perfdata_cursor(&recording->file, &body);
+	uint32_t source = cursor_u32(&in), first_made_up_event = cursor_u32(&in);
+	uint64_t repeating_events = cursor_u64(&in);
+
+	if (in.overran || source >= SOURCE_COUNT)
+		return;
+	recording->source = source;
+	recording->first_made_up_event = first_made_up_event;
+	recording->repeating_events = repeating_events;
+	for (int i = 0; i < MAX_STORED_WARNINGS; i++) {
+		const char *warning = cursor_string(&in);
+
+		if (*warning)
+			notes_warn(recording->notes, "%s", warning);
+	}
+}
 
 static bool find_aux_info(const struct recording *recording, uint32_t *kind, struct cursor *words)
 {
@@ -45,6 +89,7 @@ static bool open_trace(struct recording *recording, const struct recording_optio
 		.info = info,
 		.itrace = &recording->itrace,
 		.midr = options->midr,
+		.binaries = options->binaries,
 		.events = &recording->events,
 		.source = &recording->source,
 		.repeating_events = &recording->repeating_events,
@@ -97,7 +142,8 @@ bool recording_open(struct recording *recording, const struct recording_options 
 	    !index_build(&recording->index, &recording->file, &recording->workers, notes, err))
 		return false;
 	machine_init(&recording->machine, &recording->file, &recording->index, notes);
-	if (!sched_switches_load(&recording->machine, &recording->index, notes, err))
+	if (recording->index.aux_chunks.count && !recording->machine.switches.list.count &&
+	    !switches_load_tracepoint(&recording->machine.switches, &recording->file, notes, err))
 		return false;
 	ARRAY_FOR_EACH(event, &recording->file.events.list)
 		events_add(&recording->events, &event->attr, event->name, event->ids.items,
@@ -106,7 +152,7 @@ bool recording_open(struct recording *recording, const struct recording_options 
 	    recording->index.record_counts[PERF_RECORD_SAMPLE])
 		recording->source = sample_source_of(&recording->file);
 	recording->first_made_up_event = recording->events.list.count;
-	injected_restore(recording);
+	restore_trace_description(recording);
 	if (!open_aux(recording, options, err))
 		return false;
 	buffer_fini(&recording->index.side_band);

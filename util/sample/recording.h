@@ -11,6 +11,7 @@ struct recording_options {
 	struct perfdata_options file;
 	struct itrace itrace;
 	uint64_t midr; /* overrides the recording's Arm cores, unless 0 */
+	const struct symbol_options *binaries; /* where the traced code is; NULL for the defaults */
 	unsigned jobs; /* 0 for one on each CPU */
 	const struct aux_decoder *const *decoders; /* ends with NULL */
 };
@@ -57,5 +58,17 @@ bool recording_parse_sample(const struct recording *recording, const struct mem_
 
 /* Whether an event's samples are memory accesses that no other event repeats. */
 bool recording_counts_event(const struct recording *recording, size_t event);
+
+enum {
+	INJECTED_VERSION = 1
+};
+
+/*
+ * What the recording knows from its AUX trace, and would forget once `inject` has replaced that by
+ * samples. Call it after the scan, which adds warnings. EXTENSION_INJECTED, version 1: u32 source,
+ * u32 first synthesized event, u64 the synthesized events that repeat another, then the warnings of
+ * decoding, each with a NUL.
+ */
+void recording_describe_trace(const struct recording *recording, struct buffer *body);
 
 void recording_fini(struct recording *recording);

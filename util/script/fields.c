@@ -80,7 +80,7 @@ static enum event_class class_of(const struct perf_event_attr *attr)
 	}
 }
 
-/* Removing a field that we never print is a wish already granted, so that gives 0. */
+/* A field that only perf has may be removed, as it is never printed: *@bit is then 0. */
 static bool find_field(const char *name, bool removing, uint32_t *bit, struct error *err)
 {
 	struct suggestion suggestion = { name };

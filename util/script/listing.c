@@ -76,7 +76,7 @@ static bool deliver(struct listing *listing, const struct sample_row *row, struc
 }
 
 /*
- * What perf makes up for a task that already runs has an empty trailer, but names it in the body.
+ * The tid that a record is about. Those that perf synthesizes have it in the body only.
  */
 static int32_t subject_of(struct record record, const struct record_trailer *who)
 {
@@ -142,7 +142,7 @@ static bool prepare(struct listing *listing, struct error *err)
 	if (listing_shows_records(listing->options))
 		return record_queue_load(&listing->records, listing->recording, shows_record,
 					 listing->options, err);
-	/* Laying out the rows takes as long as all that comes before it. */
+	/* Formatting the rows costs as much as making them, so it gets a thread of its own. */
 	if (listing->recording->workers.count > 1 && rows_can_be_kept(&listing->rows))
 		relay_start(&listing->relay);
 	return true;

@@ -12,7 +12,7 @@ enum {
 		ROW_SRCLINE | ROW_INTR_REGS | ROW_USER_REGS | ROW_ANY_BRANCHES | ROW_CODE_PAGE_SIZE,
 };
 
-struct event_rows {
+struct row_plan {
 	const struct event *event;
 	const struct tracepoint *tracepoint;
 	uint32_t fields;
@@ -56,14 +56,14 @@ static const struct tracepoint *find_tracepoint(struct rows *rows, const struct 
 	return tracepoints_find(rows->tracepoints, event);
 }
 
-static struct event_rows plan_event(struct rows *rows, const struct event *event)
+static struct row_plan plan_event(struct rows *rows, const struct event *event)
 {
 	const struct row_options *options = rows->options;
 	const struct perf_event_attr *attr = &event->attr;
 	uint32_t fields = options->all_fields ? fields_recorded(attr) & ~FIELDS_OUTSIDE_JSON :
 						field_choice_for(&options->choice, attr);
 
-	return (struct event_rows){
+	return (struct row_plan){
 		.event = event,
 		.tracepoint = fields & ROW_TRACE ? find_tracepoint(rows, event) : NULL,
 		.fields = fields,
@@ -155,7 +155,7 @@ static struct row_registers named_registers(const struct rows *rows, struct row_
 }
 
 static void add_record_fields(struct rows *rows, const struct mem_sample *sample,
-			      const struct event_rows *plan)
+			      const struct row_plan *plan)
 {
 	const struct perf_event_attr *attr = &plan->event->attr;
 	struct sample_row *row = &rows->row;
@@ -197,7 +197,7 @@ static void copy_numbers(struct sample_row *row, const struct mem_sample *sample
 
 const struct sample_row *rows_make(struct rows *rows, const struct mem_sample *sample)
 {
-	const struct event_rows *plan = &rows->events[sample->event];
+	const struct row_plan *plan = &rows->events[sample->event];
 	struct sample_row *row = &rows->row;
 
 	if (!plan->fields)

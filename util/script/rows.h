@@ -17,7 +17,7 @@ struct row_options {
 struct rows {
 	const struct recording *recording;
 	const struct row_options *options;
-	struct event_rows *events;
+	struct row_plan *events;
 	struct places places;
 	struct callchains chains;
 	struct tracepoints *tracepoints; /* NULL unless one is shown */

@@ -1,12 +1,121 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "util/sample/scan.h"
+
+#include <inttypes.h>
+
 #include "util/base/scoped.h"
 #include "util/base/sort.h"
-#include "util/sample/scanner.h"
+#include "util/sample/locator.h"
+#include "util/sample/part_reader.h"
+
+/* What one thread of a scan works with. */
+struct scanner {
+	const struct scan *scan;
+	unsigned worker;
+	struct sample_parser parser;
+	struct part_reader reader;
+	struct locator locator;
+	struct mem_sample batch[SAMPLE_BATCH];
+};
+
+/* A scan's scanners, each made by its own thread on first use. */
+struct scanners {
+	struct recording *recording;
+	const struct scan *scan;
+	struct scanner *of_worker[WORKERS_MAX];
+};
+
+static struct scanner *scanners_get(struct scanners *scanners, unsigned worker)
+{
+	const struct recording *recording = scanners->recording;
+	struct scanner *scanner = scanners->of_worker[worker];
+
+	if (scanner)
+		return scanner;
+	scanner = xcalloc(1, sizeof(*scanner));
+	scanner->scan = scanners->scan;
+	scanner->worker = worker;
+	sample_parser_init(&scanner->parser, &recording->file.events);
+	scanner->parser.presumes = recording->presumes;
+	scanner->reader.recording = recording;
+	scanner->reader.parser = &scanner->parser;
+	scanner->locator.timeline = recording->machine.timeline;
+	return scanners->of_worker[worker] = scanner;
+}
+
+/* Preselects, locates and filters the first @count samples of the batch, and hands them on. */
+static bool scanner_deliver(struct scanner *scanner, size_t count, struct error *err)
+{
+	const struct sample_filter *filter = &scanner->reader.recording->filter;
+	const struct scan *scan = scanner->scan;
+
+	if (scan->preselect)
+		count = scan->preselect(scan->context, scanner->batch, count);
+	locator_apply(&scanner->locator, scanner->batch, count);
+	if (filter->apply && count)
+		count = filter->apply(filter->context, scanner->worker, scanner->batch, count);
+	return !count || scan->consume(scan->context, scanner->worker, scanner->batch, count, err);
+}
+
+static void warn_of_damage(const struct scanners *scanners)
+{
+	const struct recording *recording = scanners->recording;
+	struct aux_counts aux = { 0 };
+	uint64_t unusable = 0;
+
+	for (int worker = 0; worker < WORKERS_MAX; worker++) {
+		const struct scanner *scanner = scanners->of_worker[worker];
+
+		if (!scanner)
+			continue;
+		unusable += scanner->parser.unusable;
+		aux.records += scanner->reader.aux_counts.records;
+		aux.damaged += scanner->reader.aux_counts.damaged;
+	}
+	if (unusable)
+		notes_warn(recording->notes,
+			   "%" PRIu64
+			   " samples are damaged or of no known event, and are left out.",
+			   unusable);
+	if (aux.damaged)
+		notes_warn(recording->notes,
+			   "The %s trace is damaged in %" PRIu64
+			   " place%s; the records there are left out.",
+			   recording->decoder->name, aux.damaged, aux.damaged == 1 ? "" : "s");
+	if (recording->trace && recording->decoder->conclude)
+		recording->decoder->conclude(recording->trace, &aux, recording->notes);
+}
+
+/* After a whole scan: the first one's damage becomes warnings, and a changed file an error. */
+static bool scanners_conclude(struct scanners *scanners, struct error *err)
+{
+	if (!perfdata_check_unchanged(&scanners->recording->file, err))
+		return false;
+	if (!scanners->recording->scanned)
+		warn_of_damage(scanners);
+	scanners->recording->scanned = true;
+	return true;
+}
+
+static void scanners_fini(struct scanners *scanners)
+{
+	for (int worker = 0; worker < WORKERS_MAX; worker++) {
+		struct scanner *scanner = scanners->of_worker[worker];
+
+		if (!scanner)
+			continue;
+		part_reader_fini(&scanner->reader);
+		sample_parser_fini(&scanner->parser);
+		free(scanner);
+	}
+}
 
 /*
- * A first look finds each part's earliest time. The merge then opens a part only when that time is
- * reached, so it holds about one for each CPU. A run of records is sorted whole; a trace is in
- * order already, and is read a batch at a time.
+ * The ordered scan is a merge of the parts. A first pass finds each part's earliest time, and a
+ * part is opened only when the merge reaches that time, so about one is open for each CPU. A run of
+ * records is sorted whole; a trace is in order already, and is read a batch at a time.
+ *
+ * Of parts with the times {1, 4}, {2, 3} and {9}, the third is opened after both others have ended.
  */
 struct rank {
 	uint64_t time_ns;
@@ -82,7 +191,7 @@ static bool find_earliest(void *context, unsigned worker, size_t part, struct er
 		for (size_t i = 0; i < count; i++)
 			rank.time_ns = MIN(rank.time_ns, scanner->batch[i].time_ns);
 	} while (count && !scanner->reader.is_aux);
-	/* The merge meets the same damage again. */
+	/* Damage is counted when the merge reads the part again. */
 	scanner->parser.unusable = 0;
 	scanner->reader.aux_counts = (struct aux_counts){ 0 };
 	merge->waiting[part] = (struct waiting_part){ rank, part };
@@ -206,4 +315,32 @@ bool scan_ordered(struct recording *recording, const struct scan *scan, struct e
 		if (!(next_part_is_due(&merge) ? open_next(&merge, err) : take_top(&merge, err)))
 			return false;
 	return flush(&merge, err) && scanners_conclude(&merge.scanners, err);
+}
+
+static bool scan_part(void *context, unsigned worker, size_t part, struct error *err)
+{
+	struct scanner *scanner = scanners_get(context, worker);
+	size_t count;
+
+	scanner->parser.sieve = scanner->scan->sieve;
+	if (!part_reader_start(&scanner->reader, part, err))
+		return false;
+	do {
+		if (!part_reader_next(&scanner->reader, scanner->batch, &count, err) ||
+		    !scanner_deliver(scanner, count, err))
+			return false;
+	} while (count);
+	return true;
+}
+
+bool scan_parallel(struct recording *recording, const struct scan *scan, struct error *err)
+{
+	SCOPED(scanners) scanners = { .recording = recording, .scan = scan };
+
+	/* Only time order tells which samples come first. */
+	if (recording->itrace.skip)
+		return scan_ordered(recording, scan, err);
+	return workers_run(&recording->workers, scan->stage, recording_part_count(recording),
+			   scan_part, &scanners, err) &&
+	       scanners_conclude(&scanners, err);
 }
