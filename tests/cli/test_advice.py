@@ -32,9 +32,11 @@ def follow(advice, source):
     """Does what the advice says, and knows nothing else about the program."""
     if told := re.search(r"put (alignas\(\d+\)) on (\w+)", advice):
         return re.sub(rf"^\t(\w+ {told[2]};)", rf"\t{told[1]} \1", source, flags=re.M)
-    told = re.search(r"with (aligned_alloc\(\d+, \d+\)) at \w+\.c:(\d+)", advice)
+    told = re.search(r"at \w+\.c:(\d+) with aligned_alloc\((\d+), its size rounded up", advice)
     rows = source.split("\n")
-    rows[int(told[2]) - 1] = re.sub(r"malloc\(.*\)", told[1], rows[int(told[2]) - 1])
+    row, unit = int(told[1]) - 1, told[2]
+    rows[row] = re.sub(r"malloc\((.*)\)",
+                       rf"aligned_alloc({unit}, (\1 + {unit} - 1) / {unit} * {unit})", rows[row])
     return "\n".join(rows)
 
 
