@@ -12,6 +12,8 @@ enum {
 	 * charged with the sample's time, but is no evidence of an access.
 	 */
 	SAMPLE_MISC_PRESUMED = 1 << 15,
+	/* A bit that only MMAP and COMM records use: the operation never retired. */
+	SAMPLE_MISC_WRONG_PATH = 1 << 13,
 };
 
 struct mem_sample {

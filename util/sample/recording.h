@@ -10,6 +10,7 @@
 struct recording_options {
 	struct perfdata_options file;
 	struct itrace itrace;
+	const char *flow_itrace; /* if not NULL, replaces @itrace for a trace of only control flow */
 	uint64_t midr; /* overrides the recording's Arm cores, unless 0 */
 	const struct symbol_options *binaries; /* where the traced code is; NULL for the defaults */
 	unsigned jobs; /* 0 for one on each CPU */
@@ -32,6 +33,7 @@ struct recording {
 	struct workers workers;
 	struct sample_filter filter; /* none until the caller sets it */
 	bool presumes; /* whether scans use presumed addresses; not until the caller says so */
+	bool trace_has_callers; /* for its memory samples, in a scan that asks for them */
 	struct notes *notes;
 
 	/* For the scans. */

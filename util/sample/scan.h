@@ -17,6 +17,9 @@ struct scan {
 
 	/* Optional: a parallel scan may leave out the samples whose address it rules out. */
 	const struct address_sieve *sieve;
+
+	/* Whether it resolves call chains. Those that come from a trace are costly to make. */
+	bool callers;
 };
 
 /* On all workers, in no particular order. */
