@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/code/image.h"
 
+#include <gelf.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,6 +9,8 @@
 
 enum {
 	MAX_FUNCTIONS = 1 << 23,
+	/* Reading the debug information of a larger file would make the recorder lose samples. */
+	MAX_DEBUG_FRAME_FILE_BYTES = 128 << 20,
 	/* The pointer encodings of .eh_frame_hdr that every linker uses. */
 	ENCODING_U32 = 0x03,
 	ENCODING_S32_FROM_HERE = 0x1b,
@@ -50,18 +53,13 @@ static void read_table(struct image *image, uint64_t addr)
 
 static bool read_headers(struct image *image, uint16_t elf_machine)
 {
+	const Elf64_Ehdr *header = elf64_getehdr(image->elf);
 	uint64_t table_addr = 0;
-	Elf64_Ehdr header;
-	Elf64_Phdr segment;
+	GElf_Phdr segment;
 
-	if (!file_read_at(image->fd, &header, sizeof(header), 0) ||
-	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
-	    header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != elf_machine)
+	if (!header || header->e_machine != elf_machine)
 		return false;
-	for (unsigned i = 0; i < header.e_phnum; i++) {
-		if (!file_read_at(image->fd, &segment, sizeof(segment),
-				  header.e_phoff + i * sizeof(segment)))
-			return false;
+	for (int i = 0; gelf_getphdr(image->elf, i, &segment); i++) {
 		if (segment.p_type == PT_LOAD)
 			ARRAY_PUSH(&image->segments, segment);
 		else if (segment.p_type == PT_GNU_EH_FRAME)
@@ -72,21 +70,30 @@ static bool read_headers(struct image *image, uint16_t elf_machine)
 	return true;
 }
 
-struct image *image_new(int fd, uint16_t elf_machine)
+struct image *image_new(int fd, const struct instruction_set *set)
 {
 	struct image *image = xcalloc(1, sizeof(*image));
 
+	elf_version(EV_CURRENT);
 	image->fd = fd;
-	if (read_headers(image, elf_machine))
-		return image;
-	image_free(image);
-	return NULL;
+	image->elf = elf_begin(fd, ELF_C_READ, NULL);
+	if (!read_headers(image, set->elf_machine)) {
+		image_free(image);
+		return NULL;
+	}
+	image->unwind =
+		(struct unwind_tables){ image->elf, set,
+					lseek(fd, 0, SEEK_END) > MAX_DEBUG_FRAME_FILE_BYTES };
+	image->go = unwind_tables_go(&image->unwind);
+	return image;
 }
 
 void image_free(struct image *image)
 {
 	if (!image)
 		return;
+	unwind_tables_fini(&image->unwind);
+	elf_end(image->elf);
 	close(image->fd);
 	ARRAY_FREE(&image->segments);
 	ARRAY_FREE(&image->table);
@@ -123,7 +130,10 @@ static const struct unwind_entry *find_entry(const struct image *image, uint64_t
 uint64_t image_function_start(const struct image *image, uint64_t addr)
 {
 	const struct unwind_entry *entry = find_entry(image, addr);
+	struct go_function go;
 
+	if (go_table_function(image->go, addr, &go))
+		return go.start;
 	return entry ? image->table_base + entry->function : 0;
 }
 
@@ -136,7 +146,10 @@ uint64_t image_function_end(const struct image *image, uint64_t start)
 		int32_t start;
 		uint32_t size;
 	} found;
+	struct go_function go;
 
+	if (go_table_function(image->go, start, &go))
+		return go.end;
 	if (!entry || image_read(image, addr, &found, sizeof(found)) != sizeof(found))
 		return start;
 	/* A start that agrees with the table shows that the fields have the usual encoding. */

@@ -114,6 +114,8 @@ struct instruction_set {
 	/* The calling convention. */
 	int8_t result_register, argument_register; /* the first of each */
 	uint32_t preserved_registers; /* a bit for each that survives a call */
+	int8_t link_register; /* gets the return address; NO_REGISTER if a call pushes that */
+	uint64_t code_address_mask; /* removes the signature from a return address */
 
 	/* The rest is for the software sampler. */
 	const char *uname_machine;

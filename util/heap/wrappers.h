@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 /*
- * Whether a frame belongs to the C, C++ or Rust library, or to a well-known wrapper. @function is
- * demangled, @source is its source file and @binary the path of its object; any may be NULL.
+ * Whether a frame belongs to a runtime or standard library, or to a well-known wrapper. @function
+ * is demangled, @source is its source file and @binary the path of its object; any may be NULL.
  */
 bool wrappers_include(const char *function, const char *source, const char *binary);
 

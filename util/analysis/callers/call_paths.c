@@ -3,6 +3,7 @@
 
 #include "util/base/scoped.h"
 #include "util/sample/scan.h"
+#include "util/symbol/stack_unwinder.h"
 
 struct collection {
 	const struct call_grouping *grouping;
@@ -26,28 +27,12 @@ static uint32_t add_step(struct call_paths *paths, struct call_step step, uint64
 	return id;
 }
 
-/*
- * A chain starts where the interrupt came, which with precise sampling is just after the access.
- * So the sample's own ip takes the place of the first frame, unless they are in different modes:
- * then the interrupt came too late, and the frames of the other mode are no callers.
- */
-static size_t first_caller_frame(const struct mem_sample *sample, const struct call_frame *frames,
-				 size_t count)
-{
-	size_t own = 0;
-
-	while (own < count &&
-	       frames[own].cpu_mode != (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK))
-		own++;
-	return own + 1;
-}
-
 static void add_sample(const struct collection *collection, struct call_paths *paths,
 		       uint64_t group, const struct mem_sample *sample)
 {
 	struct call_frame frames[CALLCHAIN_MAX];
 	size_t count = callchains_resolve(collection->chains, sample, frames, CALLCHAIN_MAX);
-	size_t first = first_caller_frame(sample, frames, count);
+	size_t first = callchains_first_caller(sample, frames, count);
 	size_t depth = collection->grouping->max_depth;
 	uint32_t at = add_step(paths, (struct call_step){ 0, group }, 1);
 
@@ -99,9 +84,15 @@ bool call_paths_collect(struct call_paths *paths, struct recording *recording,
 	struct scan scan = { .stage = "Finding callers",
 			     .consume = consume,
 			     .context = &collection };
-	bool done =
-		callchains_init(&chains, recording, err) && scan_parallel(recording, &scan, err);
+	struct stack_unwinder *unwinder =
+		grouping->symbols ? stack_unwinder_new(&recording->machine, grouping->symbols) :
+				    NULL;
+	bool done = callchains_init(&chains, recording, err);
 
+	if (unwinder)
+		chains.stacks = stack_unwinder_reader(unwinder);
+	done = done && scan_parallel(recording, &scan, err);
+	stack_unwinder_free(unwinder);
 	for (unsigned worker = 0; worker < recording->workers.count; worker++)
 		absorb(paths, &parts[worker]);
 	return done;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "util/sample/callchain.h"
+#include "util/symbol/symbols.h"
 
 #define CALL_GROUP_NONE UINT64_MAX
 
@@ -26,6 +27,7 @@ struct call_grouping {
 	uint64_t (*group_of)(void *context, unsigned worker, const struct mem_sample *sample);
 	void *context;
 	size_t max_depth; /* in frames; 0 for all */
+	struct symbols *symbols; /* says where the binaries are, to unwind stack copies; or NULL */
 };
 
 /* One scan. Samples that are only evidence are left out. */

@@ -32,7 +32,8 @@ const struct caller *line_callers_find(struct line_callers *callers, struct cont
 				       size_t line, uint32_t offset, const struct access_site *site,
 				       struct arena *arena)
 {
-	struct call_grouping grouping = { group_of_sample, contention };
+	struct call_grouping grouping = { group_of_sample, contention,
+					  .symbols = contention->symbols };
 	struct error err;
 
 	if (!callers->collected &&

@@ -43,11 +43,6 @@ static const struct instruction *instruction_at(const struct replay *replay, uns
 	return &replay->input->block->steps[at]->instruction;
 }
 
-static bool registers_know(const struct registers *registers, int number)
-{
-	return registers->known >> number & 1;
-}
-
 /* The formula without its base and mask. */
 static bool offset_of(const struct replay *replay, const struct formula *formula,
 		      const struct registers *registers, uint64_t *offset)
@@ -79,12 +74,6 @@ static bool evaluate(const struct replay *replay, const struct formula *formula,
 	return true;
 }
 
-static void learn(struct registers *registers, int number, uint64_t value)
-{
-	registers->known |= 1u << number;
-	registers->values[number] = value;
-}
-
 /* A sum or a copy can be undone if it lost no bits: its base is the result minus the rest. */
 static void step_back(struct replay *replay, unsigned at)
 {
@@ -99,7 +88,7 @@ static void step_back(struct replay *replay, unsigned at)
 	    effect->value.base != NO_REGISTER && !registers_know(before, effect->value.base) &&
 	    registers_know(after, effect->target) &&
 	    offset_of(replay, &effect->value, before, &offset))
-		learn(before, effect->value.base, after->values[effect->target] - offset);
+		registers_set(before, effect->value.base, after->values[effect->target] - offset);
 }
 
 static uint64_t address_of(const struct replay *replay, unsigned at,
@@ -277,13 +266,13 @@ static bool step_forward(struct replay *replay, unsigned at)
 
 	for (uint32_t kept = before->known & ~instruction->changes & ~after->known; kept;
 	     kept &= kept - 1)
-		learn(after, __builtin_ctz(kept), before->values[__builtin_ctz(kept)]);
+		registers_set(after, __builtin_ctz(kept), before->values[__builtin_ctz(kept)]);
 	find_addresses(replay, at);
 	if (!result_of(replay, at, &value))
 		return true;
 	if (registers_know(after, instruction->effect.target))
 		return after->values[instruction->effect.target] == value;
-	learn(after, instruction->effect.target, value);
+	registers_set(after, instruction->effect.target, value);
 	return true;
 }
 

@@ -15,7 +15,7 @@ struct resolver {
 	const struct instruction_set *set;
 	struct processes processes;
 	struct code_cache code;
-	struct hash_table images;
+	struct hash_table images, frame_distances;
 	struct thread_pointers thread_pointers;
 	unsigned generation; /* how often the caches were emptied */
 };
@@ -23,6 +23,13 @@ struct resolver {
 /* @out is empty where the code cannot be read. */
 void resolver_find(struct resolver *resolver, const struct snapshot *snapshot, enum arrival arrival,
 		   struct accesses *out);
+
+/*
+ * The return addresses of the snapshot's thread, innermost first, as far as its stack copy reaches.
+ * Of the registers, the stack pointer is enough for most code. Returns how many, up to @room.
+ */
+size_t resolver_unwind(struct resolver *resolver, const struct snapshot *snapshot,
+		       uint64_t *returns, size_t room);
 
 /* Give it every record that is no sample, in time order. */
 void resolver_follow(struct resolver *resolver, const struct record *record);

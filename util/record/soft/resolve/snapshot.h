@@ -2,16 +2,11 @@
 /* A thread's registers and the top of its stack, as a sample has them. */
 #pragma once
 
-#include "util/code/instruction.h"
+#include "util/code/registers.h"
 #include "util/perfdata/sample_record.h"
 
 enum {
 	STACK_COPY_BYTES = 512,
-};
-
-struct registers {
-	uint32_t known; /* a bit for each */
-	uint64_t values[REGISTER_COUNT];
 };
 
 struct snapshot {
