@@ -5,7 +5,6 @@
 #include "cmd/options/input_options.h"
 #include "cmd/options/symbol_options.h"
 #include "ui/format/escape.h"
-#include "util/base/file.h"
 #include "util/base/scoped.h"
 #include "util/perfdata/write/write_target.h"
 #include "util/symbol/store/bundle.h"
@@ -57,6 +56,9 @@ static bool write_bundle(struct symbols *symbols, const char *path, struct error
 		return error_remedy(
 			err, "run this on the machine that made the recording, or use --symfs");
 	}
+	ARRAY_FOR_EACH(file, &bundle.files)
+		if (!write_target_spares(path, file->origin, "which it packs", err))
+			return false;
 	if (!write_target_open(&target, path, err))
 		return false;
 	if (!bundle_write(&bundle, target.fd, err))
@@ -80,9 +82,12 @@ static bool run(struct invocation *call, struct error *err)
 		xasprintf("%s.tar.gz", strcmp(input, "-") ? input : PERFDATA_USUAL_PATH);
 	const char *output = settings->output ? settings->output : usual;
 
-	if (file_is_same(input, output))
-		return error_usage(err, "%s is the recording itself", output);
 	if (!input_options_open(&settings->input, "M", NULL, &recording, call->notes, err))
+		return false;
+	const char *directory = recording.file.form.directory;
+
+	if (!write_target_spares(output, directory ? directory : input, "the recording itself",
+				 err))
 		return false;
 	struct symbols *symbols =
 		symbol_options_open(&settings->symbols, &recording.machine, call->notes);

@@ -38,6 +38,10 @@ def flipped(data, offset):
     return data[:offset] + bytes([data[offset] ^ 0x55]) + data[offset + 1:]
 
 
+def zeroed(data, count):
+    return data[:-count] + bytes(count)
+
+
 def with_stream(file, stream):
     return replace(file, records=file.records + [Record(COMPRESSED, 0, stream)]).as_pipe()
 
@@ -70,6 +74,8 @@ REFUSALS = {
 WARNINGS = {
     "bytes of records": lambda file: file.as_file()[:5000],
     "after its records": lambda file: file.as_file()[:-10],
+    "zeros, as after a power cut. What": lambda file: zeroed(file.as_file(), 300),
+    "Its last records are lost": lambda file: zeroed(file.as_file(), 12000),
     "inside a record": lambda file: file.as_pipe()[:-3],
     "gzip data": lambda file: gzip.compress(file.as_file())[:-2],
     "the NUMA nodes": lambda file: with_feature(file, 14, pack("<I", 1 << 31)),

@@ -102,6 +102,53 @@ TEST(workers_run_each_job_once_and_pass_on_a_failure)
 	assert_string_equal(err.text, "job 1000 failed");
 }
 
+static bool fail_out_of_order(void *context, unsigned worker UNUSED, size_t job, struct error *err)
+{
+	sem_t *second_has_run = context;
+
+	if (job) {
+		sem_post(second_has_run);
+	} else {
+		sem_wait(second_has_run);
+		usleep(20 * 1000);
+	}
+	return error_set(err, "job %zu failed", job);
+}
+
+TEST(the_lowest_failed_job_gives_the_error_even_if_it_ends_last)
+{
+	sem_t second_has_run;
+	struct error err;
+
+	sem_init(&second_has_run, 0, 0);
+	assert_false(workers_run(&(struct workers){ .count = 2 }, "", 2, fail_out_of_order,
+				 &second_has_run, &err));
+	assert_string_equal(err.text, "job 0 failed");
+}
+
+static bool warn_backwards(void *notes, unsigned worker UNUSED, size_t job,
+			   struct error *err UNUSED)
+{
+	notes_warn(notes, "%03zu", 299 - job);
+	notes_warn(notes, "%03zu", 299 - job);
+	return true;
+}
+
+TEST(the_notes_of_jobs_do_not_depend_on_their_order_even_beyond_the_limit)
+{
+	SCOPED(notes) notes = { 0 };
+	struct error err;
+
+	notes_warn(&notes, "before");
+	assert_true(workers_run(&(struct workers){ .count = 1, .notes = &notes }, "", 300,
+				warn_backwards, &notes, &err));
+	assert_int_equal(notes.list.count, 201);
+	assert_string_equal(notes.list.items[0].text, "before");
+	assert_string_equal(notes.list.items[1].text, "000");
+	assert_string_equal(notes.list.items[199].text, "198");
+	assert_string_equal(notes.list.items[200].text, "Further notes are left out.");
+}
+
 TEST(a_long_path_does_not_crowd_out_the_cause)
 {
 	struct error err;
@@ -162,6 +209,9 @@ int main(void)
 		cmocka_unit_test(id_lists_are_sorted_merged_and_checked),
 		cmocka_unit_test(only_a_near_word_is_suggested),
 		cmocka_unit_test(workers_run_each_job_once_and_pass_on_a_failure),
+		cmocka_unit_test(the_lowest_failed_job_gives_the_error_even_if_it_ends_last),
+		cmocka_unit_test(
+			the_notes_of_jobs_do_not_depend_on_their_order_even_beyond_the_limit),
 		cmocka_unit_test(a_long_path_does_not_crowd_out_the_cause),
 		cmocka_unit_test(notes_drop_repeats_and_say_when_they_stop),
 		cmocka_unit_test(a_relay_keeps_the_order_and_passes_on_a_failure),

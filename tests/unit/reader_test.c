@@ -226,6 +226,37 @@ TEST(a_file_cut_at_any_byte_gives_what_is_whole_and_says_so)
 	}
 }
 
+static void zero_ever_longer_ends(struct scenario *s, off_t least)
+{
+	const char *path = tell_story(s);
+	uint64_t most = 6;
+	struct stat status;
+	bool complained;
+
+	assert_int_equal(stat(path, &status), 0);
+	for (off_t size = status.st_size - least; size >= 0; size -= 7) {
+		assert_int_equal(truncate(path, size), 0);
+		assert_int_equal(truncate(path, status.st_size), 0);
+		uint64_t count = count_samples(path, &complained);
+
+		assert_true(complained);
+		assert_true(count <= most);
+		most = count;
+	}
+	assert_int_equal(most, 0);
+}
+
+TEST(a_file_that_ends_in_zeros_says_so)
+{
+	SCOPED(scenario) file = { SCENARIO_PEBS };
+	SCOPED(scenario) trace = { SCENARIO_SPE };
+	SCOPED(scenario) pipe = { SCENARIO_SPE, .pipe_form = true };
+
+	zero_ever_longer_ends(&file, 192);
+	zero_ever_longer_ends(&trace, 192);
+	zero_ever_longer_ends(&pipe, 8);
+}
+
 static void assert_change_is_noticed(off_t growth)
 {
 	SCOPED(scenario) s = { 0 };
@@ -282,6 +313,7 @@ int main(void)
 		cmocka_unit_test(a_plain_id_finds_the_event_of_samples_and_of_trailers),
 		cmocka_unit_test(events_without_a_name_get_that_of_perf),
 		cmocka_unit_test(a_file_cut_at_any_byte_gives_what_is_whole_and_says_so),
+		cmocka_unit_test(a_file_that_ends_in_zeros_says_so),
 		cmocka_unit_test(a_file_that_shrinks_grows_or_is_rewritten_gives_an_error),
 		cmocka_unit_test(a_large_extension_survives_a_pipe_and_a_newer_one_is_named),
 	};

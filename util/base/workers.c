@@ -10,7 +10,7 @@ enum {
 	STACK_SIZE = 1 << 20
 };
 
-struct crew {
+struct pool {
 	worker_job *run;
 	void *context;
 	const char *stage;
@@ -19,35 +19,48 @@ struct crew {
 	atomic_size_t next_job;
 	atomic_uint next_worker;
 	atomic_bool failed;
+	pthread_mutex_t failure_lock;
+	size_t failed_job;
 	struct error *err;
 };
 
-static bool run_job(struct crew *crew, unsigned worker, size_t job, struct error *err)
+static bool run_job(struct pool *pool, unsigned worker, size_t job, struct error *err)
 {
-	if (worker == 0 && !progress_update(crew->progress, crew->stage, job, crew->jobs))
+	if (worker == 0 && !progress_update(pool->progress, pool->stage, job, pool->jobs))
 		return error_set(err, "interrupted");
-	return crew->run(crew->context, worker, job, err);
+	return pool->run(pool->context, worker, job, err);
 }
 
-static void work(struct crew *crew, unsigned worker)
+static void keep_failure(struct pool *pool, size_t job, const struct error *err)
+{
+	pthread_mutex_lock(&pool->failure_lock);
+	if (!pool->failed || job < pool->failed_job) {
+		pool->failed_job = job;
+		*pool->err = *err;
+	}
+	pool->failed = true;
+	pthread_mutex_unlock(&pool->failure_lock);
+}
+
+static void work(struct pool *pool, unsigned worker)
 {
 	struct error err;
 
-	while (!crew->failed) {
-		size_t job = crew->next_job++;
+	while (!pool->failed) {
+		size_t job = pool->next_job++;
 
-		if (job >= crew->jobs)
+		if (job >= pool->jobs)
 			break;
-		if (!run_job(crew, worker, job, &err) && !atomic_exchange(&crew->failed, true))
-			*crew->err = err;
+		if (!run_job(pool, worker, job, &err))
+			keep_failure(pool, job, &err);
 	}
 }
 
 static void *worker_main(void *argument)
 {
-	struct crew *crew = argument;
+	struct pool *pool = argument;
 
-	work(crew, ++crew->next_worker);
+	work(pool, ++pool->next_worker);
 	return NULL;
 }
 
@@ -64,26 +77,31 @@ unsigned workers_available(void)
 bool workers_run(const struct workers *workers, const char *stage, size_t jobs, worker_job *run,
 		 void *context, struct error *err)
 {
-	struct crew crew = { .run = run,
+	struct pool pool = { .run = run,
 			     .context = context,
 			     .stage = stage,
 			     .progress = workers->progress,
 			     .jobs = jobs,
+			     .failure_lock = PTHREAD_MUTEX_INITIALIZER,
 			     .err = err };
 	size_t wanted = MIN(MIN(workers->count, WORKERS_MAX), jobs);
 	pthread_t threads[WORKERS_MAX];
 	pthread_attr_t attr;
 	size_t started = 0;
 
+	if (workers->notes)
+		notes_begin_sorting(workers->notes);
 	pthread_attr_init(&attr);
 	pthread_attr_setstacksize(&attr, STACK_SIZE);
 	/* A thread that cannot start leaves its share to the others. */
 	while (started + 1 < wanted &&
-	       !pthread_create(&threads[started], &attr, worker_main, &crew))
+	       !pthread_create(&threads[started], &attr, worker_main, &pool))
 		started++;
 	pthread_attr_destroy(&attr);
-	work(&crew, 0);
+	work(&pool, 0);
 	while (started)
 		pthread_join(threads[--started], NULL);
-	return !crew.failed;
+	if (workers->notes)
+		notes_end_sorting(workers->notes);
+	return !pool.failed;
 }

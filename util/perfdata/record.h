@@ -75,12 +75,20 @@ static inline bool record_next(struct cursor *in, struct record *record)
 	return true;
 }
 
-/* The bytes that follow a record without being counted in its size. */
+/*
+ * The bytes that follow a record without being counted in its size. perf puts the tracing data
+ * there; older simpleperf puts it inside the record, after the same size field.
+ */
 static inline uint64_t record_payload_size(const struct record *record)
 {
 	struct cursor in = record->body;
 
 	if (record->type == RECORD_AUXTRACE)
 		return cursor_u64(&in);
-	return record->type == RECORD_TRACING_DATA ? cursor_u32(&in) : 0;
+	if (record->type != RECORD_TRACING_DATA)
+		return 0;
+	uint32_t size = cursor_u32(&in);
+
+	/* perf's record has at most 4 bytes of padding after the size. */
+	return in.left > sizeof(uint32_t) && size <= in.left ? 0 : size;
 }

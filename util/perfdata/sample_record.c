@@ -151,10 +151,28 @@ bool sample_record_parse(struct sample_record *sample, const struct perf_event_a
 	return !in.overran;
 }
 
+/*
+ * Whether the terminator of a task's or file's name is the record's last byte. hiperf describes the
+ * tasks that already run like that: with no padding and no trailer, whatever the attr says.
+ */
+static bool ends_with_name(const struct record *record)
+{
+	static const uint8_t name_offsets[] = {
+		[PERF_RECORD_COMM] = 8, [PERF_RECORD_MMAP] = 32, [PERF_RECORD_MMAP2] = 64
+	};
+	struct cursor in = record->body;
+
+	if (record->type >= COUNT_OF(name_offsets) || !name_offsets[record->type])
+		return false;
+	cursor_bytes(&in, name_offsets[record->type]);
+	return in.left && strnlen((const char *)in.next, in.left) == in.left - 1;
+}
+
 bool record_take_trailer(struct record *record, const struct perf_event_attr *attr,
 			 struct record_trailer *trailer)
 {
-	bool has_trailer = attr->sample_id_all && record->type < RECORD_FIRST_USER_TYPE;
+	bool has_trailer = attr->sample_id_all && record->type < RECORD_FIRST_USER_TYPE &&
+			   !ends_with_name(record);
 	uint64_t fields = has_trailer ? attr->sample_type & TRAILER_FIELDS : 0, stream_id;
 	struct cursor in = record->body;
 	size_t size = 8 * (size_t)__builtin_popcountll(fields);

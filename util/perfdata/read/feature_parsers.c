@@ -68,9 +68,30 @@ static bool parse_build_ids(struct features *features, struct cursor *in, struct
 	return true;
 }
 
+/* hiperf writes one string, where perf writes a list of them. */
+static bool is_one_string(struct cursor in)
+{
+	uint32_t size = cursor_u32(&in);
+
+	return size && size == in.left && strnlen((const char *)in.next, size) == size - 1;
+}
+
+static void split_command_line(struct features *features, struct cursor *in)
+{
+	char *rest = arena_strdup(&features->arena, feature_string(in, &features->arena));
+
+	for (const char *word; (word = strsep(&rest, " "));)
+		if (*word)
+			ARRAY_PUSH(&features->command_line, word);
+}
+
 static bool parse_command_line(struct features *features, struct cursor *in,
 			       struct error *err UNUSED)
 {
+	if (is_one_string(*in)) {
+		split_command_line(features, in);
+		return true;
+	}
 	for (uint32_t left = cursor_u32(in); left && !in->overran; left--) {
 		const char *word = feature_string(in, &features->arena);
 

@@ -17,6 +17,7 @@
 #include "util/base/scoped.h"
 #include "util/perfdata/limits.h"
 #include "util/perfdata/record.h"
+#include "util/perfdata/record_names.h"
 
 enum {
 	SEGMENT_SIZE = 2 << 20,
@@ -291,6 +292,29 @@ static void warn_of_stop(const struct index *index, const struct perfdata *file,
 			   file->data.offset + file->data.size - index->end);
 }
 
+/* Other recorders, such as simpleperf and hiperf, have record and feature numbers of their own. */
+static void remark_on_unknown(const struct index *index, const struct perfdata *file,
+			      struct notes *notes)
+{
+	SCOPED(buffer) what = { 0 };
+	uint64_t records = 0, features = 0;
+
+	for (unsigned type = 0; type < RECORD_TYPE_LIMIT; type++)
+		records += record_type_name(type) ? 0 : index->record_counts[type];
+	for (unsigned feature = 0; feature < FEATURE_LIMIT; feature++)
+		features += file->features.sections[feature].size && !feature_name(feature);
+	if (records)
+		buffer_printf(&what, "%" PRIu64 " record%s", records, records == 1 ? "" : "s");
+	if (features)
+		buffer_printf(&what, "%s%" PRIu64 " header section%s", records ? " and " : "",
+			      features, features == 1 ? "" : "s");
+	if (what.size)
+		notes_remark(notes,
+			     "Skipped %s of unknown kinds in %s: another recorder or a newer perf "
+			     "wrote it.",
+			     buffer_text(&what), file->name);
+}
+
 /* AUX payloads are stepped over unread, which is quick, and would mislead the guesses. */
 static bool worth_guessing(const struct index *so_far, const struct workers *workers)
 {
@@ -326,6 +350,7 @@ bool index_build(struct index *index, const struct perfdata *file, const struct 
 			notes,
 			"%s has compressed records that its header does not announce; they are left out.",
 			file->name);
+	remark_on_unknown(index, file, notes);
 	return true;
 }
 

@@ -14,6 +14,11 @@ struct span {
 	uint64_t size;
 };
 
+static inline bool span_ends_within(struct span span, uint64_t size)
+{
+	return span.offset <= size && span.size <= size - span.offset;
+}
+
 struct input {
 	int fd;
 	uint64_t size;
@@ -29,7 +34,7 @@ bool input_share(struct input *copy, const struct input *input, struct error *er
 
 static inline bool input_holds(const struct input *input, struct span span)
 {
-	return span.offset <= input->size && span.size <= input->size - span.offset;
+	return span_ends_within(span, input->size);
 }
 
 /* Reads exactly @size bytes. Thread-safe. */

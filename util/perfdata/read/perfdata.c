@@ -16,6 +16,9 @@ enum {
 	DIRECTORY_VERSION = 1,
 	EXTENSION_HEADER_SIZE = 16,
 	MAX_EXTENSIONS = 4096,
+	SIMPLEPERF_TRACING_DATA = 32777,
+	/* No writer's last feature ends in this many zeros: a string is padded with at most 64. */
+	MIN_LOST_ZEROS = 192,
 };
 
 /*
@@ -57,6 +60,16 @@ static void set_piece(struct feature_scan *scan, uint64_t feature, struct span p
 static struct span span_of_rest(const struct feature_scan *scan, const struct cursor *body)
 {
 	return (struct span){ scan->walk.payload.offset - body->left, body->left };
+}
+
+/* Of the TRACING_DATA record that @walk is at: it follows the record, or lies inside. */
+static struct span span_of_tracing_data(const struct record_walk *walk, struct cursor body)
+{
+	uint32_t size = cursor_u32(&body);
+
+	if (walk->payload.size)
+		return walk->payload;
+	return (struct span){ walk->payload.offset - body.left, MIN(size, body.left) };
 }
 
 static void take_event_type(struct feature_scan *scan, struct cursor body)
@@ -101,7 +114,7 @@ static bool take_record(struct feature_scan *scan, const struct record *record, 
 	if (record->type == RECORD_HEADER_EVENT_TYPE)
 		take_event_type(scan, record->body);
 	else if (record->type == RECORD_TRACING_DATA)
-		set_piece(scan, FEATURE_TRACING_DATA, walk->payload);
+		set_piece(scan, FEATURE_TRACING_DATA, span_of_tracing_data(walk, record->body));
 	else if (record->type == RECORD_BUILD_ID)
 		add_piece(scan, FEATURE_BUILD_ID, (struct span){ walk->offset, record->size });
 	else if (record->type == RECORD_EVENT_UPDATE)
@@ -251,12 +264,35 @@ static bool load_event_types(struct perfdata *file, struct span span, struct err
 	return true;
 }
 
+/*
+ * After a power cut a file can have its full size, with zeros for the blocks that never reached the
+ * disk. Gives the size without those, so that it is read like a file that was cut there.
+ */
+static bool find_written_size(const struct input *input, uint64_t *size, struct error *err)
+{
+	SCOPED(buffer) bytes = { 0 };
+	uint64_t end = input->size;
+
+	for (size_t wanted = 512; end && !bytes.size; wanted = MIN(2 * wanted, 1 << 20)) {
+		struct span span = { end - MIN(end, wanted), MIN(end, wanted) };
+
+		if (!input_read_span(input, span, &bytes, err))
+			return false;
+		while (bytes.size && !bytes.bytes[bytes.size - 1])
+			bytes.size--;
+		end = span.offset + bytes.size;
+	}
+	*size = input->size - end < MIN_LOST_ZEROS ? input->size : end;
+	return true;
+}
+
 /* The table follows the data: a span for each feature bit that is set. */
-static bool locate_features(struct perfdata *file, const struct header *header, struct error *err)
+static bool locate_features(struct perfdata *file, const struct header *header, uint64_t written,
+			    struct error *err)
 {
 	uint8_t table[FEATURE_LIMIT * SPAN_SIZE] = { 0 };
 	uint64_t offset = file->data.offset + file->data.size, total = 0;
-	size_t size = MIN(sizeof(table), file->meta.size - offset);
+	size_t size = MIN(sizeof(table), written - offset);
 	struct cursor in = cursor_of(table, size, file->swapped);
 
 	if (!input_read(&file->meta, offset, table, size, err))
@@ -267,7 +303,7 @@ static bool locate_features(struct perfdata *file, const struct header *header, 
 		struct span span = cursor_span(&in);
 
 		/* Sections that together exceed the file must overlap. */
-		if (in.overran || !input_holds(&file->meta, span) ||
+		if (in.overran || !span_ends_within(span, written) ||
 		    total + span.size > file->meta.size) {
 			file->unfinished = true;
 			continue;
@@ -303,11 +339,17 @@ static bool has_table_for_data(const struct perfdata *file, const struct header 
 }
 
 static void warn_unfinished(const struct perfdata *file, const struct header *header,
-			    struct notes *notes)
+			    uint64_t written, struct notes *notes)
 {
 	static const char loss[] = "What it says of the machine and the binaries is incomplete.";
 
-	if (file->data.size < header->data.size)
+	if (written < file->meta.size)
+		notes_warn(notes,
+			   "%s ends in %" PRIu64 " bytes of zeros, as after a power cut. %s%s",
+			   file->name, file->meta.size - written,
+			   file->data.size < header->data.size ? "Its last records are lost. " : "",
+			   loss);
+	else if (file->data.size < header->data.size)
 		notes_warn(notes,
 			   "%s is cut short: it has %" PRIu64 " of its %" PRIu64
 			   " bytes of records. %s",
@@ -321,29 +363,59 @@ static void warn_unfinished(const struct perfdata *file, const struct header *he
 			   file->name, loss);
 }
 
-static bool locate_data(struct perfdata *file, const struct header *header, struct error *err)
+static bool locate_data(struct perfdata *file, const struct header *header, uint64_t written,
+			struct error *err)
 {
 	file->data = header->data;
 	if (file->data.offset > file->meta.size)
 		return error_set(err, "%s is cut short before its first record", file->name);
-	if (file->data.size ? input_holds(&file->meta, file->data) :
-			      has_table_for_data(file, header))
-		return locate_features(file, header, err);
-	file->data.size = file->meta.size - file->data.offset;
+	if (span_ends_within(file->data, written) &&
+	    (file->data.size || has_table_for_data(file, header)))
+		return locate_features(file, header, written, err);
+	file->data.size = written - MIN(written, file->data.offset);
 	file->unfinished = true;
 	return true;
+}
+
+static bool has_tracepoints(const struct events *events)
+{
+	ARRAY_FOR_EACH(event, &events->list)
+		if (event->attr.type == PERF_TYPE_TRACEPOINT)
+			return true;
+	return false;
+}
+
+/* simpleperf gives the tracepoints' formats in a record before the samples, not as a feature. */
+static void find_tracing_record(struct perfdata *file)
+{
+	SCOPED(record_walk) walk = record_walk_of(&file->meta, file->data, file->swapped);
+	struct span *section = &file->features.sections[FEATURE_TRACING_DATA];
+	struct record record;
+
+	while (!section->size && record_walk_next(&walk, &record) &&
+	       record.type != PERF_RECORD_SAMPLE)
+		if (record.type == RECORD_TRACING_DATA || record.type == SIMPLEPERF_TRACING_DATA)
+			*section = span_of_tracing_data(&walk, record.body);
 }
 
 /* The file form is seekable: its header points at the attrs, the data and the features. */
 static bool follow_header(struct perfdata *file, const struct header *header, struct notes *notes,
 			  struct error *err)
 {
-	if (!load_events(file, header, err) || !locate_data(file, header, err))
+	uint64_t written = file->meta.size;
+
+	/* Without features a file ends with a record, which may well end in zeros. */
+	if (!load_events(file, header, err) ||
+	    (count_features(header) && header->data.size &&
+	     !find_written_size(&file->meta, &written, err)) ||
+	    !locate_data(file, header, written, err))
 		return false;
 	if (file->unfinished)
-		warn_unfinished(file, header, notes);
+		warn_unfinished(file, header, written, notes);
 	/* Our writer clears the bits when the disk fills up before the features. */
 	file->unfinished |= !count_features(header);
+	if (has_tracepoints(&file->events))
+		find_tracing_record(file);
 	return load_event_types(file, header->event_types, err);
 }
 

@@ -312,7 +312,7 @@ bool source_open(const struct source *source, struct input *plain, struct error 
 	return trusted && take_directory(source, plain, err);
 }
 
-static int is_member(const struct dirent *entry)
+int source_is_member(const struct dirent *entry)
 {
 	const char *number = entry->d_name + strlen("data.");
 
@@ -323,7 +323,7 @@ static int is_member(const struct dirent *entry)
 static bool list_folder(const struct source *source, struct member_list *members, struct error *err)
 {
 	SCOPED_FREE struct dirent **entries = NULL;
-	int count = scandir(source->form->directory, &entries, is_member, versionsort);
+	int count = scandir(source->form->directory, &entries, source_is_member, versionsort);
 
 	if (count < 0)
 		return error_system(err, errno, "cannot list %s", source->form->directory);

@@ -37,6 +37,11 @@ struct member_list {
 	ARRAY(const char *) paths;
 };
 
+struct dirent;
+
+/* Whether its name is such a one. A filter for scandir(). */
+int source_is_member(const struct dirent *entry);
+
 /*
  * Fills @plain with a seekable, uncompressed recording; of a directory, its file "data". While it
  * waits on a pipe, it takes the first Ctrl-C to be meant for the recorder.

@@ -63,23 +63,32 @@ struct span write_file_attrs(struct buffer *out, const struct events *events)
 	return (struct span){ attrs_at, out->size - attrs_at };
 }
 
+/*
+ * The event descriptions lie last. They never end in many zeros, as other sections may, so a reader
+ * can tell a whole file from one whose last blocks did not reach the disk.
+ */
 void write_file_features(struct buffer *out, struct file_layout *layout,
 			 struct buffer *const features[FEATURE_LIMIT])
 {
-	uint64_t at = layout->data.offset + layout->data.size;
+	const struct buffer *last = features[FEATURE_EVENT_DESC];
+	uint64_t at = layout->data.offset + layout->data.size, end = at;
 
-	for (unsigned i = 0; i < FEATURE_LIMIT; i++)
+	for (unsigned i = 0; i < FEATURE_LIMIT; i++) {
 		at += features[i] ? sizeof(struct span) : 0;
+		end += features[i] ? sizeof(struct span) + features[i]->size : 0;
+	}
 	for (unsigned i = 0; i < FEATURE_LIMIT; i++) {
 		if (!features[i])
 			continue;
 		layout->feature_bits[i / 64] |= UINT64_C(1) << i % 64;
-		add_span(out, (struct span){ at, features[i]->size });
-		at += features[i]->size;
+		add_span(out, (struct span){ features[i] == last ? end - last->size : at,
+					     features[i]->size });
+		at += features[i] == last ? 0 : features[i]->size;
 	}
 	for (unsigned i = 0; i < FEATURE_LIMIT; i++)
-		if (features[i])
+		if (features[i] && features[i] != last)
 			buffer_add(out, features[i]->bytes, features[i]->size);
+	buffer_add(out, last->bytes, last->size);
 }
 
 bool write_pipe_header(struct buffer *out, const struct events *events, struct error *err)

@@ -21,7 +21,7 @@ void write_file_header(struct buffer *out, const struct file_layout *layout);
 /* The ids, then the attrs, whose place it returns. @out holds the file from its first byte. */
 struct span write_file_attrs(struct buffer *out, const struct events *events);
 
-/* The table and bodies of the @features that are not NULL, to lie at the end of the data. */
+/* The table and the bodies, to follow the data. Any feature but FEATURE_EVENT_DESC may be NULL. */
 void write_file_features(struct buffer *out, struct file_layout *layout,
 			 struct buffer *const features[FEATURE_LIMIT]);
 

@@ -13,4 +13,11 @@ struct write_target {
 /* "-" is standard output. A file is new and private; one that was there becomes NAME.old. */
 bool write_target_open(struct write_target *target, const char *path, struct error *err);
 
+/*
+ * Fails, as a usage error, if opening @path would replace @input, as itself or as NAME.old. @input
+ * is a file, "-" for standard input, or a recording in directory form. Any names of a file count.
+ * @what is for the message: "the recording itself".
+ */
+bool write_target_spares(const char *path, const char *input, const char *what, struct error *err);
+
 void write_target_fini(struct write_target *target);

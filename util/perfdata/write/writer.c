@@ -323,11 +323,14 @@ static void finish_file(struct writer *writer)
 
 bool writer_finish(struct writer *writer, struct error *err)
 {
-	/* A data size of 0 would say that the writer died. */
 	static const struct perf_event_header round = { RECORD_FINISHED_ROUND, 0, sizeof(round) };
 
 	flush(writer);
-	if (writer->stream.written == writer->layout.data.offset)
+	/*
+	 * In a file, a data size of 0 would say that the writer died. A saved pipe needs a last
+	 * record that a reader misses if the file's end is zeros.
+	 */
+	if (!writer->stream.target.is_file || writer->stream.written == writer->layout.data.offset)
 		buffer_add(&writer->ready, &round, sizeof(round));
 	writer->has_records = true;
 	flush(writer);
