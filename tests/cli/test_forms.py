@@ -74,7 +74,10 @@ FORMS = {
 def test_form(original, tmp_path, form):
     file, expected = original
     (path := tmp_path / "naïve café.data").write_bytes(FORMS[form](file))
-    assert results(path) == expected
+    samples, report = results(path)
+    if form.startswith("unknown"):
+        assert "Skipped 6 records and 2 header sections" in str(report["notes"].pop(0))
+    assert (samples, report) == expected
 
 
 @pytest.mark.parametrize("form", ["pipe", "compressed2", "gzip"])

@@ -4,6 +4,7 @@
 
 #include "tests/support/unit.h"
 #include "util/base/buffer.h"
+#include "util/base/file.h"
 #include "util/base/scoped.h"
 #include "util/base/word_list.h"
 #include "util/sample/time_ranges.h"
@@ -110,6 +111,33 @@ TEST(a_list_in_a_file_gives_its_lines_or_the_reason_why_not)
 	assert_contains(err.text, "not a regular file");
 }
 
+static bool parse_saved(struct word_list *list, const char *bytes, size_t size, struct error *err)
+{
+	SCOPED_CLOSE int fd = file_open_temporary(err);
+	SCOPED_FREE char *typed = xasprintf("file:///proc/self/fd/%d", fd);
+
+	assert_true(file_write_all(fd, bytes, size));
+	return word_list_parse(list, typed, err);
+}
+
+TEST(a_list_reads_the_same_however_it_was_saved_or_says_why_not)
+{
+	static const char *const forms[] = { "\357\273\277one\r\ntwo\r\n", "one\rtwo\r" };
+	static const char utf16[] = "\377\376o\0n\0e\0";
+	struct error err;
+
+	for (size_t i = 0; i < COUNT_OF(forms); i++) {
+		SCOPED(word_list) list = { 0 };
+
+		assert_true(parse_saved(&list, forms[i], strlen(forms[i]), &err));
+		assert_int_equal(list.words.count, 2);
+		assert_string_equal(list.words.items[0], "one");
+		assert_string_equal(list.words.items[1], "two");
+	}
+	assert_false(parse_saved(&(struct word_list){ 0 }, utf16, sizeof(utf16) - 1, &err));
+	assert_contains(err.text, "UTF-16");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -120,6 +148,7 @@ int main(void)
 		cmocka_unit_test(bad_times_are_refused),
 		cmocka_unit_test(the_sign_of_an_operator_is_no_bracket),
 		cmocka_unit_test(a_list_in_a_file_gives_its_lines_or_the_reason_why_not),
+		cmocka_unit_test(a_list_reads_the_same_however_it_was_saved_or_says_why_not),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,33 +43,51 @@ int file_open_temporary(struct error *err)
 	return fd;
 }
 
-char *file_load_text(const char *path, size_t most_bytes, struct error *err)
+static bool load_trimmed(const char *path, size_t most_bytes, struct buffer *text,
+			 struct error *err)
 {
 	SCOPED_CLOSE int fd = file_open_regular(path, err);
-	SCOPED(buffer) text = { 0 };
 	char block[4096];
 	ssize_t got;
 
 	if (fd < 0)
-		return NULL;
-	while ((got = read(fd, block, sizeof(block))) > 0 && text.size + got <= most_bytes)
-		buffer_add(&text, block, got);
+		return false;
+	while ((got = read(fd, block, sizeof(block))) > 0 && text->size + got <= most_bytes)
+		buffer_add(text, block, got);
 	if (got < 0)
-		error_system(err, errno, "cannot read %s", path);
-	else if (got)
-		error_set(err, "%s is longer than %zu bytes", path, most_bytes);
+		return error_system(err, errno, "cannot read %s", path);
 	if (got)
+		return error_set(err, "%s is longer than %zu bytes", path, most_bytes);
+	while (text->size && isspace(text->bytes[text->size - 1]))
+		text->size--;
+	return true;
+}
+
+char *file_load_text(const char *path, size_t most_bytes, struct error *err)
+{
+	static const char byte_order_mark[] = "\xef\xbb\xbf";
+	SCOPED(buffer) bytes = { 0 };
+
+	if (!load_trimmed(path, most_bytes, &bytes, err))
 		return NULL;
-	while (text.size && isspace(text.bytes[text.size - 1]))
-		text.size--;
-	return xstrdup(buffer_text(&text));
+	const char *text = buffer_text(&bytes);
+
+	if (strlen(text) < bytes.size) {
+		error_set(err, "%s has NUL bytes, as UTF-16 does", path);
+		error_remedy(err, "save it as UTF-8");
+		return NULL;
+	}
+	if (!strncmp(text, byte_order_mark, strlen(byte_order_mark)))
+		text += strlen(byte_order_mark);
+	return xstrdup(text);
 }
 
 char *file_read_text(const char *path, size_t most_bytes)
 {
+	SCOPED(buffer) text = { 0 };
 	struct error ignored;
 
-	return file_load_text(path, most_bytes, &ignored);
+	return load_trimmed(path, most_bytes, &text, &ignored) ? xstrdup(buffer_text(&text)) : NULL;
 }
 
 bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset)

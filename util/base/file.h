@@ -13,9 +13,12 @@ int file_open_regular(const char *path, struct error *err);
 /* An unlinked file under $TMPDIR, or -1. */
 int file_open_temporary(struct error *err);
 
-/* A regular file's text without trailing white space, to free; NULL if unreadable or too long. */
+/*
+ * A text that a person saved, without byte-order mark or trailing white space, to free. NULL if it
+ * is unreadable, too long, or has a NUL byte.
+ */
 char *file_load_text(const char *path, size_t most_bytes, struct error *err);
-/* The same, where the cause does not matter. */
+/* The same up to the first NUL, for files of the system, where the cause does not matter. */
 char *file_read_text(const char *path, size_t most_bytes);
 
 /* Both return false with errno set; reaching the end of the file early gives errno 0. */

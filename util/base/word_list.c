@@ -67,7 +67,7 @@ static bool add_lines(struct word_list *list, const char *path, struct error *er
 
 	if (!text)
 		return error_prefix(err, "cannot read the list");
-	for (const char *line; (line = strsep(&rest, "\n"));)
+	for (const char *line; (line = strsep(&rest, "\r\n"));)
 		add_trimmed(list, line, strlen(line));
 	return true;
 }

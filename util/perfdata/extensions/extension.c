@@ -25,6 +25,8 @@ static const char *title_of(enum extension_tag tag)
 		return "heap allocations";
 	case EXTENSION_INJECTED:
 		return "origin of the samples";
+	case EXTENSION_THREAD_TIMES:
+		return "threads' times";
 	}
 	return "additions";
 }

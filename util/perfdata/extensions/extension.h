@@ -13,6 +13,7 @@ enum extension_tag {
 	EXTENSION_SOFT_SAMPLER = 3,
 	EXTENSION_HEAP = 4,
 	EXTENSION_INJECTED = 5,
+	EXTENSION_THREAD_TIMES = 7,
 };
 
 enum {
