@@ -53,6 +53,8 @@ bool callchains_init(struct callchains *chains, const struct recording *recordin
 
 bool callchains_recorded(const struct recording *recording)
 {
+	if (recording->trace_has_callers)
+		return true;
 	for (size_t i = 0; i < recording->events.list.count; i++)
 		if ((recording->source == SOURCE_NONE || recording_counts_event(recording, i)) &&
 		    recording->events.list.items[i].attr.sample_type & PERF_SAMPLE_CALLCHAIN)
@@ -120,7 +122,7 @@ static void add_deferred(struct frame_list *list, uint64_t cookie)
 
 static void add_recorded(struct frame_list *list, struct cursor entries)
 {
-	list->by_frame_pointer = true;
+	list->by_frame_pointer = !list->chains->recording->trace_has_callers;
 	while (entries.left) {
 		uint64_t entry = cursor_u64(&entries);
 

@@ -21,7 +21,7 @@ struct callchains {
 	const struct recording *recording;
 	struct hash_table deferred; /* where the user parts that came later lie in the file */
 	struct user_stack_reader
-		stacks; /* set it after init; without it, stack copies are unused */
+		stacks; /* for the caller to set; without it, stack copies are unused */
 };
 
 /* Call fini on failure too. It reads the file only if that has deferred chains. */

@@ -83,6 +83,7 @@ bool call_paths_collect(struct call_paths *paths, struct recording *recording,
 	struct collection collection = { grouping, &chains, parts };
 	struct scan scan = { .stage = "Finding callers",
 			     .consume = consume,
+			     .callers = true,
 			     .context = &collection };
 	struct stack_unwinder *unwinder =
 		grouping->symbols ? stack_unwinder_new(&recording->machine, grouping->symbols) :
