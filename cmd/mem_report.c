@@ -85,6 +85,8 @@ static bool session_open(struct session *session, bool needs_memory, struct note
 	struct output *output = &session->output;
 
 	settings->output.stdio |= text_only_option(&settings->mem) != NULL;
+	settings->input.binaries = &settings->symbols;
+	settings->input.flow_itrace = needs_memory ? NULL : "ig"; /* perf report's default */
 	output_init(output, &settings->output);
 	if (settings->mem.hierarchy && output->format == FORMAT_BROWSER)
 		output->format = FORMAT_TEXT;

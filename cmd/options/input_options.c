@@ -38,6 +38,8 @@ bool input_options_open(const struct input_options *options, const char *default
 		.midr = options->midr,
 		.jobs = options->jobs,
 		.decoders = arch_aux_decoders,
+		.binaries = options->binaries,
+		.flow_itrace = options->itrace && *options->itrace ? NULL : options->flow_itrace,
 	};
 
 	if (!options->no_itrace &&

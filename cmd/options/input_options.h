@@ -11,6 +11,10 @@ struct input_options {
 	bool no_itrace, force;
 	uint64_t midr;
 	unsigned jobs, verbose;
+
+	/* Set by the command, for Intel PT's control flow. Either may be NULL. */
+	const struct symbol_options *binaries;
+	const char *flow_itrace; /* the default letters for a trace without memory samples */
 };
 
 extern const struct option_spec input_option_specs[];

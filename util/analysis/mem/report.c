@@ -245,7 +245,8 @@ static bool collect_window(struct mem_report *report, size_t section, size_t win
 	size_t first = window * MEM_WINDOW_ROWS;
 	size_t count = MIN(report->view.sections[section].table.row_count - first, MEM_WINDOW_ROWS);
 	SCOPED(row_finder) finder = { 0 };
-	struct call_grouping grouping = { row_finder_find, &finder, report->request.max_stack };
+	struct call_grouping grouping = { row_finder_find, &finder, report->request.max_stack,
+					  .symbols = report->request.names->symbols };
 
 	call_paths_fini(&report->paths);
 	report->failed = !row_finder_init(&finder, &report->tables[section], first, count) ||
