@@ -4,6 +4,7 @@ import errno
 import pytest
 
 import fake_machine as fake
+from harness import tool
 
 
 def diagnosis(machine, source):
@@ -17,7 +18,9 @@ def diagnosis(machine, source):
 def test_each_machine_has_its_own_source(tmp_path, make, source):
     machine = make(tmp_path)
     usable = [name for name, found in machine.doctor().items() if found["usable"]]
-    assert usable == ([source] if source == "power" else [source, "soft"])
+    software = [] if source == "power" else ["soft"]
+    # The ptrace sampler is real, and so works only where the made-up machine is of this one's kind.
+    assert [name for name in usable if name != "ptrace"] == [source, *software]
     assert f"\n{source:7}usable" in machine.run("doctor").stdout
 
 
@@ -46,8 +49,14 @@ def test_a_virtual_machine(tmp_path, vendor, source):
 def test_paranoid_3(tmp_path):
     machine = fake.skylake(tmp_path, paranoid=3, privileged=0)
     assert "kernel.perf_event_paranoid=2" in diagnosis(machine, "soft")
-    assert "kernel.perf_event_paranoid=2" in machine.record(status=1).stderr
-    assert "cannot record here" in machine.run("doctor").stdout
+    assert "kernel.perf_event_paranoid=2" in machine.record("--source", "soft", status=1).stderr
+
+    def without_ptrace(*words, **options):
+        return tool("deny", "ptrace", fake.FAKE_MEMPROF, *words, env=machine.environment(), **options)
+
+    said = without_ptrace("record", "-o", machine.data, "true", status=1).stderr
+    assert "kernel.perf_event_paranoid=2" in said
+    assert "cannot record here" in without_ptrace("doctor").stdout
 
 
 def test_a_container_whose_filter_blocks_the_call(tmp_path):

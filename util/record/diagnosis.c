@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/record/diagnosis.h"
 
-#include "util/base/scoped.h"
 #include "util/record/job.h"
 
 static bool try_source(struct source_diagnosis *source, struct record_request request,
 		       const struct recorder *const *recorders)
 {
 	struct record_job job = { &request, recorders };
-	SCOPED(id_set) self = { 0 };
 
-	id_set_add(&self, getpid());
-	request.pids = self;
+	/* It is forked and held back, and never run. */
+	request.command = (char *[]){ "/proc/self/exe", NULL };
 	request.source = source->recorder->name;
 	return record_job_try(&job, &source->limits, &source->why);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What this machine can sample, found by opening each source's events on our own process. */
+/* What this machine can sample, found by opening each source's events on a child of our own. */
 #pragma once
 
 #include "util/record/recorder.h"

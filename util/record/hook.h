@@ -19,6 +19,7 @@
 struct overhead;
 struct plan;
 struct run;
+struct rusage;
 struct targets;
 
 struct observed_record {
@@ -36,7 +37,8 @@ struct run_hook {
 	void *self;
 	/* Before the command is forked. The place for run_set_environment(). */
 	bool (*prepare)(void *self, struct run *run, struct error *err);
-	/* The targets are known, and the command is held back. Nothing has been written yet. */
+	/* The targets are known, and the command is held back. Nothing has been written yet. An
+	 * error with EPERM says that another source is to be tried. */
 	bool (*open)(void *self, struct run *run, struct error *err);
 	/*
 	 * The file exists and has no records yet: set what a pipe must have early, and begin to
@@ -91,6 +93,9 @@ int64_t run_clock_offset_ns(const struct run *run);
 /* For prepare(). Sets a variable for the command alone. Copies both texts. */
 void run_set_environment(struct run *run, const char *name, const char *value);
 
+/* For prepare(). Lets the process @pid trace the command. */
+void run_admit_tracer(struct run *run, int32_t pid);
+
 /* From open() on. The tasks at the start; FORK and EXIT records tell the rest. */
 const struct targets *run_targets(const struct run *run);
 
@@ -123,6 +128,10 @@ uint64_t run_latest_ns(const struct run *run);
  */
 void run_add_sample(struct run *run, size_t event, uint16_t misc,
 		    const struct sample_record *sample);
+
+/* For stop() and finish(): what the command and its reaped children used. NULL until it has ended.
+ */
+const struct rusage *run_command_usage(const struct run *run);
 
 /* Every sampled thread has ended. That ends a recording of running processes. */
 void run_note_targets_ended(struct run *run);

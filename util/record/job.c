@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/record/job.h"
 
+#include <errno.h>
+
 #include "util/base/scoped.h"
 #include "util/record/planner.h"
 #include "util/record/run/rings.h"
@@ -20,10 +22,26 @@ struct attempt {
 	/* What to do with a complete plan, which it may take over. */
 	enum attempt_result (*use)(struct attempt *attempt, struct plan *plan, struct error *err);
 	void *result;
+	const struct recorder *refused; /* the last that was tried in vain, or NULL */
+	struct error why_refused;
 };
+
+static void warn_of_fallback(const struct attempt *attempt)
+{
+	const struct error *why = &attempt->why_refused;
+
+	notes_warn(attempt->notes, "%s cannot be used: %s%s%s.", attempt->refused->title, why->text,
+		   *why->remedy ? "; " : "", why->remedy);
+}
 
 static void accept_plan(struct attempt *attempt, const struct plan *plan)
 {
+	/* That is the usual state of a container, and no cause for a warning. */
+	if (attempt->refused && plan->recorder->without_perf_events)
+		notes_remark(attempt->notes, "No perf events: %s; see 'memprof doctor'.",
+			     attempt->why_refused.text);
+	else if (attempt->refused)
+		warn_of_fallback(attempt);
 	ARRAY_FOR_EACH(note, &plan->notes.list)
 		notes_add(attempt->notes, note->level, "%s", note->text);
 }
@@ -51,18 +69,27 @@ static enum attempt_result try_recorder(struct attempt *attempt, const struct re
 	return result;
 }
 
-static void warn_of_fallback(struct notes *notes, const struct recorder *recorder,
-			     const struct error *why)
+/* Both reasons and both remedies, where the last resort has failed too. */
+static bool add_earlier_refusal(struct error *err, const struct error *earlier)
 {
-	notes_warn(notes, "%s cannot be used: %s%s%s.", recorder->title, why->text,
-		   *why->remedy ? "; " : "", why->remedy);
+	struct error last = *err;
+
+	if (last.usage || !strcmp(last.remedy, earlier->remedy)) {
+		*err = last.usage ? last : *earlier;
+		return false;
+	}
+	error_set(err, "%s; and %s", earlier->text, last.text);
+	if (!*earlier->remedy || !*last.remedy)
+		return error_remedy(err, "%s%s", earlier->remedy, last.remedy);
+	return error_remedy(err, "for perf events, %s; or for ptrace, %s", earlier->remedy,
+			    last.remedy);
 }
 
 /* A source that is absent goes without mention, unless it was the only one admitted. */
 static bool try_recorders(struct attempt *attempt, struct error *err)
 {
 	const struct record_job *job = attempt->job;
-	const struct recorder *absent = NULL, *refused = NULL;
+	const struct recorder *absent = NULL;
 	struct error why_absent;
 
 	for (const struct recorder *const *next = job->recorders, *recorder = NULL;
@@ -77,15 +104,21 @@ static bool try_recorders(struct attempt *attempt, struct error *err)
 			absent = absent ? absent : recorder;
 			continue;
 		}
-		if (refused)
-			warn_of_fallback(attempt->notes, refused, err);
 		enum attempt_result result = try_recorder(attempt, recorder, err);
 
+		if (result == FAILED && attempt->refused)
+			warn_of_fallback(attempt);
 		if (result != UNUSABLE)
 			return result == DONE;
-		refused = recorder;
+		if (recorder->without_perf_events && attempt->refused)
+			return add_earlier_refusal(err, &attempt->why_refused);
+		/* A cause that rules out one source after another is told once. */
+		if (attempt->refused && strcmp(err->text, attempt->why_refused.text) != 0)
+			warn_of_fallback(attempt);
+		attempt->refused = recorder;
+		attempt->why_refused = *err;
 	}
-	if (refused)
+	if (attempt->refused)
 		return false;
 	if (!absent)
 		return selection_refuse(job->request, job->recorders, err);
@@ -111,7 +144,7 @@ static enum attempt_result judge_refusal(struct attempt *attempt, const struct p
 					 const struct refusal *refusal, struct error *err)
 {
 	if (!refusal->errnum)
-		return FAILED;
+		return err->errnum == EPERM ? UNUSABLE : FAILED;
 	if (refusal_teach(refusal, plan, attempt->host))
 		return ASK_FOR_LESS;
 	refusal_explain(refusal, plan, err);

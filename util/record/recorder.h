@@ -13,7 +13,7 @@ struct event_tag {
 };
 
 struct recorder {
-	const char *name; /* for --source: "spe", "pebs", "ibs", "power", "soft" */
+	const char *name; /* for --source: "spe", "pebs", "ibs", "power", "soft", "ptrace" */
 	const char *title; /* "Arm SPE", "the software sampler" */
 	const struct event_tag *tags; /* may be NULL */
 	/* Whether this machine has the source. If not, @why has the reason and the remedy. */

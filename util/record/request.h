@@ -46,8 +46,11 @@ struct record_request {
 	enum privilege_scope scope;
 	bool phys_addr, data_page_size, call_graph;
 	bool phys_addr_if_permitted; /* as phys_addr, but going without is no cause for a warning */
+	uint32_t unwound_stack_bytes; /* with call_graph: 0 for frame pointers, else --call-graph
+					 dwarf */
 	bool through_pt;
 	bool no_watchpoints;
+	bool no_thread_times;
 	bool no_build_cache;
 	const struct instruction_set *const *instruction_sets; /* ends with NULL */
 

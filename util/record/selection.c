@@ -37,6 +37,8 @@ bool selection_admits(const struct record_request *request, const struct recorde
 {
 	if (request->source && strcmp(request->source, recorder->name) != 0)
 		return false;
+	if (recorder->without_perf_events && request_is_cpu_wide(request) && !request->source)
+		return false;
 	if (request->through_pt && !recorder->works_through_pt)
 		return false;
 	ARRAY_FOR_EACH(word, &request->events)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/record/run/intake.h"
 
-#include "util/perfdata/write/encode_side_band.h"
+#include "util/perfdata/task_records.h"
 
 void intake_init(struct intake *intake, struct run *run, struct writer *writer)
 {
@@ -53,6 +53,18 @@ static void show_to_observers(struct intake *intake, const struct observed_recor
 				!hook->observe(hook->self, intake->run, observed, &intake->failure);
 }
 
+static void follow_children(struct intake *intake, const struct record *record)
+{
+	struct task_change change;
+	int32_t pid, tid;
+
+	if ((record->type != PERF_RECORD_FORK && record->type != PERF_RECORD_EXIT) ||
+	    !task_change_parse(&change, &pid, &tid, record) || pid != tid)
+		return;
+	HASH_INSERT(&intake->children, struct child_process, &(uint64_t){ pid })->running =
+		record->type == PERF_RECORD_FORK;
+}
+
 static void deliver(struct intake *intake, const struct parsed_record *parsed, const void *bytes,
 		    size_t size)
 {
@@ -60,6 +72,7 @@ static void deliver(struct intake *intake, const struct parsed_record *parsed, c
 
 	if (!parsed->is_sample) {
 		sample_filter_follow(&intake->filter, *record);
+		follow_children(intake, record);
 	} else if (!sample_filter_keeps(&intake->filter, &parsed->event->keep, record->misc,
 					&parsed->sample)) {
 		intake->overhead.filtered++;
@@ -152,6 +165,7 @@ void intake_fini(struct intake *intake)
 	overhead_fini(&intake->overhead);
 	binaries_fini(&intake->binaries);
 	sample_filter_fini(&intake->filter);
+	hash_table_fini(&intake->children);
 	time_queue_fini(&intake->queue);
 	buffer_fini(&intake->out);
 }

@@ -7,12 +7,18 @@
 #include "util/record/run/sample_filter.h"
 #include "util/record/run/time_queue.h"
 
+struct child_process {
+	uint64_t key; /* its pid */
+	bool running;
+};
+
 struct intake {
 	struct run *run;
 	struct writer *writer;
 	struct overhead overhead;
 	struct binaries binaries;
 	struct sample_filter filter;
+	struct hash_table children; /* that were forked during the recording */
 	bool sorts;
 	struct time_queue queue;
 	struct buffer out; /* for the file, this round */

@@ -45,6 +45,11 @@ void run_set_environment(struct run *run, const char *name, const char *value)
 	ARRAY_PUSH(&run->workload.settings, xasprintf("%s=%s", name, value));
 }
 
+void run_admit_tracer(struct run *run, int32_t pid)
+{
+	run->workload.tracer = pid;
+}
+
 const struct targets *run_targets(const struct run *run)
 {
 	return &run->targets;
@@ -89,6 +94,11 @@ void run_add_sample(struct run *run, size_t event, uint16_t misc,
 		    const struct sample_record *sample)
 {
 	intake_add_sample(&run->intake, &run->events.list.items[event], misc, *sample);
+}
+
+const struct rusage *run_command_usage(const struct run *run)
+{
+	return run->workload.ended ? &run->workload.usage : NULL;
 }
 
 void run_note_targets_ended(struct run *run)
@@ -138,6 +148,7 @@ bool run_open(struct run *run, struct error *err)
 	if (request->command && !workload_fork(&run->workload, request, &run->signals, err))
 		return false;
 	raise_descriptor_limit(run);
+	priority_raise(&run->priority);
 	if (!targets_find(&run->targets, request, run->workload.pid, err))
 		return false;
 	ARRAY_FOR_EACH(hook, &run->plan->hooks)
@@ -416,12 +427,35 @@ static int command_status(const struct workload *workload, struct notes *notes)
 	return 128 + WTERMSIG(status);
 }
 
+/* A server that makes itself a daemon does its work after the recording has ended. */
+static void warn_of_survivors(struct run *run)
+{
+	struct task_status first, status;
+	size_t count = 0;
+
+	HASH_FOR_EACH(child, &run->intake.children, struct child_process)
+		if (child->running && task_status_read(&status, (int32_t)child->key) &&
+		    !status.is_zombie && !count++)
+			first = status;
+	if (!count)
+		return;
+	SCOPED_FREE char *more = count > 1 ? xasprintf(" with %zu more", count - 1) : xstrdup("");
+
+	notes_warn(
+		run->notes,
+		"%s has ended, but %s (process %d) is still running%s, unrecorded. Keep it in the foreground, or attach to it with --pid %d.",
+		run->workload.name, first.name, first.pid, more, first.pid);
+}
+
 static int end_command(struct run *run)
 {
 	struct workload *workload = &run->workload;
 
-	if (!run->stop.number && workload_has_ended(workload))
+	if (!run->stop.number && workload_has_ended(workload)) {
+		if (request_follows_command(run->plan->request))
+			warn_of_survivors(run);
 		return command_status(workload, run->notes);
+	}
 	workload_stop(workload, run->stop);
 	if (workload->released && !workload->ended)
 		notes_warn(run->notes,
@@ -502,6 +536,7 @@ void run_fini(struct run *run)
 	workload_fini(&run->workload);
 	if (run->descriptor_limit.rlim_max)
 		setrlimit(RLIMIT_NOFILE, &run->descriptor_limit);
+	priority_fini(&run->priority);
 	signals_fini(&run->signals);
 }
 

@@ -6,6 +6,7 @@
 
 #include "util/perfdata/extensions/overhead.h"
 #include "util/record/run/intake.h"
+#include "util/record/run/priority.h"
 #include "util/record/run/workload.h"
 
 struct record_outcome {
@@ -23,6 +24,7 @@ struct run {
 	struct signals signals;
 	struct workload workload;
 	struct rlimit descriptor_limit; /* to go back to; zero if it was not raised */
+	struct priority priority;
 	struct targets targets;
 	ARRAY(struct event_id) kernel_ids;
 	struct events events;

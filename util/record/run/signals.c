@@ -5,6 +5,12 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+/*
+ * A write that would raise SIGPIPE or SIGXFSZ fails instead. The last three are meant for the
+ * command when they come to its process group: a JVM's thread dump, or a log rotation.
+ */
+static const int survived[] = { SIGCHLD, SIGPIPE, SIGXFSZ, SIGQUIT, SIGUSR1, SIGUSR2 };
+
 static bool is_ignored(int number)
 {
 	struct sigaction action;
@@ -14,11 +20,11 @@ static bool is_ignored(int number)
 
 bool signals_catch(struct signals *signals, struct error *err)
 {
-	static const int numbers[] = { SIGINT, SIGTERM, SIGCHLD, SIGPIPE, SIGXFSZ };
-
 	sigemptyset(&signals->mask);
-	for (size_t i = 0; i < COUNT_OF(numbers); i++)
-		sigaddset(&signals->mask, numbers[i]);
+	sigaddset(&signals->mask, SIGINT);
+	sigaddset(&signals->mask, SIGTERM);
+	for (size_t i = 0; i < COUNT_OF(survived); i++)
+		sigaddset(&signals->mask, survived[i]);
 	/* Under nohup, the recording outlives its terminal. */
 	if (!is_ignored(SIGHUP))
 		sigaddset(&signals->mask, SIGHUP);
@@ -49,9 +55,8 @@ void signals_expose(const struct signals *signals)
 {
 	sigset_t stops = signals->mask;
 
-	sigdelset(&stops, SIGCHLD);
-	sigdelset(&stops, SIGPIPE);
-	sigdelset(&stops, SIGXFSZ);
+	for (size_t i = 0; i < COUNT_OF(survived); i++)
+		sigdelset(&stops, survived[i]);
 	sigprocmask(SIG_UNBLOCK, &stops, NULL);
 }
 

@@ -13,7 +13,7 @@ struct signals {
 	struct sigaction old_child_action;
 };
 
-/* Also keeps SIGPIPE and SIGXFSZ from killing us, so that a write fails instead. */
+/* Also keeps a failed write, or a signal that is meant for the command, from killing us. */
 bool signals_catch(struct signals *signals, struct error *err);
 
 struct stop_signal {

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "util/base/file.h"
 #include "util/base/scoped.h"
 #include "util/record/describe/processes.h"
 #include "util/record/sysfs.h"
@@ -12,14 +11,11 @@
 static bool add_process_of(struct targets *targets, int32_t tid, const char *kind,
 			   struct error *err)
 {
-	static const char key[] = "\nTgid:";
-	SCOPED_FREE char *path = xasprintf("/proc/%d/status", tid);
-	SCOPED_FREE char *status = file_read_text(path, 1 << 20);
-	const char *line = status ? strstr(status, key) : NULL;
+	struct task_status status;
 
-	if (!line)
+	if (!task_status_read(&status, tid))
 		return error_set(err, "there is no %s %d", kind, tid);
-	id_set_add(&targets->processes, strtol(line + strlen(key), NULL, 10));
+	id_set_add(&targets->processes, status.pid);
 	return true;
 }
 
@@ -29,11 +25,13 @@ static bool find_threads(struct targets *targets, const struct record_request *r
 	SCOPED(id_set) sampled = { 0 };
 	SCOPED(id_set) all = { 0 };
 
-	ARRAY_FOR_EACH(pid, &request->pids.ids) {
+	ARRAY_FOR_EACH(pid, &request->pids.ids)
 		if (!add_process_of(targets, *pid, "process", err))
 			return false;
+	if (request->pids.ids.count)
+		process_add_descendants(&targets->processes);
+	ARRAY_FOR_EACH(pid, &targets->processes.ids)
 		process_threads(&sampled, *pid);
-	}
 	ARRAY_FOR_EACH(tid, &request->tids.ids) {
 		if (!add_process_of(targets, *tid, "thread", err))
 			return false;

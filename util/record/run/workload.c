@@ -2,6 +2,7 @@
 #include "util/record/run/workload.h"
 
 #include <errno.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -64,7 +65,10 @@ static _Noreturn void await_release(const struct workload *workload,
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	ARRAY_FOR_EACH(setting, &workload->settings)
 		putenv(*setting);
-	if (read(channel, &go, 1) != 1)
+	/* Yama otherwise lets only its ancestors trace a process. Without Yama, this fails. */
+	if (workload->tracer)
+		prctl(PR_SET_PTRACER, workload->tracer);
+	if (send(channel, "", 1, MSG_NOSIGNAL) != 1 || read(channel, &go, 1) != 1)
 		_exit(CANNOT_RUN);
 	execvp(request->command[0], request->command);
 	int errnum = errno;
@@ -97,7 +101,8 @@ bool workload_fork(struct workload *workload, const struct record_request *reque
 	}
 	workload->pid = pid;
 	workload->channel = ends[0];
-	return true;
+	return recv(ends[0], &(char){ 0 }, 1, 0) == 1 ||
+	       error_set(err, "%s ended before it could start", workload->name);
 }
 
 bool workload_release(struct workload *workload, struct error *err)
@@ -116,7 +121,8 @@ bool workload_release(struct workload *workload, struct error *err)
 bool workload_has_ended(struct workload *workload)
 {
 	if (workload->pid && !workload->ended)
-		workload->ended = waitpid(workload->pid, &workload->wait_status, WNOHANG) != 0;
+		workload->ended = wait4(workload->pid, &workload->wait_status, WNOHANG,
+					&workload->usage) != 0;
 	return workload->ended;
 }
 

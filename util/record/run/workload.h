@@ -2,16 +2,21 @@
 /* The command: forked, held back while events are opened on it, and then let go. */
 #pragma once
 
+#include <sys/resource.h>
+
 #include "util/record/request.h"
 #include "util/record/run/signals.h"
 
 struct workload {
 	ARRAY(char *) settings; /* NAME=VALUE, for its environment; owned */
+	pid_t tracer; /* that is to be allowed to trace it, or 0 */
 	const char *name;
 	pid_t pid; /* 0 if there is no command */
-	int channel; /* lets it go, and brings back the errno of a failed exec */
+	int channel; /* says that it is ready, lets it go, and brings back the errno of a failed
+			exec */
 	bool released, ended;
 	int wait_status;
+	struct rusage usage; /* once it has ended */
 };
 
 /* Fails at once for a command that does not exist, before anything is overwritten. */

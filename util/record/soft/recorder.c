@@ -14,6 +14,11 @@ enum {
 	SHORTEST_PERIOD_NS = 10000, /* the kernel's floor for its timer */
 	/* Thread pointers and generated code must be read while the thread lives. */
 	DRAIN_INTERVAL_NS = 20000000,
+	/* At the default rate, a CPU writes about 1.5 MB a second. */
+	SMALLEST_RING_BYTES = 64 << 10,
+	USUAL_RING_BYTES = 512 << 10,
+	LARGEST_RING_BYTES = 4 << 20,
+	ALL_RINGS_BYTES = 64 << 20, /* above this, rings get no more than the usual size */
 };
 
 static const char *host_machine(struct utsname *name)
@@ -21,7 +26,7 @@ static const char *host_machine(struct utsname *name)
 	return uname(name) ? "" : name->machine;
 }
 
-static bool probe(const struct host *host UNUSED, struct error *why)
+bool soft_probe(const struct host *host UNUSED, struct error *why)
 {
 	struct utsname name;
 	const char *machine = host_machine(&name);
@@ -41,13 +46,18 @@ static const struct instruction_set *host_instruction_set(const struct record_re
 	return *set;
 }
 
+uint64_t soft_requested_period_ns(const struct record_request *request, unsigned default_frequency)
+{
+	unsigned frequency = request->frequency ? request->frequency : default_frequency;
+
+	return request->period ? request->period : NS_PER_SECOND / frequency;
+}
+
 static uint64_t choose_period_ns(struct plan *plan)
 {
-	const struct record_request *request = plan->request;
 	uint64_t shortest =
 		MAX(NS_PER_SECOND / MAX(plan->host->max_frequency, 1), SHORTEST_PERIOD_NS);
-	unsigned frequency = request->frequency ? request->frequency : DEFAULT_FREQUENCY;
-	uint64_t period = request->period ? request->period : NS_PER_SECOND / frequency;
+	uint64_t period = soft_requested_period_ns(plan->request, DEFAULT_FREQUENCY);
 
 	if (period < shortest)
 		notes_warn(
@@ -98,8 +108,13 @@ static void add_events(struct plan *plan, struct sampler_settings *settings)
 	uint64_t chain = plan->request->call_graph ? PERF_SAMPLE_CALLCHAIN : 0;
 	uint64_t period_ns = settings->period_ns;
 
-	settings->timer_event = add_event(plan, "timer", EVENT_CONSUMED, chain, period_ns);
-	snapshot_request(&ARRAY_LAST(&plan->events)->attr, settings->set);
+	settings->timer_event = add_event(plan, "timer", EVENT_CONSUMED,
+					  settings->unwinds_chains ? 0 : chain, period_ns);
+	struct perf_event_attr *timer = &ARRAY_LAST(&plan->events)->attr;
+
+	snapshot_request(timer, settings->set);
+	timer->sample_stack_user =
+		MAX(timer->sample_stack_user, plan->request->unwound_stack_bytes);
 	for (unsigned role = 0; role < ROLE_COUNT; role++)
 		if (role != ROLE_WATCHPOINT || settings->watchpoints)
 			settings->events[role] =
@@ -108,30 +123,54 @@ static void add_events(struct plan *plan, struct sampler_settings *settings)
 					  period_ns);
 }
 
-static bool make_plan(struct plan *plan, enum access_types types, struct error *err)
+bool soft_plan_events(struct plan *plan, struct sampler_settings *settings, struct error *err)
 {
-	struct sampler_settings settings = {
-		.set = host_instruction_set(plan->request),
-		.types = types,
-		.period_ns = choose_period_ns(plan),
-		.watchpoints = !plan->request->no_watchpoints && types == WANT_BOTH,
-	};
-
-	if (!settings.set)
+	settings->set = host_instruction_set(plan->request);
+	settings->watchpoints = !plan->request->no_watchpoints && settings->types == WANT_BOTH;
+	settings->unwinds_chains = plan->request->unwound_stack_bytes;
+	if (!settings->set)
 		return error_set(err, "the software sampler has no decoder for this machine");
 	if (!check_request(plan, err))
 		return false;
-	add_events(plan, &settings);
-	plan_add_hook(plan, sampler_hook(&settings));
+	add_events(plan, settings);
 	plan->drain_interval_ns = DRAIN_INTERVAL_NS;
-	plan->summary = xasprintf("the software sampler at %g Hz",
-				  (double)NS_PER_SECOND / (double)settings.period_ns);
+	plan->summary = xasprintf("%s at %g Hz", plan->recorder->title,
+				  (double)NS_PER_SECOND / (double)settings->period_ns);
+	return true;
+}
+
+/*
+ * Among very many busy threads the recorder may wait seconds for a CPU, so the rings are as large
+ * as the mlock limit allows, once the watchpoints have their share of it.
+ */
+static uint64_t choose_ring_bytes(const struct host *host, const struct sampler_settings *settings)
+{
+	uint64_t kept =
+		settings->watchpoints ? burst_perf_locked_bytes(settings->set, host->page_size) : 0;
+	uint64_t room = host->lockable_bytes - MIN(host->lockable_bytes, kept);
+	uint64_t cpus = host->online_cpus.ids.count, bytes = LARGEST_RING_BYTES;
+
+	while (bytes > USUAL_RING_BYTES && cpus * bytes > ALL_RINGS_BYTES)
+		bytes /= 2;
+	while (bytes > SMALLEST_RING_BYTES && cpus * (bytes + host->page_size) > room)
+		bytes /= 2;
+	return bytes;
+}
+
+static bool make_plan(struct plan *plan, enum access_types types, struct error *err)
+{
+	struct sampler_settings settings = { .types = types, .period_ns = choose_period_ns(plan) };
+
+	if (!soft_plan_events(plan, &settings, err))
+		return false;
+	plan->buffers.data_bytes = choose_ring_bytes(plan->host, &settings);
+	plan_add_hook(plan, sampler_hook(&settings, burst_perf_driver(settings.set)));
 	return true;
 }
 
 const struct recorder soft_recorder = {
 	.name = "soft",
 	.title = "the software sampler",
-	.probe = probe,
+	.probe = soft_probe,
 	.plan = make_plan,
 };

@@ -14,7 +14,7 @@ struct sampler {
 	struct joins joins;
 };
 
-/* The access just before a join, as it would be if it had run; or NULL. */
+/* For a tick at a branch target: the access just before it, in case that has run. Or NULL. */
 static const struct access *find_suspect(struct sampler *sampler, const struct snapshot *snapshot,
 					 struct accesses *in_sequence)
 {
@@ -89,11 +89,11 @@ static bool watch(void *self, struct run *run UNUSED, uint64_t now_ns, uint64_t 
 	return true;
 }
 
-static bool finish(void *self, struct run *run, struct notes *notes UNUSED,
-		   struct error *err UNUSED)
+static bool finish(void *self, struct run *run, struct notes *notes, struct error *err UNUSED)
 {
 	struct sampler *sampler = self;
 
+	watcher_finish(&sampler->watcher, notes);
 	write_hits_until(sampler, run, UINT64_MAX);
 	soft_summary_write(run_writer(run), &sampler->watcher.summary);
 	return true;
@@ -110,14 +110,17 @@ static void sampler_free(void *self)
 	free(sampler);
 }
 
-struct run_hook sampler_hook(const struct sampler_settings *settings)
+struct run_hook sampler_hook(const struct sampler_settings *settings, struct burst_driver driver)
 {
 	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
 
 	sampler->settings = *settings;
 	sampler->resolver.set = settings->set;
 	sampler->output.settings = &sampler->settings;
+	sampler->output.resolver = &sampler->resolver;
+	sampler->output.unwinds_chains = settings->unwinds_chains;
 	sampler->watcher.resolver = &sampler->resolver;
+	sampler->watcher.driver = driver;
 	sampler->watcher.summary.watchpoints =
 		settings->watchpoints ? WATCHPOINTS_ON : WATCHPOINTS_OFF;
 	return (struct run_hook){ .self = sampler,

@@ -3,5 +3,7 @@
 #pragma once
 
 #include "util/record/soft/settings.h"
+#include "util/record/soft/watch/burst.h"
 
-struct run_hook sampler_hook(const struct sampler_settings *settings);
+/* Takes @driver over. */
+struct run_hook sampler_hook(const struct sampler_settings *settings, struct burst_driver driver);

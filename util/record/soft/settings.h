@@ -12,5 +12,6 @@ struct sampler_settings {
 	enum access_types types;
 	uint64_t period_ns;
 	bool watchpoints;
+	bool unwinds_chains; /* --call-graph dwarf */
 	size_t timer_event, events[ROLE_COUNT]; /* positions in the plan */
 };

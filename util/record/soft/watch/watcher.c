@@ -1,27 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The timer shows where time goes, so it sees a slow reader of a line but not the cheap writer that
+ * makes it slow. The watcher takes the hottest line whose partner is unknown, and for a moment puts
+ * watchpoints on it in the threads that are busy: on the word that the known thread uses, and on
+ * half of the line in each of the others.
+ *
+ *     ticks    thread 11 reads bytes 0-7, again and again; thread 12 is busy elsewhere
+ *     burst 1  thread 12 watches bytes 32-63: nothing
+ *     burst 2  thread 12 watches bytes 0-31: it writes bytes 8-15, while 11 reads
+ *     burst 3  the same again, and soon, since a report wants several bursts as proof
+ */
 #include "util/record/soft/watch/watcher.h"
 
-#include <errno.h>
+#include <assert.h>
 
 #include "util/base/clock.h"
 #include "util/record/hook.h"
 #include "util/record/soft/resolve/attribution.h"
 
 enum {
-	/* Any armed watchpoint slows string instructions many times over, so bursts are short. */
-	BURST_NS = 1000000,
+	BURST_OVERDUE_NS = 3000000, /* between looks at a burst that has not ended */
 	SHORTEST_PAUSE_NS = 20000000,
 	PAUSE_PER_NS_SPENT = 100, /* bursts take at most 1% of one CPU */
-	/*
-	 * At the start and once a partner is met: a short run must have its proof before it ends.
-	 */
+	/* A short run must have its proof before it ends, so some bursts follow more quickly. */
 	HURRIED_PAUSE_NS = 8000000,
 	HURRIED_AT_START = 8,
 	HURRIED_PER_MEETING = 4,
 	MAX_HURRIED = 64,
-	SLOTS_PER_THREAD = 4,
 	BURSTS_PER_SEARCH = 3, /* the others return to where a partner was found */
-	MAX_THREADS = 8,
+	MAX_PARTNERS = MAX_BURST_THREADS - 1,
 	MAX_REFUSALS = 8,
 	WORD_BYTES = 8,
 };
@@ -60,16 +67,6 @@ void watcher_note_tick(struct watcher *watcher, const struct sample_record *tick
 			       charged, accesses);
 }
 
-/* A thread that has ended is no sign that watchpoints are not to be had. */
-static bool add_watch(struct watcher *watcher, const struct watch *watch)
-{
-	if (burst_add(&watcher->burst, watch))
-		return true;
-	if (errno != ESRCH && !watcher->summary.bursts && ++watcher->refusals == MAX_REFUSALS)
-		watcher->summary.watchpoints = WATCHPOINTS_REFUSED;
-	return false;
-}
-
 static uint64_t line_address(struct watcher *watcher, const struct busy_thread *thread)
 {
 	return watch_key_address(&watcher->watched.line,
@@ -95,15 +92,14 @@ static void watch_partners(struct watcher *watcher, const struct line_heat *heat
 	struct watch watch = { .slots = SLOTS_PER_THREAD,
 			       .slot_bytes = watcher->watched.slot_bytes,
 			       .kind = heat->written ? WATCH_ACCESSES : WATCH_WRITES };
-	unsigned added = 0;
 
 	HASH_FOR_EACH(thread, &watcher->threads.table, struct busy_thread) {
 		uint64_t line = thread->tid == heat->tid ? 0 : line_address(watcher, thread);
 
 		watch.tid = thread->tid;
 		watch.addr = line + part_to_watch(watcher, heat, thread->tid);
-		if (line && add_watch(watcher, &watch) && ++added == MAX_THREADS)
-			return;
+		if (line && watcher->watches.count < MAX_PARTNERS)
+			ARRAY_PUSH(&watcher->watches, watch);
 	}
 }
 
@@ -115,8 +111,8 @@ static void watch_known_user(struct watcher *watcher, const struct line_heat *he
 	unsigned slot_bytes = watcher->watched.slot_bytes;
 
 	if (line)
-		add_watch(watcher,
-			  &(struct watch){ .tid = heat->tid,
+		ARRAY_PUSH(&watcher->watches,
+			   (struct watch){ .tid = heat->tid,
 					   .addr = line + heat->offset - heat->offset % slot_bytes,
 					   .slots = 1,
 					   .slot_bytes = slot_bytes });
@@ -141,36 +137,38 @@ static bool watch_line(struct watcher *watcher, uint64_t now_ns)
 	watcher->watched.slot_bytes = history->slot_bytes ? history->slot_bytes : WORD_BYTES;
 	busy_threads_shuffle(&watcher->threads, history->partner_tid);
 	watch_partners(watcher, &heat);
-	if (watcher->burst.slots.count)
+	if (watcher->watches.count)
 		watch_known_user(watcher, &heat);
-	return watcher->burst.slots.count;
+	return watcher->watches.count;
 }
 
 static bool probe_blind_spots(struct watcher *watcher, uint64_t now_ns)
 {
-	struct blind_spot_key spots[MAX_THREADS];
+	struct blind_spot_key spots[MAX_PARTNERS];
 	size_t count = blind_spots_choose(&watcher->spots, now_ns, spots, COUNT_OF(spots));
 
 	watcher->watched.probe = true;
 	for (size_t i = 0; i < count && watcher->threads.table.count > 1; i++)
-		burst_add(&watcher->burst, &(struct watch){ .tid = spots[i].tid,
-							    .addr = spots[i].ip,
-							    .slots = 1,
-							    .slot_bytes = sizeof(long),
-							    .kind = WATCH_INSTRUCTION });
-	return watcher->burst.slots.count;
+		ARRAY_PUSH(&watcher->watches, (struct watch){ .tid = spots[i].tid,
+							      .addr = spots[i].ip,
+							      .slots = 1,
+							      .slot_bytes = sizeof(long),
+							      .kind = WATCH_INSTRUCTION });
+	return watcher->watches.count;
 }
 
 /* Lines and blind spots take turns while there are both. */
 static bool start_burst(struct watcher *watcher, uint64_t now_ns)
 {
-	watcher->burst.set = watcher->resolver->set;
-	bool armed = watcher->watched.probe ?
-			     watch_line(watcher, now_ns) || probe_blind_spots(watcher, now_ns) :
-			     probe_blind_spots(watcher, now_ns) || watch_line(watcher, now_ns);
+	bool wanted = watcher->watched.probe ?
+			      watch_line(watcher, now_ns) || probe_blind_spots(watcher, now_ns) :
+			      probe_blind_spots(watcher, now_ns) || watch_line(watcher, now_ns);
 
-	burst_start(&watcher->burst);
-	return armed;
+	assert(watcher->watches.count <= MAX_BURST_THREADS);
+	if (wanted)
+		watcher->driver.start(watcher->driver.self, watcher->watches.items,
+				      watcher->watches.count);
+	return wanted;
 }
 
 static void keep_hit(void *context, const void *record, size_t size)
@@ -188,26 +186,45 @@ static void keep_hit(void *context, const void *record, size_t size)
 	watch_hits_add(&watcher->hits, hit, record);
 }
 
+/* Once a burst has worked, refusals are taken to be passing. */
+static void count_burst(struct watcher *watcher, const struct burst_result *result)
+{
+	watcher->summary.bursts += result->armed;
+	if (!result->errnum || watcher->watched.probe)
+		return;
+	watcher->refusal = *result;
+	if (!watcher->summary.bursts && ++watcher->refusals == MAX_REFUSALS)
+		watcher->summary.watchpoints = WATCHPOINTS_REFUSED;
+}
+
+/* Returns how long to wait. */
+static uint64_t end_burst(struct watcher *watcher)
+{
+	uint64_t began_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	struct burst_result result;
+
+	if (!watcher->driver.end(watcher->driver.self, keep_hit, watcher, &result))
+		return BURST_OVERDUE_NS;
+	watcher->watches.count = 0;
+	count_burst(watcher, &result);
+	if (watcher->hurried < MAX(watcher->hurry_until, HURRIED_AT_START)) {
+		watcher->hurried++;
+		return HURRIED_PAUSE_NS;
+	}
+	watcher->spent_ns += result.spent_ns + clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
+	return MAX(watcher->spent_ns * PAUSE_PER_NS_SPENT, SHORTEST_PAUSE_NS);
+}
+
 uint64_t watcher_advance(struct watcher *watcher, uint64_t now_ns)
 {
 	uint64_t began_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
 	if (watcher->summary.watchpoints != WATCHPOINTS_ON)
 		return UINT64_MAX;
-	if (watcher->burst.slots.count) {
-		burst_end(&watcher->burst, keep_hit, watcher);
-		if (watcher->hurried < MAX(watcher->hurry_until, HURRIED_AT_START)) {
-			watcher->hurried++;
-			return now_ns + HURRIED_PAUSE_NS;
-		}
-		uint64_t spent_ns =
-			watcher->spent_ns + clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
-
-		return now_ns + MAX(spent_ns * PAUSE_PER_NS_SPENT, SHORTEST_PAUSE_NS);
-	}
+	if (watcher->watches.count)
+		return now_ns + end_burst(watcher);
 	if (!start_burst(watcher, now_ns))
 		return now_ns + SHORTEST_PAUSE_NS;
-	watcher->summary.bursts++;
 	watcher->spent_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
 	return run_now_ns() + BURST_NS;
 }
@@ -241,9 +258,30 @@ bool watcher_next_hit(struct watcher *watcher, uint64_t time_ns, struct sample_r
 	return false;
 }
 
+void watcher_finish(struct watcher *watcher, struct notes *notes)
+{
+	static const char missed[] = "so a writer that takes little time may be missed";
+	const struct burst_result *refusal = &watcher->refusal;
+
+	if (watcher->watches.count)
+		end_burst(watcher);
+	if (watcher->refusals && !watcher->summary.bursts)
+		watcher->summary.watchpoints = WATCHPOINTS_REFUSED;
+	if (refusal->lacked_memory)
+		notes_warn(
+			notes,
+			"The mlock limit left no room for %s watchpoints, %s: raise ulimit -l, or give less to -m.",
+			watcher->summary.bursts ? "some" : "any", missed);
+	else if (watcher->summary.watchpoints == WATCHPOINTS_REFUSED)
+		notes_warn(notes, "The kernel refused watchpoints (%s), %s.",
+			   strerror(refusal->errnum), missed);
+}
+
 void watcher_fini(struct watcher *watcher)
 {
-	burst_fini(&watcher->burst);
+	if (watcher->driver.free)
+		watcher->driver.free(watcher->driver.self);
+	ARRAY_FREE(&watcher->watches);
 	watch_hits_fini(&watcher->hits);
 	busy_threads_fini(&watcher->threads);
 	blind_spots_fini(&watcher->spots);

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/record/run/priority.h"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+	HIGHEST_NICE = -20,
+	/* From Linux 6.12 on, anybody may ask for short turns, and gets them sooner in exchange. */
+	SHORT_TURN_NS = 100000,
+};
+
+/* The kernel's struct sched_attr, which older C libraries lack. */
+struct scheduling {
+	uint32_t size, policy;
+	uint64_t flags;
+	int32_t nice;
+	uint32_t priority;
+	uint64_t turn_ns, deadline_ns, period_ns;
+};
+
+static bool schedule(int32_t nice, uint64_t turn_ns)
+{
+	struct scheduling wanted = { sizeof(wanted), SCHED_OTHER, .nice = nice,
+				     .turn_ns = turn_ns };
+
+	return !syscall(SYS_sched_setattr, 0, &wanted, 0);
+}
+
+void priority_raise(struct priority *before)
+{
+	if (sched_getscheduler(0) != SCHED_OTHER)
+		return;
+	before->nice = getpriority(PRIO_PROCESS, 0);
+	before->raised =
+		schedule(HIGHEST_NICE, SHORT_TURN_NS) || schedule(before->nice, SHORT_TURN_NS);
+}
+
+void priority_fini(struct priority *before)
+{
+	if (before->raised)
+		schedule(before->nice, 0);
+	before->raised = false;
+}
