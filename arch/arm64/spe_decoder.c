@@ -27,6 +27,7 @@ struct spe_trace {
 	struct spe_cores cores;
 	bool timed;
 	bool only_memory;
+	bool knows_every_switch;
 	uint64_t instruction_period;
 	struct spe_output outputs[SPE_OUTPUTS_MAX];
 	size_t output_count;
@@ -56,6 +57,15 @@ static bool has_times(const struct aux_setup *setup)
 			setup->notes,
 			"No TIME_CONV record converts the SPE timestamps, so samples have no time and are matched against the final mappings.");
 	return wanted && setup->machine->clock.known;
+}
+
+static bool knows_every_switch(const struct machine *machine)
+{
+	bool recorded = false;
+
+	ARRAY_FOR_EACH(event, &machine->file->events.list)
+		recorded |= event->attr.context_switch;
+	return recorded && !machine->loss.lost_records;
 }
 
 static struct perf_event_attr synthesized_attr(const struct spe_trace *trace,
@@ -121,6 +131,7 @@ static bool describe(struct spe_trace *trace, const struct aux_setup *setup, str
 		return false;
 	trace->machine = setup->machine;
 	trace->timed = has_times(setup);
+	trace->knows_every_switch = knows_every_switch(setup->machine);
 	trace->instruction_period = MAX(itrace->period, 1);
 	*setup->whole_streams = (kinds & ITRACE_INSTRUCTIONS) && trace->instruction_period > 1;
 	add_outputs(trace, setup, kinds);
@@ -208,19 +219,59 @@ static inline uint64_t data_src_of(const struct spe_run *run, const struct spe_l
 	return known->data_src;
 }
 
+static bool runs_before_or_after(const struct switches *switches, const struct cpu_switch *running,
+				 int32_t tid)
+{
+	const struct cpu_switch *first = running - (running > switches->list.items);
+	const struct cpu_switch *last = running + (running < ARRAY_LAST(&switches->list));
+
+	return (first->cpu == running->cpu && first->tid == tid) ||
+	       (last->cpu == running->cpu && last->tid == tid);
+}
+
+/*
+ * Chooses between a context packet and a switch record that name different threads. The packet is
+ * exact, while a switch is stamped a little before or after the change. But the packet has the
+ * host's thread id, and the side-band of a recorder in a PID namespace has that namespace's.
+ */
+static int32_t choose_thread(const struct spe_trace *trace, const struct cpu_switch *running,
+			     int32_t context, uint64_t time_ns)
+{
+	const struct machine *machine = trace->machine;
+
+	if (!timeline_task(machine->timeline, context, time_ns))
+		return running->tid;
+	return !trace->knows_every_switch ||
+			       runs_before_or_after(&machine->switches, running, context) ?
+		       context :
+		       running->tid;
+}
+
 static inline int32_t thread_of(const struct spe_run *run, const struct spe_layout *layout,
 				const uint8_t *record, uint64_t time_ns)
 {
+	const struct switches *switches = &run->trace->machine->switches;
 	bool per_thread_buffer = run->cpu < 0 && run->tid >= 0;
-	struct spe_state *state = run->state;
+	bool has_context = spe_layout_has(layout, SPE_FIELD_CONTEXT) && !per_thread_buffer;
+	int32_t tid =
+		has_context ? (int32_t)spe_layout_get(layout, record, SPE_FIELD_CONTEXT) : run->tid;
 
-	if (spe_layout_has(layout, SPE_FIELD_CONTEXT) && !per_thread_buffer)
-		return spe_layout_get(layout, record, SPE_FIELD_CONTEXT);
-	if (time_ns == TIME_UNKNOWN)
-		return run->tid;
-	state->running =
-		switches_find(&run->trace->machine->switches, run->cpu, time_ns, state->running);
-	return state->running ? state->running->tid : run->tid;
+	if (time_ns == TIME_UNKNOWN || !switches->list.count)
+		return tid;
+	const struct cpu_switch *running =
+		switches_find(switches, run->cpu, time_ns, run->state->running);
+
+	run->state->running = running;
+	if (!running || running->tid == tid)
+		return tid;
+	return has_context ? choose_thread(run->trace, running, tid, time_ns) : running->tid;
+}
+
+/* SPE samples speculative operations too. A record without events says nothing either way. */
+static inline bool is_of_wrong_path(const struct spe_layout *layout, const uint8_t *record)
+{
+	return spe_layout_has(layout, SPE_FIELD_EVENTS) &&
+	       !(spe_layout_get(layout, record, SPE_FIELD_EVENTS) & SPE_EVENT_RETIRED);
 }
 
 static inline __attribute__((always_inline)) void fill_sample(const struct spe_run *run,
@@ -250,6 +301,7 @@ static inline __attribute__((always_inline)) void fill_sample(const struct spe_r
 	sample->event = run->trace->outputs[0].event;
 	sample->size = 0;
 	sample->misc = PERF_RECORD_MISC_EXACT_IP |
+		       (is_of_wrong_path(layout, record) ? SAMPLE_MISC_WRONG_PATH : 0) |
 		       (is_kernel_address(ip) ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
 	sample->role = ROLE_MEASURED;
 	sample->page_shift = 0;

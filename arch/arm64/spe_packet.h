@@ -40,6 +40,7 @@ enum spe_operation_class {
 
 /* The payload of an events packet. */
 enum spe_event_bit {
+	SPE_EVENT_RETIRED = 1 << 1,
 	SPE_EVENT_L1D_ACCESS = 1 << 2,
 	SPE_EVENT_L1D_REFILL = 1 << 3,
 	SPE_EVENT_TLB_ACCESS = 1 << 4,

@@ -2,6 +2,7 @@
 /* Records with the Statistical Profiling Extension, which writes a trace to the AUX area. */
 #include <inttypes.h>
 
+#include "arch/arm64/spe_thinner.h"
 #include "util/base/scoped.h"
 #include "util/perfdata/write/encode_side_band.h"
 #include "util/record/pmu_event.h"
@@ -16,6 +17,8 @@ enum {
 	 * This much period for each CPU keeps a fully loaded machine near 30 MB/s.
 	 */
 	DEFAULT_PERIOD_PER_CPU = 2048,
+	/* A program seldom fills a large machine. If it does, the thinner takes over. */
+	MAX_EXPECTED_CPUS = 16,
 };
 
 static const uint64_t longest_period = 0xffffff00;
@@ -67,12 +70,29 @@ static bool drives(const struct pmu *pmu)
 	return !strncmp(pmu->name, pmu_prefix, strlen(pmu_prefix));
 }
 
+static size_t expected_busy_cpus(const struct plan *plan)
+{
+	const struct record_request *request = plan->request;
+	size_t chosen = request->cpus.ids.count;
+	SCOPED(id_set) allowed = { 0 };
+
+	if (request_is_cpu_wide(request) && !request->cgroup)
+		return chosen ? chosen : plan->host->online_cpus.ids.count;
+	ARRAY_FOR_EACH(pid, &request->pids.ids)
+		host_add_allowed_cpus(plan->host, *pid, &allowed);
+	ARRAY_FOR_EACH(tid, &request->tids.ids)
+		host_add_allowed_cpus(plan->host, *tid, &allowed);
+	if (!request_attaches(request))
+		host_add_allowed_cpus(plan->host, 0, &allowed);
+	size_t most = request_follows_children(request) ? SIZE_MAX : request->tids.ids.count;
+
+	most = MIN(most, chosen ? chosen : SIZE_MAX);
+	return MIN(MIN(allowed.ids.count, most), MAX_EXPECTED_CPUS);
+}
+
 static uint64_t default_period(const struct plan *plan)
 {
-	size_t chosen = plan->request->cpus.ids.count;
-	size_t cpus = chosen ? chosen : plan->host->online_cpus.ids.count;
-
-	return MAX(SHORTEST_DEFAULT_PERIOD, cpus * DEFAULT_PERIOD_PER_CPU);
+	return MAX(SHORTEST_DEFAULT_PERIOD, expected_busy_cpus(plan) * DEFAULT_PERIOD_PER_CPU);
 }
 
 /* At one operation a cycle. */
@@ -109,6 +129,8 @@ static void set_period(struct plan *plan, const struct event_spec *spec,
 	else if (!attr->freq && wanted != period)
 		notes_warn(&plan->notes, "The period is %" PRIu64 ", the nearest that SPE allows.",
 			   period);
+	else if (attr->freq && !plan->trace_filter.apply)
+		spe_thinner_plan(plan);
 	attr->freq = false;
 	attr->sample_period = period;
 }

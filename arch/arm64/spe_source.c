@@ -73,6 +73,7 @@ static const struct core {
 	{ 0x41, 0xd40, &neoverse }, /* Neoverse V1 */
 	{ 0x41, 0xd4f, &neoverse }, /* Neoverse V2 */
 	{ 0x41, 0xd84, &neoverse }, /* Neoverse V3 */
+	{ 0x41, 0xd83, &neoverse }, /* Neoverse V3AE */
 	{ 0x41, 0xd44, &neoverse }, /* Cortex-X1 */
 	{ 0x41, 0xd4c, &neoverse }, /* Cortex-X1C */
 	{ 0x41, 0xd4e, &neoverse }, /* Cortex-X3 */
@@ -84,6 +85,7 @@ static const struct core {
 	{ 0x41, 0xd89, &neoverse }, /* Cortex-A720AE */
 	{ 0x41, 0xd87, &neoverse }, /* Cortex-A725 */
 	{ 0x4e, 0x010, &neoverse }, /* NVIDIA Olympus */
+	{ 0x6d, 0xd49, &neoverse }, /* Azure Cobalt 100, a Neoverse N2 under its owner's name */
 	{ 0xc0, 0xac4, &ampere_one }, /* AmpereOne */
 	{ 0x48, 0xd06, &hisilicon }, /* HIP12 */
 };

@@ -82,15 +82,30 @@ static bool filter_tasks(struct plan *plan, struct planned_event *event, struct 
 	return true;
 }
 
+/*
+ * Zen 5's latency filter works only together with L3MissOnly, and the driver sets that for any core
+ * until it knows Zen 6. The rmtsocket capability came with that.
+ */
+static void warn_of_unseen_hits(struct plan *plan, const struct pmu *pmu,
+				const struct perf_event_attr *attr)
+{
+	if (pmu_field_is_set(pmu, "ldlat", attr) && !pmu_has(pmu, "caps/rmtsocket"))
+		notes_warn(
+			&plan->notes,
+			"With a latency floor this IBS unit reports only loads that miss the L3, "
+			"so sharing between the cores of one L3 will not be seen.");
+}
+
 static bool plan_event(struct plan *plan, const struct event_spec *spec, struct error *err)
 {
 	struct planned_event *event = pmu_event_add(plan, spec, err);
 
 	if (!event)
 		return false;
-	event->raises_nmi = true;
+	event->raises_nmi = event->may_lack_addresses = true;
 	event->keep.types = plan->request->types;
 	set_legal_period(plan, &event->attr);
+	warn_of_unseen_hits(plan, spec->pmu, &event->attr);
 	return filter_privilege(plan, spec->pmu, event, err) && filter_tasks(plan, event, err);
 }
 

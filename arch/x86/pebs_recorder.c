@@ -128,15 +128,22 @@ static void describe_trace(const struct plan *plan, const struct perf_event_mmap
 	encode_auxtrace_info(out, AUX_KIND_PT, words, COUNT_OF(words));
 }
 
+static bool is_alias(const struct pmu *pmu, uint64_t config, const char *alias)
+{
+	struct perf_event_attr named = { 0 };
+	struct error ignored;
+
+	return pmu_apply_terms(pmu, alias, &named, &ignored) && named.config == config;
+}
+
 static bool needs_auxiliary_event(const struct event_spec *spec)
 {
-	struct perf_event_attr wanted = { 0 }, loads = { 0 };
+	struct perf_event_attr wanted = { 0 };
 	struct error ignored;
 
 	return pmu_has(spec->pmu, "events/mem-loads-aux") &&
 	       pmu_apply_terms(spec->pmu, spec->terms, &wanted, &ignored) &&
-	       pmu_apply_terms(spec->pmu, "mem-loads", &loads, &ignored) &&
-	       wanted.config == loads.config;
+	       is_alias(spec->pmu, wanted.config, "mem-loads");
 }
 
 /*
@@ -157,6 +164,33 @@ static bool add_auxiliary_event(struct plan *plan, const struct event_spec *load
 	return true;
 }
 
+/*
+ * On the small cores, and on the large ones from Sapphire Rapids on, precise level 3 confines an
+ * event to counter 0. Two such events take turns, and each misses half of the run. On those large
+ * cores mem-stores needs counter 0 at any level. So among several events, only it gets 3 from "P".
+ * A level that the user spelled out, as "ppp", stays.
+ */
+static void share_counter_0(struct plan *plan, const struct pmu *pmu)
+{
+	size_t count = 0;
+	bool taken = false;
+
+	ARRAY_FOR_EACH(event, &plan->events) {
+		count += event->attr.type == pmu->type;
+		taken |= event->attr.type == pmu->type && event->attr.precise_ip == 3 &&
+			 !event->most_precise;
+	}
+	ARRAY_FOR_EACH(event, &plan->events) {
+		if (count == 1 || event->attr.type != pmu->type || !event->most_precise ||
+		    event->attr.precise_ip < 3)
+			continue;
+		if (!taken && is_alias(pmu, event->attr.config, "mem-stores"))
+			taken = true;
+		else
+			event->attr.precise_ip = 2;
+	}
+}
+
 static bool plan_event(struct plan *plan, const struct event_spec *spec, struct error *err)
 {
 	if (plan->request->through_pt && !add_pt_leader(plan, spec, err))
@@ -173,6 +207,7 @@ static bool plan_event(struct plan *plan, const struct event_spec *spec, struct 
 	event->raises_nmi = true;
 	/* An event that is not precise has no addresses. */
 	event->attr.precise_ip = MAX(event->attr.precise_ip, 1);
+	share_counter_0(plan, spec->pmu);
 	if (plan->request->through_pt)
 		join_pt_group(plan, first);
 	return true;

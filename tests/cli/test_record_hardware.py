@@ -53,6 +53,7 @@ def two_spe_units(root, **kernel):
     (skylake, {"version": 510}, "", "pebs"),
     (sapphire_rapids, {}, "-z", "pebs"),
     (alder_lake, {"privileged": 0}, "", "pebs"),
+    (gracemont, {}, "", "pebs"),
     (epyc, {"privileged": 0}, "", "ibs"),
     (epyc, {"version": 601}, "", "ibs"),
     (power10, {}, "", "power"),
@@ -144,8 +145,66 @@ def test_time_in_nmi_handlers_is_measured_and_kept_out_of_the_file(tmp_path):
 
 def test_the_precise_level_is_lowered_for_each_event(tmp_path):
     machine = sapphire_rapids(tmp_path)
-    machine.record()
+    machine.record("-e", "cpu/mem-loads/ppp,cpu/mem-stores/ppp")
     assert [event["precise"] for event in machine.info()["events"]] == [3, 2, 3, 0]
+
+
+@pytest.mark.parametrize("flags", [[], ["-g"]], ids=["fixed layout", "call chains"])
+def test_the_stores_of_small_cores_are_stores_whatever_an_older_driver_says(tmp_path, flags):
+    machine = alder_lake(tmp_path, version=608)
+    machine.access(STORE, HEAP, count=3, cpu=3)
+    machine.access(LOAD, HEAP, count=2, cpu=3)
+    machine.record(*flags)
+    summary = c2c_json(machine.data)["summary"]
+    assert (summary["stores"], summary["loads"]) == (3, 2)
+
+
+@pytest.mark.parametrize("flags", [[], ["-g"]], ids=["fixed layout", "call chains"])
+def test_accesses_for_which_power_has_no_address_share_no_line(tmp_path, flags):
+    machine = power10(tmp_path)
+    machine.step("task", thread=1)
+    for thread in (0, 1) * 50:
+        machine.access(LOAD, 0, FROM_PEER, thread=thread, cpu=thread)
+        machine.access(STORE, 0, thread=thread, cpu=thread)
+    machine.record(*flags)
+    report = c2c_json(machine.data)
+    assert (report["lines"], report["summary"]["samples"]) == ([], 200)
+
+
+@pytest.mark.parametrize("make", [skylake, epyc, power10])
+def test_an_ordinary_user_gets_call_chains(tmp_path, make):
+    machine = make(tmp_path, privileged=0)
+    machine.access(LOAD, HEAP)
+    assert "cannot be used" not in machine.record("-g").stderr
+    assert len(machine.samples()) == 1
+
+
+def test_ibs_without_addresses_gives_way_to_the_software_sampler(tmp_path):
+    machine = epyc(tmp_path, version=515)
+    said = machine.record().stderr
+    assert "leaves the addresses out" in said and "recording with the software sampler" in said
+    assert "Linux 6.1" in machine.record("--source", "ibs", status=1).stderr
+    assert "leaves the addresses out" in str(machine.doctor()["ibs"])
+
+
+@pytest.mark.parametrize("zen, seen", [(5, 0), (6, 1)])
+def test_an_ibs_latency_floor_warns_where_it_hides_hits_in_the_own_l3(tmp_path, zen, seen):
+    machine = epyc(tmp_path, zen)
+    machine.access(LOAD, HEAP, FROM_PEER)
+    warned = "only loads that miss the L3" in machine.record("-t", "load", "--ldlat", 128).stderr
+    assert (len(machine.samples()), warned) == (seen, not seen)
+    assert "miss the L3" not in machine.record().stderr
+
+
+@pytest.mark.parametrize("offset", [40000, 3], ids=["unknown ids", "ids of other threads"])
+def test_spe_in_a_pid_namespace_has_the_thread_ids_of_that_namespace(tmp_path, offset):
+    machine = graviton(tmp_path, host_tid_offset=offset)
+    for thread in range(1, 5):
+        machine.step("task", thread=thread)
+    for thread in 0, 1, 1, 0:
+        machine.access(LOAD, HEAP, thread=thread)
+    machine.record()
+    assert [sample["tid"] - sample["pid"] for sample in machine.samples()] == [0, 1, 1, 0]
 
 
 @pytest.mark.parametrize("version", [615, 601])

@@ -84,8 +84,35 @@ def test_periods_are_made_legal(tmp_path, make, flags, period, warning):
 
 @pytest.mark.parametrize("cpus", [4, 192])
 def test_the_default_period_keeps_a_busy_spe_machine_to_2_gb_a_minute(tmp_path, cpus):
-    [(period,)] = hardware(graviton(tmp_path, cpus=cpus).plan(), "period")
+    [(period,)] = hardware(graviton(tmp_path, cpus=cpus).plan("-a"), "period")
     assert 0.5e9 < cpus * 1e9 / period * 64 * 60 < 2e9
+
+
+@pytest.mark.parametrize("flags, allowed, period", [
+    ("", {"self": "0-191"}, 32768),
+    ("", {"self": "0-11"}, 24576),
+    ("", {"self": "4-5"}, 16384),
+    ("--pid 7,8", {"self": "0", "7": "0-5", "8": "4-9"}, 20480),
+    ("--tid 7", {"7": "0-191"}, 16384),
+])
+def test_the_default_spe_period_of_a_program_follows_the_cpus_that_it_may_use(
+        tmp_path, flags, allowed, period):
+    machine = graviton(tmp_path, cpus=192)
+    machine.write("proc", {f"{task}/status": f"Cpus_allowed_list:\t{cpus}"
+                           for task, cpus in allowed.items()})
+    assert hardware(machine.plan(*flags.split()), "period") == [(period,)]
+
+
+@pytest.mark.parametrize("make, flags, levels", [
+    (sapphire_rapids, "", [2, 2, 3]),
+    (sapphire_rapids, "-e ldlat-stores,cpu/event=0xd1,umask=0x20/P", [3, 2]),
+    (gracemont, "", [2, 3]),
+    (gracemont, "-t load", [3]),
+    (gracemont, "-e ldlat-stores,cpu/mem-loads/ppp", [2, 3]),
+    (alder_lake, "", [2, 3, 2, 2, 3]),
+])
+def test_one_event_of_a_core_at_most_is_confined_to_counter_0(tmp_path, make, flags, levels):
+    assert hardware(make(tmp_path).plan(*flags.split()), "precise") == [(n,) for n in levels]
 
 
 def test_an_ordinary_user_goes_without_the_kernel_and_physical_addresses(tmp_path):

@@ -13,6 +13,10 @@ enum {
 	SPE_TIMESTAMPS = 1 << 0,
 	SPE_PHYSICAL = 1 << 1,
 	SPE_FILTER_SHIFT = 33,
+	SPE_RETIRED = 1 << 1,
+	SPE_L1_AND_TLB_ACCESS = 0x14,
+	SMALL_CORE_STORES = 0x6d0,
+	RECORDER_SAMPLES = 100,
 	MAX_CPUS = 1024,
 };
 
@@ -31,6 +35,20 @@ uint64_t ticks_of(uint64_t time_ns)
 static uint64_t physical(const struct access *access)
 {
 	return PHYSICAL_OFFSET + (access->addr & 0xfffffff);
+}
+
+/* What each driver makes of the truth. */
+static void distort(const struct fake_event *event, struct sample_record *sample)
+{
+	if (event->driver == DRIVER_POWER && !sample->addr)
+		sample->addr = UINT64_MAX;
+	if (event->driver == DRIVER_INTEL && event->attr.config == SMALL_CORE_STORES &&
+	    kernel_is_older_than(613))
+		sample->data_src ^= PERF_MEM_OP_STORE | PERF_MEM_OP_LOAD;
+	if (event->driver == DRIVER_IBS && kernel_is_older_than(601)) {
+		sample->addr = sample->phys_addr = sample->weight = 0;
+		sample->data_src = PERF_MEM_OP_NA;
+	}
 }
 
 static void put_sample(struct fake_event *event, const struct access *access, struct cursor raw)
@@ -54,6 +72,7 @@ static void put_sample(struct fake_event *event, const struct access *access, st
 		.data_page_size = 4096,
 	};
 
+	distort(event, &sample);
 	encode_sample(&record, &event->attr,
 		      access->in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, &sample);
 	ring_put(event, &record);
@@ -62,6 +81,7 @@ static void put_sample(struct fake_event *event, const struct access *access, st
 static void put_spe_record(struct fake_event *event, const struct access *access)
 {
 	const struct perf_event_attr *attr = &event->attr;
+	uint64_t host_tid = access->tid + step_number(kernel.settings, "host_tid_offset");
 	uint64_t wanted = attr->config >> SPE_FILTER_SHIFT & 3;
 	SCOPED(buffer) record = { 0 };
 
@@ -74,8 +94,10 @@ static void put_spe_record(struct fake_event *event, const struct access *access
 					       SPE_PUT_OTHER,
 		       .ip = access->ip, .addr = access->addr,
 		       .phys_addr = attr->config & SPE_PHYSICAL ? physical(access) : 0,
-		       .context = step_number(kernel.settings, "privileged") ? access->tid : 0,
-		       .events = 0x16, .latency = access->latency, .has_source = access->load,
+		       .context = step_number(kernel.settings, "privileged") ? host_tid : 0,
+		       .events = SPE_L1_AND_TLB_ACCESS |
+				 (step_number(access->step, "wrong_path") ? 0 : SPE_RETIRED),
+		       .latency = access->latency, .has_source = access->load,
 		       .source = step_number(access->step, "spe_source"),
 		       .ticks = attr->config & SPE_TIMESTAMPS ? ticks_of(kernel.now_ns) : 0,
 		       .size = SPE_RECORD_BYTES);
@@ -117,6 +139,16 @@ static bool core_event_matches(const struct fake_event *event, const struct acce
 	       access->latency >= event->attr.config1;
 }
 
+/* On Zen 5, a latency floor also drops whatever the core's own caches served. */
+static bool ibs_event_matches(const struct fake_event *event, const struct access *access)
+{
+	const uint64_t own_caches = PERF_MEM_S(LVL, L1) | PERF_MEM_S(LVL, L2) | PERF_MEM_S(LVL, L3);
+
+	return !event->attr.config1 ||
+	       (access->load && access->latency > event->attr.config1 &&
+		!(step_number(event->pmu, "zen5") && access->data_src & own_caches));
+}
+
 /* Returns whether that took an NMI. */
 static bool offer(struct fake_event *event, const struct access *access)
 {
@@ -126,7 +158,9 @@ static bool offer(struct fake_event *event, const struct access *access)
 		return false;
 	if (event->driver == DRIVER_SPE)
 		put_spe_record(event, access);
-	if (event->driver != DRIVER_IBS && !(core && core_event_matches(event, access)))
+	if (event->driver == DRIVER_IBS ?
+		    !ibs_event_matches(event, access) :
+		    !(core && core_event_matches(event, access) && driver_has_counter_for(event)))
 		return false;
 	if (event->attr.aux_output)
 		put_pebs_in_trace(event, access);
@@ -195,6 +229,14 @@ static bool sees(const struct fake_event *event, const struct access *access, in
 	if (event->tid == -1)
 		return !event->in_cgroup || access->pid != STRANGER_PID;
 	return event->tid == access->tid || (event->attr.inherit && event->tid == access->pid);
+}
+
+void access_sample_recorder(struct fake_event *event)
+{
+	const struct access load = { .addr = (uintptr_t)event, .data_src = PERF_MEM_OP_LOAD };
+
+	for (int i = 0; i < RECORDER_SAMPLES; i++)
+		put_sample(event, &load, (struct cursor){ 0 });
 }
 
 void access_perform(const struct step *step)

@@ -16,7 +16,7 @@ def measure(cpus):
         machine = graviton(Path(directory))
         machine.step("flood", bytes=int(RATE * SECONDS), bytes_per_second=int(RATE), cpus=cpus)
         before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-        machine.record("-U")
+        machine.record("-U", "-c", 16384)
         elapsed, after = time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
         info = machine.info()
     cores = (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) / elapsed

@@ -75,7 +75,7 @@ static int open_event(const struct perf_event_attr *attr, int pid, int cpu, int 
 	return event->fd;
 }
 
-/* The recorder's calibration, on its own thread and any CPU, needs the real kernel. */
+/* The recorder's calibration, with software events on any CPU, needs the real kernel. */
 long __wrap_syscall(long number, ...)
 {
 	va_list args;
@@ -87,7 +87,8 @@ long __wrap_syscall(long number, ...)
 	for (size_t i = 0; i < COUNT_OF(rest); i++)
 		rest[i] = va_arg(args, long);
 	va_end(args);
-	if (number != SYS_perf_event_open || (int)rest[1] == -1)
+	if (number != SYS_perf_event_open ||
+	    ((int)rest[1] == -1 && ((struct perf_event_attr *)first)->type == PERF_TYPE_SOFTWARE))
 		return __real_syscall(number, first, rest[0], rest[1], rest[2], rest[3]);
 	return open_event(first, rest[0], rest[1], rest[2], rest[3]);
 }
@@ -100,6 +101,8 @@ void *__wrap_mmap64(void *address, size_t size, int prot, int flags, int fd, off
 		return __real_mmap64(address, size, prot, flags, fd, offset);
 	void *mapped = ring_map(event, size, offset);
 
+	if (mapped && event->driver == DRIVER_IBS && event->enabled)
+		access_sample_recorder(event);
 	return mapped ? mapped : MAP_FAILED;
 }
 

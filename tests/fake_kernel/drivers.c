@@ -8,6 +8,8 @@ enum {
 	SPE_PHYSICAL = 1 << 1,
 	INTEL_LOADS = 0x1cd,
 	INTEL_LOADS_AUX = 0x8203,
+	INTEL_COUNTER_0_STORES = 0x2cd,
+	STEPS_PER_TURN = 16,
 	IBS_SOFTWARE_FILTER = 1,
 };
 
@@ -16,7 +18,7 @@ static uint64_t setting(const char *key)
 	return step_number(kernel.settings, key);
 }
 
-static bool older_than(uint64_t version)
+bool kernel_is_older_than(uint64_t version)
 {
 	return setting("version") < version;
 }
@@ -34,11 +36,14 @@ static int check_core(const struct fake_event *event)
 		return setting("errno");
 	if (forbids(2))
 		return EACCES;
-	if ((older_than(600) && attr->read_format & PERF_FORMAT_LOST) ||
-	    (older_than(512) && attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT) ||
-	    (older_than(511) && attr->sample_type & PERF_SAMPLE_DATA_PAGE_SIZE))
+	if ((kernel_is_older_than(600) && attr->read_format & PERF_FORMAT_LOST) ||
+	    (kernel_is_older_than(512) && attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT) ||
+	    (kernel_is_older_than(511) && attr->sample_type & PERF_SAMPLE_DATA_PAGE_SIZE))
 		return EINVAL;
 	if (forbids(1) && (!attr->exclude_kernel || attr->sample_type & PERF_SAMPLE_PHYS_ADDR))
+		return EACCES;
+	if (forbids(1) && attr->sample_type & PERF_SAMPLE_CALLCHAIN &&
+	    !attr->exclude_callchain_kernel)
 		return EACCES;
 	if (forbids(0) && event->tid == -1)
 		return EACCES;
@@ -81,14 +86,35 @@ static int check_intel(const struct fake_event *event)
 	return 0;
 }
 
+static bool needs_counter_0(const struct fake_event *event)
+{
+	return event->driver == DRIVER_INTEL && step_number(event->pmu, "prefers_counter_0") &&
+	       (event->attr.precise_ip == 3 || event->attr.config == INTEL_COUNTER_0_STORES);
+}
+
+bool driver_has_counter_for(const struct fake_event *event)
+{
+	size_t rivals = 0, own_turn = SIZE_MAX;
+
+	ARRAY_FOR_EACH(other, &kernel.events) {
+		if ((*other)->cpu != event->cpu || (*other)->tid != event->tid ||
+		    !needs_counter_0(*other))
+			continue;
+		if ((*other)->leader == event->leader)
+			own_turn = rivals;
+		rivals++;
+	}
+	return own_turn == SIZE_MAX || kernel.next_step / STEPS_PER_TURN % rivals == own_turn;
+}
+
 static int check_ibs(const struct fake_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 	bool excludes = attr->exclude_user || attr->exclude_kernel || attr->exclude_hv;
 
-	if (older_than(602) && event->tid != -1)
+	if (kernel_is_older_than(602) && event->tid != -1)
 		return EINVAL;
-	if (excludes && (older_than(614) || !(attr->config2 & IBS_SOFTWARE_FILTER)))
+	if (excludes && (kernel_is_older_than(614) || !(attr->config2 & IBS_SOFTWARE_FILTER)))
 		return EINVAL;
 	if (!attr->freq && (attr->sample_period & 0xf || attr->sample_period < 144))
 		return EINVAL;
@@ -102,8 +128,8 @@ static bool find_pmu(struct fake_event *event)
 			continue;
 		event->pmu = step;
 		event->driver = step_number(step, "driver");
-		return event->cpu >= (int32_t)step_number(step, "first_cpu") &&
-		       event->cpu <= (int32_t)step_number(step, "last_cpu");
+		return event->cpu == -1 || (event->cpu >= (int32_t)step_number(step, "first_cpu") &&
+					    event->cpu <= (int32_t)step_number(step, "last_cpu"));
 	}
 	return event->attr.type == PERF_TYPE_SOFTWARE || event->attr.type == PERF_TYPE_TRACEPOINT;
 }

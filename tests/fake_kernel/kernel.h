@@ -76,6 +76,10 @@ bool script_run_until_wake_up(void);
 
 /* drivers.c: 0, or the errno with which Linux refuses @event. */
 int driver_admit(struct fake_event *event);
+/* @version is 601 for Linux 6.1. */
+bool kernel_is_older_than(uint64_t version);
+/* False while the event waits for its turn on a counter that several groups need. */
+bool driver_has_counter_for(const struct fake_event *event);
 
 /* rings.c. Mapping returns NULL with errno. */
 void *ring_map(struct fake_event *event, size_t size, uint64_t offset);
@@ -99,6 +103,8 @@ void activity_loss(const struct step *step);
 
 /* access.c */
 void access_perform(const struct step *step);
+/* The samples of an IBS event that is enabled as it is mapped, and so meets the recorder. */
+void access_sample_recorder(struct fake_event *event);
 uint64_t ticks_of(uint64_t time_ns);
 
 /* flood.c: writes a trace at a set rate, in real time. Waiting returns false once it is over. */

@@ -135,7 +135,7 @@ def x86(root, vendor="GenuineIntel", model=85, flags="fpu", **kernel):
 
 
 def add_intel_core(machine, name="cpu", number=4, cpus=None, loads=0x1CD, stores=0x82D0,
-                   needs_aux=0, load_precise=3):
+                   needs_aux=0):
     def alias(config):
         return f"event={config & 0xFF:#x},umask={config >> 8:#x}"
 
@@ -146,7 +146,7 @@ def add_intel_core(machine, name="cpu", number=4, cpus=None, loads=0x1CD, stores
              "cpus": cpus and f"{cpus[0]}-{cpus[1]}"}
     machine.add_pmu(name, INTEL, number, {file: text for file, text in files.items() if text}, cpus,
                     loads=loads, stores=stores, needs_aux=needs_aux, precise=3,
-                    load_precise=load_precise)
+                    load_precise=3 - needs_aux, prefers_counter_0=int(stores != 0x82D0))
 
 
 def skylake(root, **kernel):
@@ -157,7 +157,7 @@ def skylake(root, **kernel):
 
 def sapphire_rapids(root, **kernel):
     machine = x86(root, **kernel)
-    add_intel_core(machine, stores=0x2CD, needs_aux=1, load_precise=2)
+    add_intel_core(machine, stores=0x2CD, needs_aux=1)
     return machine
 
 
@@ -178,13 +178,15 @@ def gracemont(root, **kernel):
     return machine
 
 
-def epyc(root, **kernel):
+def epyc(root, zen=5, **kernel):
     machine = x86(root, "AuthenticAMD", **kernel)
     files = {"format/cnt_ctl": "config:19"}
     if machine.kernel["version"] >= 614:
         files.update({"format/swfilt": "config2:0", "format/ldlat": "config1:0-11",
                       "caps/ldlat": 1})
-    machine.add_pmu("ibs_op", IBS, 11, files)
+    if zen > 5:
+        files["caps/rmtsocket"] = 1
+    machine.add_pmu("ibs_op", IBS, 11, files, zen5=int(zen == 5))
     return machine
 
 

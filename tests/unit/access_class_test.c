@@ -81,6 +81,20 @@ TEST(a_store_with_a_hitm_is_evidence_but_no_load)
 	assert_int_equal(kind.class, CLASS_STORE_L1_MISS);
 }
 
+TEST(another_core_complex_of_zen_4_is_remote_to_perf_but_of_the_same_node)
+{
+	const uint64_t hitm = LOAD | LVL(HIT) | SNOOP(HITM) | PERF_MEM_S(LVLNUM, ANY_CACHE) |
+			      PERF_MEM_S(REMOTE, REMOTE);
+	struct access_kind near = access_classify(hitm | LVL(REM_CCE1) | PERF_MEM_S(HOPS, 0), true);
+	struct access_kind far = access_classify(hitm | LVL(REM_CCE2) | PERF_MEM_S(HOPS, 1), true);
+
+	assert_int_equal(near.class, CLASS_LOAD_REMOTE_HITM);
+	assert_int_equal(far.class, CLASS_LOAD_REMOTE_HITM);
+	assert_true(near.same_node);
+	assert_false(far.same_node);
+	assert_false(access_classify(hitm | LVL(REM_CCE1), true).same_node);
+}
+
 TEST(each_arm_family_has_its_own_codes)
 {
 	enum {
@@ -101,6 +115,8 @@ TEST(each_arm_family_has_its_own_codes)
 		{ N1, 0, 0xe, CLASS_LOAD_LOCAL_DRAM },
 		{ N1, 0x31e, SPE_NO_DATA_SOURCE, CLASS_LOAD_MISS },
 		{ N1, 0, SPE_NO_DATA_SOURCE, CLASS_LOAD_UNKNOWN },
+		{ 0x410fd830, 0, 0x9, CLASS_LOAD_PEER_L2 },
+		{ 0x6d0fd490, 0, 0x9, CLASS_LOAD_PEER_L2 },
 		{ 0xc00fac40, 0, 0x0, CLASS_LOAD_PEER_L2 },
 		{ 0xc00fac40, 0, 0x8, CLASS_LOAD_L1 },
 		{ HIP12, 0, 1, CLASS_LOAD_LOCAL_HITM },
@@ -140,6 +156,8 @@ int main(void)
 		cmocka_unit_test(each_vendors_source_has_one_class),
 		cmocka_unit_test(an_access_without_an_address_counts_in_no_level),
 		cmocka_unit_test(a_store_with_a_hitm_is_evidence_but_no_load),
+		cmocka_unit_test(
+			another_core_complex_of_zen_4_is_remote_to_perf_but_of_the_same_node),
 		cmocka_unit_test(each_arm_family_has_its_own_codes),
 		cmocka_unit_test(an_spe_atomic_is_a_locked_write_and_keeps_its_snoop),
 	};

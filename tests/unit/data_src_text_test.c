@@ -34,6 +34,9 @@ static const struct {
 	{ DATA_SRC_LOCKED, PERF_MEM_S(LOCK, NA) | PERF_MEM_S(LOCK, LOCKED), "N/A" },
 	{ DATA_SRC_BLOCKED, PERF_MEM_S(BLK, DATA) | PERF_MEM_S(BLK, ADDR), "Data Addr" },
 	{ DATA_SRC_BLOCKED, PERF_MEM_S(BLK, NA) | PERF_MEM_S(BLK, ADDR), "N/A" },
+	{ DATA_SRC_REGION, 2ULL << 46, "Local-shared-cache" },
+	{ DATA_SRC_REGION, 15ULL << 46, "Mem-7" },
+	{ DATA_SRC_REGION, 31ULL << 46, "N/A" },
 };
 
 TEST(each_part_has_perfs_words)
@@ -55,10 +58,19 @@ TEST(a_skylake_load_reads_as_in_perf_script)
 			    "|OP LOAD|LVL LFB/MAB hit|SNP None|TLB L1 or L2 hit|LCK No|BLK  N/A");
 }
 
+TEST(a_memory_region_comes_last)
+{
+	SCOPED(buffer) text = { 0 };
+
+	data_src_text(&text, 0x11868100242 | 8ULL << 46);
+	assert_string_equal(strstr(buffer_text(&text), "|BLK"), "|BLK  N/A|Region Mem-0");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_part_has_perfs_words),
+		cmocka_unit_test(a_memory_region_comes_last),
 		cmocka_unit_test(a_skylake_load_reads_as_in_perf_script),
 	};
 

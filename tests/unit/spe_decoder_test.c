@@ -205,6 +205,40 @@ TEST(threads_come_from_the_switches_of_each_cpu)
 	}
 }
 
+TEST(a_context_packet_wins_over_a_switch_that_is_stamped_early_or_late)
+{
+	SCOPED(scenario) s = { .source = SCENARIO_SPE, .spe.no_context = true };
+	SCOPED(scanned) read = { 0 };
+	SCOPED(buffer) trace = { 0 };
+
+	scenario_process(&s, .name = "app");
+	scenario_fork(&s, .tid = 101);
+	scenario_switch(&s, .time_ns = 100, .per_task = true);
+	scenario_switch(&s, .time_ns = 300, .tid = 101, .per_task = true);
+	spe_put_record(&trace, .ip = SCENARIO_CODE, .context = 101, .ticks = 290);
+	spe_put_record(&trace, .ip = SCENARIO_CODE, .context = SCENARIO_PID, .ticks = 310);
+	scenario_aux(&s, .bytes = trace.bytes, .size = trace.size);
+	scanned_read(&read, &s);
+	assert_int_equal(read.samples.items[0].tid, 101);
+	assert_int_equal(read.samples.items[1].tid, SCENARIO_PID);
+}
+
+TEST(an_operation_that_never_retired_is_marked_as_of_the_wrong_path)
+{
+	static const uint64_t events[] = { L1_HIT_EVENTS, L1_HIT_EVENTS & ~2, 0 };
+	SCOPED(scenario) s = { .source = SCENARIO_SPE };
+	SCOPED(scanned) read = { 0 };
+	SCOPED(buffer) trace = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(events); i++)
+		spe_put_record(&trace, .ip = SCENARIO_CODE, .addr = SCENARIO_HEAP,
+			       .events = events[i], .ticks = 10 + i);
+	read_trace(&read, &s, &trace);
+	assert_int_equal(read.samples.count, COUNT_OF(events));
+	for (size_t i = 0; i < COUNT_OF(events); i++)
+		assert_int_equal(!!(read.samples.items[i].misc & SAMPLE_MISC_WRONG_PATH), i == 1);
+}
+
 TEST(a_per_thread_buffer_has_its_thread_and_the_final_mappings)
 {
 	SCOPED(scenario) s = { .source = SCENARIO_SPE, .spe.per_thread = true };
@@ -283,6 +317,8 @@ int main(void)
 		cmocka_unit_test(a_trace_that_starts_inside_a_record_gives_only_whole_ones),
 		cmocka_unit_test(a_record_without_its_end_does_not_merge_with_the_next),
 		cmocka_unit_test(threads_come_from_the_switches_of_each_cpu),
+		cmocka_unit_test(a_context_packet_wins_over_a_switch_that_is_stamped_early_or_late),
+		cmocka_unit_test(an_operation_that_never_retired_is_marked_as_of_the_wrong_path),
 		cmocka_unit_test(a_per_thread_buffer_has_its_thread_and_the_final_mappings),
 		cmocka_unit_test(each_cpu_is_read_as_its_own_core_unless_the_user_knows_better),
 		cmocka_unit_test(itrace_chooses_the_events_thins_instructions_and_skips),

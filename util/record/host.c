@@ -61,6 +61,19 @@ bool host_probe(struct host *host, struct error *err)
 	return true;
 }
 
+void host_add_allowed_cpus(const struct host *host, int32_t tid, struct id_set *cpus)
+{
+	SCOPED_FREE char *status = tid ? xasprintf("%d/status", tid) : xstrdup("self/status");
+	SCOPED_FREE char *list = procfs_field(status, "Cpus_allowed_list");
+	SCOPED(id_set) allowed = { 0 };
+	struct error ignored;
+	bool known = list && id_set_parse(&allowed, list, CPU_LIMIT, &ignored);
+
+	ARRAY_FOR_EACH(cpu, &host->online_cpus.ids)
+		if (!known || id_set_has(&allowed, *cpu))
+			id_set_add(cpus, *cpu);
+}
+
 bool host_cpu_mentions(const char *key, const char *word)
 {
 	SCOPED_FREE char *value = procfs_field("cpuinfo", key);
@@ -73,6 +86,7 @@ bool host_is_virtual(void)
 	SCOPED_FREE char *hypervisor = sysfs_text("hypervisor/type");
 	SCOPED_FREE char *product = sysfs_text("class/dmi/id/product_name");
 	SCOPED_FREE char *vendor = sysfs_text("class/dmi/id/sys_vendor");
+	SCOPED_FREE char *board = sysfs_text("firmware/devicetree/base/compatible");
 
 	/* Arm has no CPU flag for it, so the firmware's names have to do. */
 	if (product && vendor && !strcmp(vendor, "Amazon EC2"))
@@ -80,6 +94,7 @@ bool host_is_virtual(void)
 	if (product && (strstr(product, "Virtual") || strstr(product, "Google Compute Engine")))
 		return true;
 	return hypervisor || (vendor && !strcmp(vendor, "QEMU")) ||
+	       (board && !strcmp(board, "linux,dummy-virt")) ||
 	       host_cpu_mentions("flags", "hypervisor");
 }
 

@@ -23,6 +23,9 @@ struct host {
 bool host_probe(struct host *host, struct error *err);
 void host_fini(struct host *host);
 
+/* Adds the online CPUs that the thread @tid may run on; all if unknown. 0 is this thread. */
+void host_add_allowed_cpus(const struct host *host, int32_t tid, struct id_set *cpus);
+
 /* These serve to explain a failure. @key is a field of /proc/cpuinfo. */
 bool host_cpu_mentions(const char *key, const char *word);
 bool host_is_virtual(void);

@@ -35,8 +35,16 @@ struct planned_event {
 	bool cpu_wide; /* opened for whole CPUs, not for the target's tasks */
 	bool auxiliary; /* its samples are not memory accesses, and are not counted as such */
 	bool optional; /* the run goes on without it if the kernel refuses it */
+	bool most_precise; /* its precise level is our choice, not the user's */
 	bool raises_nmi; /* for each sample */
+	bool may_lack_addresses; /* some drivers grant them and never fill them in */
 	struct sample_choice keep;
+};
+
+/* May replace the bytes of each piece of a trace, on its way to the file. Zeroed keeps all. */
+struct trace_filter {
+	void *self; /* one of the plan's hooks owns it */
+	void (*apply)(void *self, struct aux_piece *piece);
 };
 
 struct plan {
@@ -46,6 +54,7 @@ struct plan {
 	ARRAY(struct planned_event) events; /* the recorder's first, the tracking event last */
 	size_t source_event_count; /* the recorder's */
 	ARRAY(struct run_hook) hooks;
+	struct trace_filter trace_filter;
 	char *summary; /* to free; follows "recording with ": "the software sampler at 2000 Hz" */
 	struct buffer_sizes buffers; /* a recorder may set its default; the request overrides it */
 	uint64_t drain_interval_ns; /* the longest that records wait in a ring; 0 for the default */

@@ -109,6 +109,9 @@ static void set_shared_attributes(const struct plan *plan, struct planned_event 
 	attr->inherit = !event->cpu_wide &&
 			(request_follows_children(request) || event == ARRAY_LAST(&plan->events));
 	attr->disabled = leads;
+	/* A user who may not sample the kernel may not ask for its frames either. */
+	attr->exclude_callchain_kernel |=
+		attr->exclude_kernel && (attr->sample_type & PERF_SAMPLE_CALLCHAIN);
 	attr->enable_on_exec = leads && !event->cpu_wide && request_follows_command(request) &&
 			       !(request->delay_ns && plan_is_source_event(plan, event));
 	/* Waking at a quarter full, not the default half, leaves more time to drain the trace. */

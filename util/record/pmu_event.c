@@ -90,6 +90,7 @@ struct planned_event *pmu_event_add(struct plan *plan, const struct event_spec *
 	set_rate(plan, &event->attr);
 	set_fields(plan, &event->attr);
 	event->attr.precise_ip = precise_level(spec);
+	event->most_precise = strchr(spec->modifiers, 'P');
 	if (!set_scope(plan, wanted_scope(plan, spec->modifiers), &event->attr, err) ||
 	    !pmu_apply_terms(pmu, spec->terms, &event->attr, err))
 		return NULL;

@@ -131,6 +131,7 @@ struct access_kind access_classify(uint64_t data_src, bool has_address)
 	kind.writes = kind.locked || (source.mem_op & PERF_MEM_OP_STORE);
 	kind.snooped = (source.mem_snoop & PERF_MEM_SNOOP_HITM) ||
 		       (source.mem_snoopx & PERF_MEM_SNOOPX_PEER);
+	kind.same_node = is_remote(source) && source.mem_hops == PERF_MEM_HOPS_0;
 	kind.dram_shared =
 		(kind.class == CLASS_LOAD_LOCAL_DRAM || kind.class == CLASS_LOAD_REMOTE_DRAM) &&
 		(source.mem_snoop & PERF_MEM_SNOOP_HIT);

@@ -12,7 +12,9 @@ struct access_kind {
 	bool locked : 1, blocked_data : 1, blocked_address : 1, dram_shared : 1;
 	bool reads : 1, writes : 1; /* a locked access does both */
 	bool snooped : 1; /* the hardware saw the line come from another core's cache; stores too */
-	bool unused : 1;
+	/* Of a remote class, as in perf, but from a core of the same node: another of AMD's CCXs.
+	 */
+	bool same_node : 1;
 };
 
 struct access_kind access_classify(uint64_t data_src, bool has_address);

@@ -4,6 +4,12 @@
 #include <linux/perf_event.h>
 #include <stdbool.h>
 
+enum {
+	SNOOP_BIT_COUNT = 5, /* the extended snoop bits follow these in snoop_bits */
+	REGION_SHIFT = 46, /* older kernel headers lack the field */
+	REGION_COUNT = 32,
+};
+
 /* Names of bits, from bit 0. A bit without a name is worded apart. */
 static const char *const level_bits[] = {
 	[3] = "L1",
@@ -35,8 +41,21 @@ static const char *const hop_numbers[8] = {
 	"board",
 };
 
-enum {
-	SNOOP_BIT_COUNT = 5 /* the extended snoop bits follow these in snoop_bits */
+static const char *const region_numbers[REGION_COUNT] = {
+	[2] = "Local-shared-cache",
+	"Local-non-shared-cache",
+	"Other-IO",
+	"Other-shared-cache",
+	"Other-non-shared-cache",
+	"MMIO",
+	"Mem-0",
+	"Mem-1",
+	"Mem-2",
+	"Mem-3",
+	"Mem-4",
+	"Mem-5",
+	"Mem-6",
+	"Mem-7",
 };
 
 /* Returns false, having appended "N/A", if no set bit has a name. */
@@ -111,13 +130,29 @@ static void add_blocked(struct buffer *out, union perf_mem_data_src source)
 		      COUNT_OF(blocked_bits), " ");
 }
 
+static unsigned region_of(uint64_t data_src)
+{
+	return (data_src >> REGION_SHIFT) % REGION_COUNT;
+}
+
+static void add_region(struct buffer *out, union perf_mem_data_src source)
+{
+	const char *name = region_numbers[region_of(source.val)];
+
+	buffer_add_text(out, name ? name : "N/A");
+}
+
 static const struct {
 	const char *label;
 	void (*add)(struct buffer *out, union perf_mem_data_src source);
 } parts[DATA_SRC_PARTS] = {
-	[DATA_SRC_OP] = { "|OP ", add_op },	     [DATA_SRC_LEVEL] = { "|LVL ", add_level },
-	[DATA_SRC_SNOOP] = { "|SNP ", add_snoop },   [DATA_SRC_TLB] = { "|TLB ", add_tlb },
-	[DATA_SRC_LOCKED] = { "|LCK ", add_locked }, [DATA_SRC_BLOCKED] = { "|BLK  ", add_blocked },
+	[DATA_SRC_OP] = { "|OP ", add_op },
+	[DATA_SRC_LEVEL] = { "|LVL ", add_level },
+	[DATA_SRC_SNOOP] = { "|SNP ", add_snoop },
+	[DATA_SRC_TLB] = { "|TLB ", add_tlb },
+	[DATA_SRC_LOCKED] = { "|LCK ", add_locked },
+	[DATA_SRC_BLOCKED] = { "|BLK  ", add_blocked },
+	[DATA_SRC_REGION] = { "|Region ", add_region },
 };
 
 void data_src_part_text(struct buffer *out, uint64_t data_src, enum data_src_part part)
@@ -128,6 +163,8 @@ void data_src_part_text(struct buffer *out, uint64_t data_src, enum data_src_par
 void data_src_text(struct buffer *out, uint64_t data_src)
 {
 	for (enum data_src_part part = 0; part < DATA_SRC_PARTS; part++) {
+		if (part == DATA_SRC_REGION && !region_of(data_src))
+			continue;
 		buffer_add_text(out, parts[part].label);
 		data_src_part_text(out, data_src, part);
 	}

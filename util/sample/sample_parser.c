@@ -46,9 +46,29 @@ struct sample_layout {
 	uint8_t offsets[FIELD_COUNT]; /* from the record's start; 0 for a field that it lacks */
 	uint32_t size; /* of a record; above any real size where the fast path does not apply */
 	uint16_t event;
-	bool weight_has_parts;
+	bool weight_has_parts, samples_stores;
 	uint64_t period;
 };
+
+/* Intel's mem-stores events: of the small cores, of Haswell and its heirs, and of the others. */
+static bool samples_stores(const struct perf_event_attr *attr)
+{
+	return attr->config == 0x6d0 || attr->config == 0x82d0 || attr->config == 0x2cd;
+}
+
+/* For years, the driver of Intel's small cores called the samples of its store event loads. */
+static inline uint64_t corrected_data_src(uint64_t data_src, bool of_store_event)
+{
+	if (of_store_event && (data_src & PERF_MEM_OP_LOAD))
+		return (data_src & ~(uint64_t)PERF_MEM_OP_LOAD) | PERF_MEM_OP_STORE;
+	return data_src;
+}
+
+/* POWER's driver gives all ones where the hardware had no valid address. */
+static inline uint64_t corrected_address(uint64_t addr)
+{
+	return addr == UINT64_MAX ? 0 : addr;
+}
 
 static void lay_out(struct sample_layout *layout, const struct perf_event_attr *attr)
 {
@@ -66,6 +86,7 @@ static void lay_out(struct sample_layout *layout, const struct perf_event_attr *
 	if (unplaced)
 		layout->size = UINT32_MAX;
 	layout->weight_has_parts = attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT;
+	layout->samples_stores = samples_stores(attr);
 	layout->period = attr->sample_period;
 }
 
@@ -104,9 +125,9 @@ bool sample_parser_general(const struct sample_parser *parser, const struct reco
 		.time_ns =
 			event->attr.sample_type & PERF_SAMPLE_TIME ? fields.time_ns : TIME_UNKNOWN,
 		.ip = fields.ip,
-		.addr = fields.addr,
+		.addr = corrected_address(fields.addr),
 		.phys_addr = fields.phys_addr,
-		.data_src = fields.data_src,
+		.data_src = corrected_data_src(fields.data_src, samples_stores(&event->attr)),
 		.period = fields.period,
 		.pid = fields.pid,
 		.tid = fields.tid,
@@ -150,9 +171,10 @@ static inline void parse_fixed(const struct sample_layout *layout, const uint8_t
 
 	sample->time_ns = word_or(record, at[FIELD_TIME], TIME_UNKNOWN);
 	sample->ip = word_or(record, at[FIELD_IP], 0);
-	sample->addr = word_or(record, at[FIELD_ADDR], 0);
+	sample->addr = corrected_address(word_or(record, at[FIELD_ADDR], 0));
 	sample->phys_addr = word_or(record, at[FIELD_PHYS_ADDR], 0);
-	sample->data_src = word_or(record, at[FIELD_DATA_SRC], 0);
+	sample->data_src =
+		corrected_data_src(word_or(record, at[FIELD_DATA_SRC], 0), layout->samples_stores);
 	sample->period = word_or(record, at[FIELD_PERIOD], layout->period);
 	sample->pid = at[FIELD_TID] ? (int32_t)load_u32(record + at[FIELD_TID]) : -1;
 	sample->tid = at[FIELD_TID] ? (int32_t)load_u32(record + at[FIELD_TID] + 4) : -1;

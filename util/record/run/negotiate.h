@@ -7,7 +7,8 @@
 
 /*
  * Opens @event, with a lower precise level or without newer fields if need be, and leaves in it the
- * attributes that worked. NULL, with errno, if none did.
+ * attributes that worked. NULL, with errno, if none did: ENODATA if its samples would have
+ * no addresses.
  */
 struct kernel_event *negotiate_event(struct plan *plan, struct planned_event *event,
 				     const struct event_place *place);

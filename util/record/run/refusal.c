@@ -123,6 +123,10 @@ void refusal_explain(const struct refusal *refusal, const struct plan *plan, str
 		explain_descriptors(refusal, err);
 	} else if (refusal->errnum == ESRCH) {
 		error_set(err, "the target ended before the recording could begin");
+	} else if (refusal->errnum == ENODATA && refusal->event->may_lack_addresses) {
+		error_set(err, "this kernel's driver leaves the addresses out of the samples of %s",
+			  refusal->event->name);
+		error_remedy(err, "use Linux 6.1 or later");
 	} else if (is_denial(refusal->errnum)) {
 		explain_denial(refusal, plan, err);
 	} else {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/record/run/sample_filter.h"
+#include "util/record/run/record_filter.h"
 
 #include "util/perfdata/task_records.h"
 
@@ -8,12 +8,12 @@ struct followed_thread {
 	bool is_target;
 };
 
-static void set_target(struct sample_filter *filter, uint64_t tid, bool is_target)
+static void set_target(struct record_filter *filter, uint64_t tid, bool is_target)
 {
 	HASH_INSERT(&filter->threads, struct followed_thread, &tid)->is_target = is_target;
 }
 
-static bool is_target(const struct sample_filter *filter, uint64_t tid)
+static bool is_target(const struct record_filter *filter, uint64_t tid)
 {
 	const struct followed_thread *thread =
 		HASH_FIND(&filter->threads, struct followed_thread, &tid);
@@ -21,7 +21,7 @@ static bool is_target(const struct sample_filter *filter, uint64_t tid)
 	return thread && thread->is_target;
 }
 
-void sample_filter_init(struct sample_filter *filter, const struct plan *plan,
+void record_filter_init(struct record_filter *filter, const struct plan *plan,
 			const struct targets *targets)
 {
 	ARRAY_FOR_EACH(event, &plan->events)
@@ -32,7 +32,7 @@ void sample_filter_init(struct sample_filter *filter, const struct plan *plan,
 }
 
 /* A tid stops counting at its exit, because another program may get it next. */
-static void follow_task_change(struct sample_filter *filter, struct record record)
+static void follow_task_change(struct record_filter *filter, struct record record)
 {
 	struct task_change change;
 	int32_t pid, tid;
@@ -43,7 +43,7 @@ static void follow_task_change(struct sample_filter *filter, struct record recor
 				   is_target(filter, change.parent_tid));
 }
 
-void sample_filter_follow(struct sample_filter *filter, struct record record)
+void record_filter_follow(struct record_filter *filter, struct record record)
 {
 	if (!filter->follows_tasks)
 		return;
@@ -63,7 +63,7 @@ static bool has_type(enum access_types types, uint64_t data_src)
 	       (types & WANT_STORES && operation & PERF_MEM_OP_STORE);
 }
 
-bool sample_filter_keeps(const struct sample_filter *filter, const struct sample_choice *choice,
+bool record_filter_keeps(const struct record_filter *filter, const struct sample_choice *choice,
 			 uint16_t misc, const struct sample_record *sample)
 {
 	bool user = (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
@@ -73,7 +73,7 @@ bool sample_filter_keeps(const struct sample_filter *filter, const struct sample
 	       (!choice->targets_only || is_target(filter, sample->tid));
 }
 
-void sample_filter_fini(struct sample_filter *filter)
+void record_filter_fini(struct record_filter *filter)
 {
 	hash_table_fini(&filter->threads);
 }
