@@ -105,6 +105,32 @@ TEST(arithmetic_is_undone)
 	assert_int_equal(bench.found.items[0].size, 32);
 }
 
+TEST(a_push_stores_below_the_stack_pointer_and_a_pop_loads_from_it)
+{
+	BENCH(x86);
+	SAMPLE("\x90", "\x53\x5b" RET); /* push rbx; pop rbx */
+	assert_int_equal(bench.found.items[0].addr, STACK - 8);
+	assert_int_equal(bench.found.items[1].addr, STACK - 8);
+}
+
+TEST(a_mapping_that_is_cut_in_two_keeps_its_place_in_the_file)
+{
+	SCOPED(processes) processes = { 0 };
+	struct mapped_range code = { .start = 0x10000,
+				     .size = 0x3000,
+				     .file_offset = 0x5000,
+				     .prot = PROT_EXEC,
+				     .path = "/app" };
+
+	processes_map(&processes, 1, &code);
+	processes_map(&processes, 1, &(struct mapped_range){ .start = 0x11000, .size = 0x1000 });
+	const struct process *process = processes_get(&processes, 1);
+
+	assert_int_equal(process_find(process, 0x10fff)->file_offset, 0x5000);
+	assert_null(process_find(process, 0x11000));
+	assert_int_equal(process_find(process, 0x12000)->file_offset, 0x7000);
+}
+
 TEST(arithmetic_that_loses_bits_is_not_undone)
 {
 	BENCH(x86);
@@ -295,10 +321,15 @@ __asm__(".text\n"
 	"after_tls: ret; .cfi_endproc\n"
 	"cold_part: .cfi_startproc\n"
 	"	jmp back_from_cold; .cfi_endproc\n"
+	".cfi_startproc; lea labels(%rip), %rdx; jmp *(%rdx,%rax,8)\n"
+	"1:	incq (%rdi)\n"
+	"second_label: nop; ret; .cfi_endproc\n"
+	".section .data.rel.ro\n"
+	"labels: .quad 1b, second_label, 0\n"
 	".section .rodata\n"
 	"cases: .long 0b - cases, second_case - cases, 0\n"
 	".text");
-extern const char in_sequence[], second_case[], back_from_cold[], after_tls[];
+extern const char in_sequence[], second_case[], second_label[], back_from_cold[], after_tls[];
 
 TEST(a_binary_gives_jump_tables_cold_parts_and_thread_local_data)
 {
@@ -307,6 +338,7 @@ TEST(a_binary_gives_jump_tables_cold_parts_and_thread_local_data)
 	SET(X86_RDI, 0x5000);
 	assert_int_equal(charged_at(&bench, in_sequence), 0x5000);
 	assert_int_equal(charged_at(&bench, second_case), 0);
+	assert_int_equal(charged_at(&bench, second_label), 0);
 	assert_int_equal(charged_at(&bench, back_from_cold), 0);
 	assert_int_equal(charged_at(&bench, after_tls), (uintptr_t)__builtin_thread_pointer() + 16);
 }
@@ -317,6 +349,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_time_goes_to_the_access_before_the_ip),
 		cmocka_unit_test(arithmetic_is_undone),
+		cmocka_unit_test(a_push_stores_below_the_stack_pointer_and_a_pop_loads_from_it),
+		cmocka_unit_test(a_mapping_that_is_cut_in_two_keeps_its_place_in_the_file),
 		cmocka_unit_test(arithmetic_that_loses_bits_is_not_undone),
 		cmocka_unit_test(an_unknown_access_does_not_pass_its_time_to_an_earlier_one),
 		cmocka_unit_test(a_pointer_is_recovered_from_the_frame),

@@ -31,16 +31,20 @@ static void add_sample(const struct collection *collection, struct call_paths *p
 		       uint64_t group, const struct mem_sample *sample)
 {
 	struct call_frame frames[CALLCHAIN_MAX];
-	size_t count = callchains_resolve(collection->chains, sample, frames, CALLCHAIN_MAX);
-	size_t first = callchains_first_caller(sample, frames, count);
-	size_t depth = collection->grouping->max_depth;
+	const struct call_grouping *grouping = collection->grouping;
+	size_t count =
+		grouping->takes_all ?
+			callchains_callers(collection->chains, sample, frames, CALLCHAIN_MAX) :
+			callchains_resolve(collection->chains, sample, frames, CALLCHAIN_MAX);
+	size_t first = grouping->takes_all ? 0 : callchains_first_caller(sample, frames, count);
+	size_t depth = grouping->max_depth;
 	uint32_t at = add_step(paths, (struct call_step){ 0, group }, 1);
 
 	at = add_step(paths, (struct call_step){ at, sample->ip, sample->code }, 1);
 	for (size_t i = first; i < count && (!depth || i - first + 1 < depth); i++)
 		at = add_step(paths,
 			      (struct call_step){ at, frames[i].ip - frames[i].is_return,
-						  frames[i].code },
+						  frames[i].code, frames[i].by_frame_pointer },
 			      1);
 }
 
@@ -51,7 +55,7 @@ static bool consume(void *context, unsigned worker, const struct mem_sample *sam
 	const struct call_grouping *grouping = collection->grouping;
 
 	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
-		if (sample->role != ROLE_MEASURED)
+		if (sample->role != ROLE_MEASURED && !grouping->takes_all)
 			continue;
 		uint64_t group = grouping->group_of(grouping->context, worker, sample);
 

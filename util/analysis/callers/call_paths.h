@@ -13,6 +13,7 @@ struct call_node {
 		uint64_t parent;
 		uint64_t ip; /* within the accessing or calling instruction; of a root, the group */
 		const struct mapping *code;
+		uint64_t by_frame_pointer; /* as in struct call_frame */
 	} key;
 	uint64_t samples;
 	uint32_t first_caller, next_sibling;
@@ -28,9 +29,10 @@ struct call_grouping {
 	void *context;
 	size_t max_depth; /* in frames; 0 for all */
 	struct symbols *symbols; /* says where the binaries are, to unwind stack copies; or NULL */
+	bool takes_all; /* also evidence, and the few callers that samples have without -g */
 };
 
-/* One scan. Samples that are only evidence are left out. */
+/* One scan. */
 bool call_paths_collect(struct call_paths *paths, struct recording *recording,
 			const struct call_grouping *grouping, struct error *err);
 

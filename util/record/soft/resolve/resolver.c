@@ -2,6 +2,7 @@
 #include "util/record/soft/resolve/resolver.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -35,15 +36,20 @@ struct frame_distance {
 	bool is_fixed;
 };
 
-/* The path is the process's, which may have a root of its own, or may have gone. */
+/* The process may have a root of its own or have gone, and the file may have been replaced. */
 static int open_mapped_file(const struct region *region, int32_t tid, struct image_key *key)
 {
 	SCOPED_FREE char *rooted = xasprintf("/proc/%d/root%s", tid, region->path);
-	const char *paths[] = { rooted, region->path };
+	SCOPED_FREE char *program = xasprintf("/proc/%d/exe", tid);
+	SCOPED_FREE char *mapped = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid,
+					     region->range.start, region->range.end);
+	const char *paths[] = { rooted, region->path, mapped, program };
+	/* Only the inode tells whether the program is the file that is wanted. */
+	size_t path_count = COUNT_OF(paths) - !region->inode;
 	struct error ignored;
 	struct stat status;
 
-	for (size_t i = 0; i < COUNT_OF(paths); i++) {
+	for (size_t i = 0; i < path_count; i++) {
 		int fd = file_open_regular(paths[i], &ignored);
 
 		if (fd < 0)
