@@ -18,6 +18,9 @@ BUILDS = {
     "dwo file": ({}, ["-O2", "-gsplit-dwarf"]),
     "clang -O0": ({"compiler": "clang"}, ["-O0"]),
     "clang -O2": ({"compiler": "clang"}, ["-O2"]),
+    "TLS descriptors": ({}, ["-O2", "-shared", "-fPIC", "-mtls-dialect=gnu2"]),
+    "LTO": ({}, ["-O2", "-flto", "-rdynamic"]),
+    "aarch64 library": (ARM, ["-O2", "-shared", "-fPIC", *ATOMICS]),
     "aarch64 -O0": (ARM, ["-O0", *ATOMICS]),
     "aarch64 -O2": (ARM, ["-O2", *ATOMICS]),
 }

@@ -20,12 +20,11 @@ class Program:
         self.segments = re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+) (\w+) (...)", headers)
         rows = [row.split() for row in run("nm", path).stdout.splitlines()]
         self.symbols = {row[2]: self.base + int(row[0], 16) for row in rows if len(row) == 3}
-        self.listing = None
 
     def atomic(self, function):
         """The address of the function's first atomic instruction."""
-        self.listing = self.listing or run(self.tools + "objdump", "-d", self.path).stdout
-        body = self.listing.split(f"<{function}>:\n")[1].split("\n\n")[0]
+        listing = run(self.tools + "objdump", f"--disassemble={function}", self.path).stdout
+        body = listing.split(f"<{function}>:\n")[1].split("\n\n")[0]
         return self.base + int(re.search(r"(\w+):.*\t(lock|ldadd|stadd)", body)[1], 16)
 
     def section(self, name):
@@ -40,9 +39,9 @@ class Program:
             file.write(replacement)
 
     @staticmethod
-    def srcline(text):
-        rows = (SOURCES / "layout.c").read_text().splitlines()
-        return f"layout.c:{next(i for i, row in enumerate(rows, 1) if text in row)}"
+    def srcline(text, source="layout.c"):
+        rows = (SOURCES / source).read_text().splitlines()
+        return f"{source}:{next(i for i, row in enumerate(rows, 1) if text in row)}"
 
     def mappings(self):
         """As a loader makes them: what the file lacks of a segment is anonymous."""

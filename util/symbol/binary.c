@@ -164,8 +164,11 @@ struct symtab *binary_symtab(struct binary *binary)
 
 const struct relocations *binary_relocations(struct binary *binary)
 {
-	if (!binary->relocations_read)
+	if (!binary->relocations_read) {
 		relocations_read(&binary->relocations, &binary->image, ".rela.dyn");
+		/* GNU ld puts TLS descriptors here. */
+		relocations_read(&binary->relocations, &binary->image, ".rela.plt");
+	}
 	binary->relocations_read = true;
 	return &binary->relocations;
 }
@@ -238,7 +241,9 @@ static void read_debug_info(struct binary *binary)
 		debug_info_free(binary->debug_info);
 		binary->debug_info = NULL;
 	}
-	binary->types = (struct type_reader){ &binary->context->arena, binary->debug_info };
+	if (binary->debug_info)
+		type_reader_init(&binary->types, binary->debug_info, binary_symtab(binary),
+				 &binary->context->arena);
 }
 
 struct debug_info *binary_debug_info(struct binary *binary)

@@ -63,7 +63,6 @@ bool binary_usable(struct binary *binary);
 struct symtab *binary_symtab(struct binary *binary);
 bool binary_find_symbol(struct binary *binary, uint64_t address, struct symbol *found);
 
-/* The relocations of its data, without those of the procedure linkage table. */
 const struct relocations *binary_relocations(struct binary *binary);
 
 /* @name, demangled unless the user asked otherwise. */

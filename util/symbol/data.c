@@ -78,6 +78,12 @@ static void trace_operand(struct data_reader *reader, struct known_operand *know
 
 	known->address = address;
 	known->target = (struct pointer_target){ address.object, address.offset, address.stride };
+	if (address.object.is_local) {
+		struct binary *binary = known->key.binary;
+
+		known->target.declared = debug_info_declaration(
+			binary->debug_info, &address.object.variable, &binary->context->arena);
+	}
 	known->has_target = address.base == BASE_OBJECT &&
 			    pointer_target_settle(&known->target, instruction->operand.size);
 }
@@ -189,6 +195,14 @@ struct block_type data_block_type(struct data_reader *reader, const struct block
 			break;
 	}
 	return (struct block_type){ 0 };
+}
+
+const struct data_type *data_find_type(struct data_reader *reader, const struct mapping *code,
+				       const char *name)
+{
+	struct binary *binary = placements_find(reader->placements, code).binary;
+
+	return binary && binary_debug_info(binary) ? type_named(&binary->types, name) : NULL;
 }
 
 /* Each compiler decorates the names of functions in its own way. */

@@ -48,6 +48,10 @@ struct block_request {
 
 struct block_type data_block_type(struct data_reader *reader, const struct block_request *block);
 
+/* The struct, class or union called @name in the binary of @code, or NULL. */
+const struct data_type *data_find_type(struct data_reader *reader, const struct mapping *code,
+				       const char *name);
+
 /* By its DWARF; without that, by its symbol, its binary or its runtime. C if nothing says. */
 enum source_language data_language(struct data_reader *reader, struct code_address code);
 

@@ -231,12 +231,10 @@ struct declaration_site debug_info_declaration(struct debug_info *info, Dwarf_Di
 {
 	struct declaration_site site = { .built_ns = info->file->modified * INT64_C(1000000000) +
 						     info->file->modified_ns };
-	Dwarf_Attribute file;
 	Dwarf_Die root;
 
 	/* The file may be given by the declaration that @die completes, in another unit. */
-	if (!dwarf_cu_die(dwarf_attr_integrate(die, DW_AT_decl_file, &file) ? file.cu : die->cu,
-			  &root, NULL, NULL, NULL, NULL, NULL, NULL))
+	if (!die_unit_of(die, DW_AT_decl_file, &root))
 		return site;
 	site.producer = die_text(&root, DW_AT_producer);
 	site.line = die_number(die, DW_AT_decl_line, 0);

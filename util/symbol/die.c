@@ -4,6 +4,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum {
+	MAX_LINKS = 16
+};
+
 Dwarf_Die *die_first_child(Dwarf_Die *parent, Dwarf_Die *child)
 {
 	return dwarf_child(parent, child) ? NULL : child;
@@ -16,27 +20,60 @@ Dwarf_Die *die_next_sibling(Dwarf_Die *die)
 	return dwarf_siblingof(die, die) || (const char *)die->addr <= before ? NULL : die;
 }
 
+/* libdw 0.188 looks for a target of DWARF 5's form in the wrong file. GNU's has the same bytes. */
+static Dwarf_Die *follow_reference(Dwarf_Attribute *reference, Dwarf_Die *target)
+{
+	if (reference && reference->form == DW_FORM_ref_sup4)
+		reference->form = DW_FORM_GNU_ref_alt;
+	return dwarf_formref_die(reference, target);
+}
+
+/* As dwarf_attr_integrate(), but through follow_reference(). */
+static Dwarf_Attribute *find_attribute(Dwarf_Die *die, unsigned attribute, Dwarf_Attribute *found)
+{
+	Dwarf_Die origin;
+
+	for (int links = 0; die && links < MAX_LINKS; links++) {
+		if (dwarf_attr(die, attribute, found))
+			return found;
+		/* The root of a split unit is completed by its skeleton. */
+		if (!dwarf_attr(die, DW_AT_abstract_origin, found) &&
+		    !dwarf_attr(die, DW_AT_specification, found))
+			return dwarf_tag(die) == DW_TAG_compile_unit ?
+				       dwarf_attr_integrate(die, attribute, found) :
+				       NULL;
+		die = follow_reference(found, &origin);
+	}
+	return NULL;
+}
+
+bool die_has(Dwarf_Die *die, unsigned attribute)
+{
+	Dwarf_Attribute found;
+
+	return find_attribute(die, attribute, &found);
+}
+
 uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise)
 {
 	Dwarf_Attribute found;
 	Dwarf_Word value;
 
-	return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &value) ? otherwise :
-										       value;
+	return dwarf_formudata(find_attribute(die, attribute, &found), &value) ? otherwise : value;
 }
 
 const char *die_text(Dwarf_Die *die, unsigned attribute)
 {
 	Dwarf_Attribute found;
 
-	return dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
+	return dwarf_formstring(find_attribute(die, attribute, &found));
 }
 
 Dwarf_Die *die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target)
 {
 	Dwarf_Attribute found;
 
-	return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), target);
+	return follow_reference(find_attribute(die, attribute, &found), target);
 }
 
 const char *die_linkage_name(Dwarf_Die *die)
@@ -44,6 +81,38 @@ const char *die_linkage_name(Dwarf_Die *die)
 	const char *name = die_text(die, DW_AT_linkage_name);
 
 	return name ? name : die_text(die, DW_AT_MIPS_linkage_name);
+}
+
+Dwarf_Die *die_unit_of(Dwarf_Die *die, unsigned attribute, Dwarf_Die *root)
+{
+	Dwarf_Attribute found;
+
+	return dwarf_cu_die(find_attribute(die, attribute, &found) ? found.cu : die->cu, root, NULL,
+			    NULL, NULL, NULL, NULL, NULL);
+}
+
+Dwarf_Die *die_peel_type(Dwarf_Die *die, Dwarf_Die *type)
+{
+	for (int links = 0; links < MAX_LINKS && (die = die_type(die, type)); links++) {
+		int tag = dwarf_tag(type);
+
+		if (tag != DW_TAG_typedef && tag != DW_TAG_const_type &&
+		    tag != DW_TAG_volatile_type && tag != DW_TAG_restrict_type)
+			return type;
+	}
+	return NULL;
+}
+
+Dwarf_Attribute *die_location(Dwarf_Die *die, unsigned attribute, Dwarf_Attribute *found)
+{
+	Dwarf_Block block;
+
+	if (!dwarf_attr(die, attribute, found))
+		return NULL;
+	/* Go writes blocks, which libdw refuses from DWARF 4 on. A short one has the same bytes. */
+	if (found->form == DW_FORM_block1 && !dwarf_formblock(found, &block) && block.length < 128)
+		found->form = DW_FORM_exprloc;
+	return found;
 }
 
 Dwarf_Die *die_type(Dwarf_Die *die, Dwarf_Die *type)
@@ -55,6 +124,15 @@ Dwarf_Die *die_type(Dwarf_Die *die, Dwarf_Die *type)
 	if (die_follow(type, DW_AT_signature, &whole))
 		*type = whole;
 	return type;
+}
+
+uint64_t die_unit_size(Dwarf_Die *root)
+{
+	Dwarf_Off start = dwarf_dieoffset(root) - dwarf_cuoffset(root), next;
+
+	return dwarf_nextcu(dwarf_cu_getdwarf(root->cu), start, &next, NULL, NULL, NULL, NULL) ?
+		       0 :
+		       next - start;
 }
 
 uint32_t die_alignment(Dwarf_Die *die, uint32_t otherwise)
@@ -73,7 +151,7 @@ const char *die_file(Dwarf_Die *die, unsigned attribute)
 	Dwarf_Die unit;
 	Dwarf_Files *files;
 
-	if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &position) ||
+	if (dwarf_formudata(find_attribute(die, attribute, &found), &position) ||
 	    !dwarf_cu_die(found.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
 	    (!position && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL))
 		return NULL;

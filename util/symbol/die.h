@@ -22,6 +22,7 @@ enum {
 Dwarf_Die *die_first_child(Dwarf_Die *parent, Dwarf_Die *child);
 Dwarf_Die *die_next_sibling(Dwarf_Die *die);
 
+bool die_has(Dwarf_Die *die, unsigned attribute);
 /* @otherwise if the attribute is missing or no constant. */
 uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
 /* These return NULL if the attribute is missing. */
@@ -29,8 +30,20 @@ const char *die_text(Dwarf_Die *die, unsigned attribute);
 Dwarf_Die *die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
 const char *die_linkage_name(Dwarf_Die *die);
 
+/* An attribute of @die itself that holds an expression, ready for dwarf_getlocation(); or NULL. */
+Dwarf_Attribute *die_location(Dwarf_Die *die, unsigned attribute, Dwarf_Attribute *found);
+
 /* The entry of its type, which may be in a type unit; or NULL. */
 Dwarf_Die *die_type(Dwarf_Die *die, Dwarf_Die *type);
+
+/* The same, behind its typedefs and qualifiers. */
+Dwarf_Die *die_peel_type(Dwarf_Die *die, Dwarf_Die *type);
+
+/* The root of the unit that gives @die its @attribute, else of its own unit. */
+Dwarf_Die *die_unit_of(Dwarf_Die *die, unsigned attribute, Dwarf_Die *root);
+
+/* The size in bytes of the unit whose root entry is @root. */
+uint64_t die_unit_size(Dwarf_Die *root);
 
 /* The alignment that the source asked for, else @otherwise. */
 uint32_t die_alignment(Dwarf_Die *die, uint32_t otherwise);

@@ -54,6 +54,8 @@ struct frames frames_at(struct binary *binary, uint64_t address)
 		Dwarf_Die *function = &functions[depth - 1 - i];
 
 		frames[i].function = binary_name_of(binary, function);
+		frames[i].declared_in =
+			full_path(binary, unit, die_file(function, DW_AT_decl_file));
 		position.path = die_file(function, DW_AT_call_file);
 		position.line = die_number(function, DW_AT_call_line, 0);
 	}

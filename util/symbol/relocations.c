@@ -10,6 +10,8 @@ static const struct {
 	{ EM_X86_64, R_X86_64_RELATIVE, RELOCATION_ADDRESS },
 	{ EM_X86_64, R_X86_64_DTPMOD64, RELOCATION_TLS_MODULE },
 	{ EM_X86_64, R_X86_64_TPOFF64, RELOCATION_TLS_OFFSET },
+	{ EM_X86_64, R_X86_64_TLSDESC, RELOCATION_TLS_DESCRIPTOR },
+	{ EM_AARCH64, R_AARCH64_TLSDESC, RELOCATION_TLS_DESCRIPTOR },
 	{ EM_AARCH64, R_AARCH64_GLOB_DAT, RELOCATION_ADDRESS },
 	{ EM_AARCH64, R_AARCH64_RELATIVE, RELOCATION_ADDRESS },
 	{ EM_AARCH64, R_AARCH64_TLS_DTPMOD, RELOCATION_TLS_MODULE },
@@ -65,6 +67,8 @@ void relocations_read(struct relocations *relocations, const struct elf_file *fi
 				   .is_local = !symbol.st_name || symbol.st_shndx != SHN_UNDEF,
 				   .value = symbol.st_value + entry.r_addend,
 			   });
+		relocations->has_tls_descriptors |=
+			ARRAY_LAST(&relocations->list)->kind == RELOCATION_TLS_DESCRIPTOR;
 	}
 	ARRAY_SORT(&relocations->list, compare_addresses);
 }

@@ -9,6 +9,7 @@ enum relocation_kind {
 	RELOCATION_ADDRESS,
 	RELOCATION_TLS_MODULE, /* the first half of an argument to __tls_get_addr() */
 	RELOCATION_TLS_OFFSET, /* of a variable from the thread pointer */
+	RELOCATION_TLS_DESCRIPTOR, /* a function that returns such an offset, and its argument */
 };
 
 struct relocation {
@@ -21,6 +22,7 @@ struct relocation {
 
 struct relocations {
 	ARRAY(struct relocation) list; /* by address */
+	bool has_tls_descriptors;
 };
 
 /* Adds those of a section, if the file has it. */

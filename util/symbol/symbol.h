@@ -20,4 +20,5 @@ struct source_frame {
 	const char *function; /* or NULL */
 	const char *path; /* or NULL */
 	unsigned line;
+	const char *declared_in; /* the file that declares @function, or NULL */
 };

@@ -137,6 +137,8 @@ static void add_stubs(struct symtab *table, const struct relocations *slots,
 	uint64_t offset = shape->header_size;
 
 	ARRAY_FOR_EACH(slot, &slots->list) {
+		if (slot->kind == RELOCATION_TLS_DESCRIPTOR)
+			continue;
 		if (offset + shape->entry_size > section->sh_size)
 			break;
 		/* The slot of an ifunc has no symbol, only its resolver's address. */

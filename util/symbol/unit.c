@@ -38,24 +38,32 @@ static bool read_constant(Dwarf_Attribute *location, Dwarf_Op *op, uint64_t *val
 	}
 }
 
-static void add_variable(struct compile_unit *unit, Dwarf_Die *die)
+bool unit_variable_address(Dwarf_Die *die, uint64_t *address, bool *is_tls)
 {
 	Dwarf_Attribute location;
 	Dwarf_Op *ops;
 	size_t count;
-	uint64_t address;
 
-	if (!dwarf_attr(die, DW_AT_location, &location) ||
+	if (!die_location(die, DW_AT_location, &location) ||
 	    dwarf_getlocation(&location, &ops, &count) || count < 1 || count > 2 ||
-	    !read_constant(&location, ops, &address))
-		return;
+	    !read_constant(&location, ops, address))
+		return false;
 	uint8_t last = ops[count - 1].atom;
-	bool is_tls = last == DW_OP_form_tls_address || last == DW_OP_GNU_push_tls_address;
 
+	*is_tls = last == DW_OP_form_tls_address || last == DW_OP_GNU_push_tls_address;
 	/* LLVM merges variables into one block, and adds each one's offset. */
 	if (last == DW_OP_plus_uconst)
-		address += ops[1].number;
-	else if (count == 2 && !is_tls)
+		*address += ops[1].number;
+	return count == 1 || *is_tls || last == DW_OP_plus_uconst;
+}
+
+/* Files @die under the address of @located, which for a common block is its first variable. */
+static void add_variable(struct compile_unit *unit, Dwarf_Die *die, Dwarf_Die *located)
+{
+	uint64_t address;
+	bool is_tls;
+
+	if (!located || !unit_variable_address(located, &address, &is_tls))
 		return;
 	spans_add(&unit->variables[is_tls], address, address + 1, unit->dies.count);
 	ARRAY_PUSH(&unit->dies, *die);
@@ -83,10 +91,12 @@ static bool index_children(struct compile_unit *unit, Dwarf_Die *parent, int dep
 			return false;
 		*last = child->addr;
 		if (tag == DW_TAG_variable)
-			add_variable(unit, child);
+			add_variable(unit, child, child);
+		else if (tag == DW_TAG_common_block)
+			add_variable(unit, child, die_first_child(child, &(Dwarf_Die){ 0 }));
 		else if (tag == DW_TAG_subprogram)
 			add_function(unit, child);
-		if (!index_children(unit, child, depth + 1, last))
+		if (tag != DW_TAG_common_block && !index_children(unit, child, depth + 1, last))
 			return false;
 	}
 	return true;

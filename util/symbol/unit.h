@@ -30,7 +30,10 @@ struct linked_variable {
 	bool is_tls;
 };
 
-/* Its entry, if the unit defines it; or NULL. */
+/* The fixed address, or thread-local offset, of the variable @die. False if it has none. */
+bool unit_variable_address(Dwarf_Die *die, uint64_t *address, bool *is_tls);
+
+/* Its entry, or that of a Fortran common block, if the unit defines it; or NULL. */
 Dwarf_Die *unit_find_variable(const struct compile_unit *unit,
 			      const struct linked_variable *variable);
 

@@ -10,9 +10,11 @@ enum {
 	MAX_MEMBERS = 1024, /* in one line */
 };
 
-/* Its variable's name, else its type's. */
+/* The name of its variable, else what the code calls it, else that of its type. */
 static const char *part_root(const struct object_part *part)
 {
+	if (part->alias)
+		return part->alias;
 	return part->name ? part->name : type_innermost(part->type)->name;
 }
 
@@ -32,16 +34,10 @@ static size_t steps_in_wrapper(const struct type_leaf *leaf, size_t steps)
 static void part_path_append(struct buffer *out, const struct object_part *part,
 			     const struct type_leaf *leaf, size_t steps, size_t open_step)
 {
-	size_t first = part->name ? 0 : steps_in_wrapper(leaf, steps);
+	size_t first = part->name || part->alias ? 0 : steps_in_wrapper(leaf, steps);
 
 	buffer_add_text(out, first ? leaf->steps[first].parent->name : part_root(part));
-	for (size_t i = first; i < steps; i++) {
-		if (i + 1 == open_step)
-			buffer_add_text(out, "[]");
-		else
-			type_step_append(&leaf->steps[i], i + 1 == leaf->step_count ? leaf->run : 1,
-					 out);
-	}
+	type_path_append(&(struct type_path){ leaf, first, steps, open_step }, out);
 }
 
 static const char *part_path(struct arena *arena, const struct object_part *part,

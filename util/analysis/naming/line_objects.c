@@ -312,7 +312,8 @@ static bool part_agrees(const struct object_part *part, const struct located_acc
 
 	/* Variables of different calls share stack addresses, so the name must match too. */
 	if (pointed->is_local && pointed->name)
-		return part->name == pointed->name && search.offset == access->target.offset;
+		return part->name && !strcmp(part->name, pointed->name) &&
+		       search.offset == access->target.offset;
 	const struct data_type *ours = type_innermost(part->type),
 			       *its = type_innermost(pointed->type);
 
@@ -330,6 +331,8 @@ static const char *found_by(const struct line_objects *line, const struct pointe
 		[ORIGIN_RESULT] = "the type of the pointer that %s returns",
 	};
 
+	if (object->origin == ORIGIN_CAPTURE)
+		return "the pointer to it that a lambda or parallel region was given";
 	if (object->is_local)
 		return "its place in the stack frame";
 	if (!object->name)
@@ -341,7 +344,8 @@ static enum object_kind kind_of(const struct located_access *access)
 {
 	const struct mapping *data = access->site->data;
 
-	if (access->target.object.is_local && access->has_target)
+	if (access->has_target &&
+	    (access->target.object.is_local || access->target.object.origin == ORIGIN_CAPTURE))
 		return OBJECT_STACK;
 	if (!data)
 		return OBJECT_UNKNOWN;
@@ -366,41 +370,66 @@ static uint64_t used_size(const struct line_objects *line, const struct data_typ
 	return size;
 }
 
+/* The name of a struct's type says what it is, but "long" does not. */
+static const char *alias_of(const struct line_objects *line, const struct pointed_object *object)
+{
+	SCOPED(buffer) text = { 0 };
+
+	if (!object->alias || object->is_local || !type_innermost(object->type)->is_whole)
+		return NULL;
+	buffer_add_text(&text, object->alias);
+	if (object->sequence)
+		type_append_any_index(object->sequence->rank, &text);
+	return arena_strdup(line->arena, buffer_text(&text));
+}
+
 static struct object_part part_of(const struct line_objects *line,
 				  const struct located_access *access)
 {
 	const struct data_type *type = access->target.object.type;
 	int64_t offset = (int64_t)(access->offset - access->target.offset);
+	uint64_t size = type_is_open_ended(type) ? used_size(line, type, offset) : type->size;
 
+	/* The pointer may be to a derived class, in which the virtual bases lie elsewhere. */
+	if (type->as_base && !access->target.object.is_local) {
+		type = type->as_base;
+		size = type_data_end(type);
+	}
 	return (struct object_part){
 		.object = access->object == NO_POSITION ? line->objects.count : access->object,
 		.offset = offset,
-		.size = type_is_open_ended(type) ? used_size(line, type, offset) : type->size,
+		.size = size,
 		.name = access->target.object.is_local ? access->target.object.name : NULL,
 		.type = type,
 		.first_ns = access->site->first_ns,
 		.last_ns = access->site->last_ns,
+		.alias = alias_of(line, &access->target.object),
 	};
 }
 
 static void add_object(struct line_objects *line, struct located_access *access,
 		       const struct object_part *part)
 {
-	ARRAY_PUSH(&line->objects,
-		   (struct line_object){
-			   .kind = kind_of(access),
-			   .name = part->name,
-			   .type = type_innermost(part->type)->name,
-			   .declaration = part->name ? type_declaration(part->type, part->name,
-									line->arena) :
-						       part->type->name,
-			   .found_by = found_by(line, &access->target.object),
-			   .language = part->type->language,
-			   .offset = part->offset,
-			   .size = part->size,
-			   .alignment = part->type->alignment,
-			   .element_size = type_element_size(part->type),
-		   });
+	bool is_element = access->target.in_array || access->target.object.sequence;
+
+	ARRAY_PUSH(
+		&line->objects,
+		(struct line_object){
+			.kind = kind_of(access),
+			.name = part->name,
+			.type = type_innermost(part->type)->name,
+			.declaration =
+				part->name ? type_declaration(part->type, part->name, line->arena) :
+					     part->type->name,
+			.found_by = found_by(line, &access->target.object),
+			.language = part->type->language,
+			.offset = part->offset,
+			.size = part->size,
+			.alignment = part->type->alignment,
+			.element_size = is_element ? part->size : type_element_size(part->type),
+			.declared = access->target.declared,
+			.declared_at = declaration_site_text(access->target.declared, line->arena),
+		});
 }
 
 static bool fills_block(const struct line_object *block, const struct object_part *part,
@@ -423,13 +452,33 @@ static void add_part_of_block(struct line_objects *line, const struct located_ac
 	const char *how = found_by(line, &access->target.object);
 
 	if (fills_block(block, part, &access->target)) {
-		add_typed_block(line, access->object, (struct block_type){ part->type }, how);
+		add_typed_block(line, access->object,
+				(struct block_type){ access->target.object.type }, how);
 	} else if (!access->target.index_step && part->offset >= block->offset &&
 		   part->offset - block->offset + part->size <= block->size) {
 		block->found_by = block->type ? block->found_by : how;
 		block->type = block->type ? block->type : part->type->name;
 		ARRAY_PUSH(&line->parts, *part);
 	}
+}
+
+/* With an unknown index an array's start is unknown, but the element's is not. */
+static void narrow_to_element(struct pointer_target *target)
+{
+	struct pointed_object *object = &target->object;
+	const struct data_type *element = type_innermost(object->type);
+	const char *name = object->is_local ? object->name : object->alias;
+
+	if (target->index_step != 1 || object->type->kind != TYPE_ARRAY || !name ||
+	    !element->is_whole || !element->size || target->stride % (int64_t)element->size ||
+	    (!object->type->rank && element != object->type->element))
+		return;
+	object->sequence = object->type;
+	object->type = element;
+	object->alias = name;
+	object->is_local = false;
+	target->offset %= element->size;
+	target->index_step = 0;
 }
 
 static void add_part(struct line_objects *line, struct located_access *access)
@@ -514,6 +563,8 @@ static void add_pointed(struct line_objects *line)
 							 &access->target);
 		if (access->has_target) {
 			drop_contradicted_types(line, access);
+			if (access->object == NO_POSITION)
+				narrow_to_element(&access->target);
 			ARRAY_PUSH(&typed, access);
 		}
 	}

@@ -27,6 +27,7 @@ struct object_part {
 	const char *name; /* of a variable; without one, its members are named after its type */
 	const struct data_type *type; /* NULL for a variable that is only a symbol */
 	uint64_t first_ns, last_ns; /* if it is known only from pointers: when those were used */
+	const char *alias; /* "counts[]": what the code calls a plain value that has no name */
 };
 
 struct located_access {

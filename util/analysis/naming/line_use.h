@@ -11,6 +11,9 @@ struct access_site {
 	uint32_t owner;
 	int32_t pid, tid;
 	uint64_t first_ns, last_ns; /* over all samples of the access */
+	/* If the code is a library's: the return address in its caller. Otherwise NULL and 0. */
+	const struct mapping *caller_code;
+	uint64_t caller_return;
 };
 
 struct line_use {

@@ -150,18 +150,15 @@ struct type_search {
 	struct typed_offset *found;
 };
 
-static const char *member_path(struct naming *naming, const struct type_step *step,
-			       const struct type_step *end)
+static const char *member_path(struct naming *naming, const struct type_leaf *leaf, size_t first)
 {
 	SCOPED(buffer) path = { 0 };
 
-	for (; step < end; step++) {
-		if (!step->member)
-			buffer_add_text(&path, "[]");
-		else if (step->member->name)
-			buffer_printf(&path, "%s%s", path.size ? "." : "", step->member->name);
-	}
-	return path.size ? intern_text(&naming->member_paths, buffer_text(&path)) : NULL;
+	type_path_append(
+		&(struct type_path){ leaf, first, leaf->step_count, .hides_indices = true }, &path);
+	const char *text = buffer_text(&path);
+
+	return path.size ? intern_text(&naming->member_paths, text + strspn(text, ".%")) : NULL;
 }
 
 static bool take_outermost_record(void *context, const struct type_leaf *leaf)
@@ -175,9 +172,10 @@ static bool take_outermost_record(void *context, const struct type_leaf *leaf)
 		*search->found =
 			(struct typed_offset){ leaf->type->name, search->offset - leaf->offset };
 	else
-		*search->found = (struct typed_offset){ step->parent->name,
-							search->offset - step->parent_offset,
-							member_path(search->naming, step, end) };
+		*search->found = (struct typed_offset){
+			step->parent->name, search->offset - step->parent_offset,
+			member_path(search->naming, leaf, step - leaf->steps), step->parent
+		};
 	return false;
 }
 
@@ -193,4 +191,10 @@ bool naming_type(struct naming *naming, const struct access_site *site, struct t
 	if (place.type)
 		type_walk(&walk, place.type, place.size);
 	return out->type;
+}
+
+const struct data_type *naming_find_type(struct naming *naming, const struct mapping *code,
+					 const char *name)
+{
+	return data_find_type(naming->sources.reader, code, name);
 }

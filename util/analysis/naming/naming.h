@@ -32,6 +32,11 @@ struct typed_offset {
 	const char *type; /* "struct stats"; lives as long as the symbols */
 	uint64_t offset; /* in that type */
 	const char *member; /* "inner.hits", or NULL; lives as long as the naming */
+	const struct data_type *record; /* the struct or union called @type; NULL for a scalar */
 };
 
 bool naming_type(struct naming *naming, const struct access_site *site, struct typed_offset *out);
+
+/* The struct, class or union of this name ("particle", "app::Queue") in @code's binary, or NULL. */
+const struct data_type *naming_find_type(struct naming *naming, const struct mapping *code,
+					 const char *name);

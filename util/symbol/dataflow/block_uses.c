@@ -182,7 +182,7 @@ static void note_uses(struct follower *follower, const struct copy *copy, size_t
 	if (flow == FLOW_CALL && number == set->argument_register && !copy->offset)
 		add_first_parameter(follower, function_callee(function, position));
 	if (flow == FLOW_END && number == set->result_register &&
-	    dwarf_hasattr_integrate(&function->die, DW_AT_type)) {
+	    die_has(&function->die, DW_AT_type)) {
 		add_pointer(follower->uses, declared_pointer(facts, &function->die), copy->offset);
 		follower->uses->is_returned |= !copy->offset;
 	}

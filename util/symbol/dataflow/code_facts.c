@@ -3,13 +3,9 @@
 
 #include "util/symbol/types/type_walk.h"
 
-struct value value_of_pointer(const struct data_type *pointer, enum pointer_origin origin,
-			      const char *name)
+static struct value value_of_object(const struct data_type *type, enum pointer_origin origin,
+				    const char *name)
 {
-	if (!pointer || pointer->kind != TYPE_POINTER)
-		return value_unknown(0);
-	const struct data_type *type = type_pointee(pointer);
-
 	if (!type->size)
 		return value_unknown(0);
 	return (struct value){ .base = BASE_OBJECT,
@@ -19,6 +15,58 @@ struct value value_of_pointer(const struct data_type *pointer, enum pointer_orig
 					   .may_be_array = !name || strcmp(name, "this") != 0 } };
 }
 
+struct value value_of_pointer(const struct data_type *pointer, enum pointer_origin origin,
+			      const char *name)
+{
+	if (!pointer || pointer->kind != TYPE_POINTER)
+		return value_unknown(0);
+	return value_of_object(type_pointee(pointer), origin, name);
+}
+
+/* @name as the programmer wrote it, or NULL if it is the library's or the compiler's own. */
+static const char *users_name(const char *name)
+{
+	static const char rust_capture[] = "_ref__";
+
+	if (name && !strncmp(name, rust_capture, strlen(rust_capture)))
+		return name + strlen(rust_capture);
+	if (!name || name[0] == '_' || !strcmp(name, "self"))
+		return NULL;
+	/* Go calls a variable that has moved to the heap "&name". */
+	return name + (name[0] == '&');
+}
+
+static struct pointed_object captured_object(const struct data_type *type, const char *name,
+					     const Dwarf_Die *variable)
+{
+	return (struct pointed_object){ type, ORIGIN_CAPTURE, name, .is_local = true,
+					.variable = *variable };
+}
+
+/* The target of the pointer at @place. @variable names the object that holds that, or is NULL. */
+static struct value value_at_place(struct scalar_place place, enum pointer_origin origin,
+				   const char *name, const char *variable)
+{
+	const struct data_member *member = place.member;
+	struct value value = value_of_pointer(place.type, origin, name);
+
+	if (value.base != BASE_OBJECT)
+		return value;
+	struct pointed_object *object = &value.object;
+
+	if (place.sequence) {
+		if (place.sequence->element)
+			value = value_of_object(place.sequence->element, origin, name);
+		object->sequence = place.sequence;
+		object->alias = users_name(place.sequence_name ? place.sequence_name : variable);
+	} else if (member && member->captured) {
+		*object = captured_object(object->type, member->name, &member->captured->die);
+	} else if (place.type->is_reference || (!member && variable && variable[0] == '&')) {
+		object->alias = users_name(member ? member->name : variable);
+	}
+	return value;
+}
+
 static const struct data_type *type_of_local(const struct code_facts *facts, struct local *local)
 {
 	return type_of(&facts->function->binary->types, &local->die, facts->function->language);
@@ -26,10 +74,13 @@ static const struct data_type *type_of_local(const struct code_facts *facts, str
 
 static struct value value_of_local(const struct code_facts *facts, struct local *local)
 {
-	const struct data_type *type = type_of_local(facts, local);
-	struct value value = value_of_pointer(type_scalar_at(type, local->piece_offset),
-					      ORIGIN_VARIABLE, die_text(&local->die, DW_AT_name));
+	const char *name = die_text(&local->die, DW_AT_name);
+	struct scalar_place place =
+		type_scalar_place(type_of_local(facts, local), local->piece_offset);
+	struct value value = value_at_place(place, ORIGIN_VARIABLE, name, name);
 
+	if (local->captured.addr && value.base == BASE_OBJECT)
+		value.object = captured_object(value.object.type, name, &local->captured);
 	value.offset = -(uint64_t)local->offset;
 	/* Such a pointer is often to a member of what the register really points to. */
 	if (local->offset || local->is_inlined_parameter)
@@ -60,42 +111,69 @@ static struct value address_of_local(const struct code_facts *facts, struct loca
 {
 	const struct instruction_set *set = facts->function->binary->instruction_set;
 	const struct data_type *type = type_of_local(facts, local);
-	bool on_stack = local->base == FRAME_ADDRESS || local->base == set->stack_pointer ||
+	const char *name = die_text(&local->die, DW_AT_name);
+	bool is_fortran = facts->function->language == LANGUAGE_FORTRAN;
+	bool in_frame = local->base == FRAME_ADDRESS || local->base == set->stack_pointer ||
 			local->base == set->frame_pointer;
+	/* Fortran passes arguments by address, and an optimizer may keep that in any register. */
+	bool is_argument = is_fortran && dwarf_tag(&local->die) == DW_TAG_formal_parameter;
+	bool on_stack = local->is_indirect ? !is_fortran : in_frame && !is_argument;
+	bool is_unbounded =
+		type->kind == TYPE_ARRAY && !type->count && (local->is_indirect || is_argument);
 
-	if (offset >= (local->piece_size ? local->piece_size : type->size))
+	if (!is_unbounded && offset >= (local->piece_size ? local->piece_size : type->size))
 		return value_unknown(0);
 	return (struct value){ .base = BASE_OBJECT,
 			       .offset = local->piece_offset + offset,
 			       .object = { .type = type,
-					   .origin = ORIGIN_VARIABLE,
-					   .name = die_text(&local->die, DW_AT_name),
-					   .is_local = on_stack && !local->piece_size } };
+					   .origin = local->is_indirect && on_stack ?
+							     ORIGIN_CAPTURE :
+							     ORIGIN_VARIABLE,
+					   .name = name,
+					   .is_local = on_stack && !local->piece_size,
+					   .variable = local->die,
+					   .alias = users_name(name) } };
 }
 
-struct value code_facts_in_frame(const struct code_facts *facts, size_t position, int base,
-				 int64_t offset)
+/* Looks among the variables that lie at @base + @offset, or else among those whose address does. */
+static struct value find_in_memory(const struct code_facts *facts, size_t position,
+				   struct storage place, bool is_indirect)
 {
 	const struct function *function = facts->function;
 	const struct instruction_set *set = function->binary->instruction_set;
 	uint64_t address = function_address(function, position);
 	struct storage frame = { NO_REGISTER };
 
-	if (base == set->stack_pointer || base == set->frame_pointer)
+	if (place.base == set->stack_pointer || place.base == set->frame_pointer)
 		frame = function_frame_address(function, position);
 	ARRAY_FOR_EACH(local, &function->locals.list) {
-		bool from_frame = local->base == FRAME_ADDRESS && frame.base == base;
-		uint64_t start = (uint64_t)local->offset + (from_frame ? frame.offset : 0);
+		bool from_frame = local->base == FRAME_ADDRESS && frame.base == place.base;
+		int64_t start =
+			(int64_t)((uint64_t)local->offset + (from_frame ? frame.offset : 0));
 
-		if (!local->in_memory || (local->base != base && !from_frame) ||
-		    address < local->start || address >= local->end || offset < (int64_t)start)
+		if (!local->in_memory || local->is_indirect != is_indirect ||
+		    (local->base != place.base && !from_frame) || address < local->start ||
+		    address >= local->end ||
+		    (is_indirect ? place.offset != start : place.offset < start))
 			continue;
-		struct value value = address_of_local(facts, local, offset - start);
+		struct value value = address_of_local(facts, local, (uint64_t)place.offset - start);
 
 		if (value.base == BASE_OBJECT)
 			return value;
 	}
 	return value_unknown(0);
+}
+
+struct value code_facts_in_frame(const struct code_facts *facts, size_t position, int base,
+				 int64_t offset)
+{
+	return find_in_memory(facts, position, (struct storage){ base, true, offset }, false);
+}
+
+struct value code_facts_pointed_from(const struct code_facts *facts, size_t position, int base,
+				     int64_t offset)
+{
+	return find_in_memory(facts, position, (struct storage){ base, true, offset }, true);
 }
 
 static const struct relocation *relocation_at(const struct code_facts *facts, struct value address)
@@ -110,8 +188,8 @@ static struct value loaded_from_slot(const struct code_facts *facts, struct valu
 {
 	const struct relocation *slot = relocation_at(facts, address);
 
-	if (!slot || !slot->is_local || slot->kind == RELOCATION_OTHER ||
-	    slot->kind == RELOCATION_TLS_MODULE)
+	if (!slot || !slot->is_local ||
+	    (slot->kind != RELOCATION_ADDRESS && slot->kind != RELOCATION_TLS_OFFSET))
 		return value_unknown(0);
 	return (struct value){ slot->kind == RELOCATION_ADDRESS ? BASE_IMAGE : BASE_TLS,
 			       slot->value };
@@ -129,6 +207,15 @@ struct value code_facts_tls_call(const struct code_facts *facts, struct value ar
 		elf_file_bytes_at(&facts->function->binary->image, argument.offset + 8);
 
 	return (struct value){ BASE_TLS, cursor_u64(&offset) };
+}
+
+struct value code_facts_tls_descriptor(const struct code_facts *facts, struct value descriptor)
+{
+	const struct relocation *slot = relocation_at(facts, descriptor);
+
+	if (!slot || slot->kind != RELOCATION_TLS_DESCRIPTOR || !slot->is_local)
+		return value_unknown(0);
+	return (struct value){ BASE_TLS, slot->value };
 }
 
 /* The block ends at the thread pointer on x86-64; on AArch64 it follows a header of 16 bytes. */
@@ -159,11 +246,15 @@ static struct value loaded_from_object(const struct code_facts *facts,
 
 	if (!pointer_target_settle(&target, size))
 		return value_unknown(0);
-	bool is_member = !object->is_local && type_is_record(type_innermost(object->type));
+	bool is_member =
+		!object->is_local && !object->alias && type_is_record(type_innermost(object->type));
 
-	return value_of_pointer(type_scalar_at(target.object.type, target.offset),
-				is_member ? ORIGIN_MEMBER : object->origin,
-				is_member ? type_innermost(object->type)->name : object->name);
+	return value_at_place(type_scalar_place(target.object.type, target.offset),
+			      is_member			       ? ORIGIN_MEMBER :
+			      object->origin == ORIGIN_CAPTURE ? ORIGIN_VARIABLE :
+								 object->origin,
+			      is_member ? type_innermost(object->type)->name : object->name,
+			      object->is_local ? object->name : object->alias);
 }
 
 struct value code_facts_loaded(const struct code_facts *facts, struct value address)

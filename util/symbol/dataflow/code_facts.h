@@ -23,11 +23,21 @@ struct value code_facts_in_register(const struct code_facts *facts, size_t posit
 struct value code_facts_in_frame(const struct code_facts *facts, size_t position, int base,
 				 int64_t offset);
 
+/*
+ * The address of a variable, if DWARF says that a pointer to it lies at @base + @offset. OpenMP
+ * passes the shared variables of a parallel region so.
+ */
+struct value code_facts_pointed_from(const struct code_facts *facts, size_t position, int base,
+				     int64_t offset);
+
 /* What a pointer-sized load from @address gives. */
 struct value code_facts_loaded(const struct code_facts *facts, struct value address);
 
 /* What __tls_get_addr() returns for @argument. */
 struct value code_facts_tls_call(const struct code_facts *facts, struct value argument);
+
+/* What a call through the TLS descriptor at @descriptor returns. */
+struct value code_facts_tls_descriptor(const struct code_facts *facts, struct value descriptor);
 
 /* Turns an offset from the thread pointer into one in the program's thread-local block. */
 struct value code_facts_in_tls(const struct code_facts *facts, struct value address);

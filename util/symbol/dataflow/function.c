@@ -7,7 +7,9 @@
 #include "util/symbol/types/type_reader.h"
 
 enum {
-	MAX_INSTRUCTIONS = 1 << 17
+	MAX_INSTRUCTIONS = 1 << 17,
+	/* For one call, over the callee and all that it calls. */
+	MAX_CALLEE_BYTES = 2048,
 };
 
 static void decode_range(struct function *function, uint64_t address, uint64_t end)
@@ -106,6 +108,7 @@ static void decode(struct function *function)
 	spans_sort(&ranges);
 	ARRAY_FOR_EACH(range, &ranges.list)
 		decode_range(function, range->start, range->end);
+	function->callee_changes = xcalloc(function->instructions.count, sizeof(uint32_t));
 	link_jumps(function);
 	find_indirect_targets(function);
 }
@@ -150,10 +153,52 @@ bool function_falls_into(const struct function *function, size_t position)
 uint32_t function_changes(const struct function *function, size_t position)
 {
 	const struct instruction *instruction = &function->instructions.items[position];
+	const struct instruction_set *set = function->binary->instruction_set;
 
-	if (instruction->flow == FLOW_CALL)
-		return ~function->binary->instruction_set->preserved_registers;
-	return instruction->changes;
+	if (instruction->flow != FLOW_CALL)
+		return instruction->changes;
+	/* Go's callees save nothing, and return their results in many registers. */
+	return ~(function->language == LANGUAGE_GO ? UINT32_C(1) << set->stack_pointer :
+						     set->preserved_registers);
+}
+
+static uint32_t changes_of_code(struct binary *binary, uint64_t start, uint64_t *budget)
+{
+	const struct symtab *symtab = binary_symtab(binary);
+	const struct address_span *span = start ? spans_find(&symtab->spans, start) : NULL;
+	struct instruction instruction;
+	uint32_t changes = 0;
+
+	if (!span || !symtab_entry(symtab, span)->sized || span->end - span->start > *budget)
+		return UINT32_MAX;
+	*budget -= span->end - span->start;
+	struct cursor in = elf_file_bytes_at(&binary->image, span->start);
+
+	for (uint64_t at = span->start; at < span->end && changes != UINT32_MAX;
+	     at += instruction.length) {
+		if (!in.left ||
+		    !binary->instruction_set->decode(in.next, MIN(in.left, INSTRUCTION_MAX_SIZE),
+						     at, &instruction))
+			return UINT32_MAX;
+		cursor_bytes(&in, instruction.length);
+		changes |= instruction.changes;
+		if (instruction.flow != FLOW_NEXT && instruction.flow != FLOW_END &&
+		    (instruction.target < span->start || instruction.target >= span->end))
+			changes |= changes_of_code(binary, instruction.target, budget);
+	}
+	return changes;
+}
+
+uint32_t function_callee_changes(const struct function *function, size_t position)
+{
+	uint32_t *known = &function->callee_changes[position];
+	uint64_t budget = MAX_CALLEE_BYTES;
+
+	if (!*known)
+		*known = changes_of_code(function->binary,
+					 function->instructions.items[position].target, &budget) |
+			 UINT32_C(1) << function->binary->instruction_set->stack_pointer;
+	return *known;
 }
 
 int function_stored(const struct function *function, size_t position)
@@ -234,5 +279,6 @@ void function_fini(struct function *function)
 	spans_fini(&function->jumps);
 	ARRAY_FREE(&function->indirect.jumps);
 	free(function->indirect.is_target);
+	free(function->callee_changes);
 	locals_fini(&function->locals);
 }

@@ -33,6 +33,7 @@ struct function {
 		bool *is_target; /* for each position: whether any of those jumps may lead there */
 	} indirect;
 	struct locals locals;
+	uint32_t *callee_changes; /* for each position; 0 until it is asked for */
 };
 
 /* Makes @function the one around @address, unless it is already. False without DWARF or decoder. */
@@ -51,6 +52,12 @@ bool function_falls_into(const struct function *function, size_t position);
 
 /* The registers that an instruction may change, counting what a callee may. */
 uint32_t function_changes(const struct function *function, size_t position);
+
+/*
+ * The registers that the callee at @position does change, by its code. A compiler that sees the
+ * callee, as it does under LTO, keeps values in the others whatever the calling convention says.
+ */
+uint32_t function_callee_changes(const struct function *function, size_t position);
 
 /* The register that an instruction stores whole, or NO_REGISTER. */
 int function_stored(const struct function *function, size_t position);

@@ -59,7 +59,7 @@ static struct value trace_register(struct tracer *tracer, int number, size_t pos
 static bool is_wanted(const struct tracer *tracer, const struct value *value)
 {
 	return value->base == BASE_OBJECT &&
-	       (!tracer->wants_record || !value->object.type->is_whole);
+	       (!tracer->wants_record || !value->object.type->is_whole || value->object.is_local);
 }
 
 static struct value trace_base(struct tracer *tracer, const struct formula *formula,
@@ -113,13 +113,33 @@ static struct value trace_load(struct tracer *tracer, size_t position)
 
 	if (operand->size != tracer->function->binary->image.address_size)
 		return value_unknown(0);
-	tracer->wants_record = false;
-	struct value loaded = code_facts_loaded(tracer->facts, trace_operand(tracer, position));
+	struct value loaded = value_unknown(0);
 
+	if (operand->address.base != NO_REGISTER && operand->address.index == NO_REGISTER)
+		loaded = code_facts_pointed_from(tracer->facts, position, operand->address.base,
+						 operand->address.displacement);
+	if (loaded.base == BASE_OBJECT)
+		return loaded;
+	tracer->wants_record = false;
+	loaded = code_facts_loaded(tracer->facts, trace_operand(tracer, position));
 	tracer->wants_record = wants_record;
 	if (is_wanted(tracer, &loaded) || !function_slot(tracer->function, operand, &slot))
 		return loaded;
 	return trace(tracer, slot, position);
+}
+
+/* The call goes through the descriptor, whose address is in the register of the result. */
+static struct value trace_tls_descriptor(struct tracer *tracer, size_t position)
+{
+	const struct function *function = tracer->function;
+
+	if (function->instructions.items[position].target ||
+	    !binary_relocations(function->binary)->has_tls_descriptors)
+		return value_unknown(0);
+	return code_facts_tls_descriptor(
+		tracer->facts,
+		trace_register(tracer, function->binary->instruction_set->result_register,
+			       position));
 }
 
 static struct value trace_call(struct tracer *tracer, size_t position)
@@ -127,7 +147,10 @@ static struct value trace_call(struct tracer *tracer, size_t position)
 	const struct function *function = tracer->function;
 	Dwarf_Die *callee = function_callee(function, position);
 	const struct instruction_set *set = function->binary->instruction_set;
+	struct value offset = trace_tls_descriptor(tracer, position);
 
+	if (offset.base == BASE_TLS)
+		return offset;
 	if (!callee)
 		return code_facts_tls_call(
 			tracer->facts, trace_register(tracer, set->argument_register, position));
@@ -165,6 +188,20 @@ static struct value register_after(struct tracer *tracer, int number, size_t pos
 					     trace_formula(tracer, &effect->value, position);
 }
 
+static bool changes_register(struct tracer *tracer, size_t position, int number)
+{
+	const struct function *function = tracer->function;
+
+	if (!(function_changes(function, position) >> number & 1))
+		return false;
+	if (function->instructions.items[position].flow != FLOW_CALL)
+		return true;
+	/* The resolver of a TLS descriptor saves every register but that of its result. */
+	if (trace_tls_descriptor(tracer, position).base == BASE_TLS)
+		return number == function->binary->instruction_set->result_register;
+	return function_callee_changes(function, position) >> number & 1;
+}
+
 /* False if the instruction at @position leaves @storage as it is. */
 static bool value_after(struct tracer *tracer, struct storage storage, size_t position,
 			struct value *value)
@@ -172,7 +209,7 @@ static bool value_after(struct tracer *tracer, struct storage storage, size_t po
 	const struct instruction *instruction = &tracer->function->instructions.items[position];
 
 	*value = value_unknown(0);
-	if (function_changes(tracer->function, position) >> storage.base & 1) {
+	if (changes_register(tracer, position, storage.base)) {
 		if (!storage.is_slot)
 			*value = register_after(tracer, storage.base, position);
 		return true;

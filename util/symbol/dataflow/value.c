@@ -66,7 +66,7 @@ static bool same_base(const struct value *a, const struct value *b)
 	if (a->base != b->base || a->base != BASE_OBJECT)
 		return a->base == b->base;
 	return type_same(x->type, y->type) && x->is_local == y->is_local &&
-	       (!x->is_local || x->name == y->name);
+	       (!x->is_local || x->variable.addr == y->variable.addr || x->name == y->name);
 }
 
 struct value value_merge(struct value a, struct value b)
@@ -75,6 +75,9 @@ struct value value_merge(struct value a, struct value b)
 		return value_merge(b, a);
 	if (b.base != BASE_ITSELF && !same_base(&a, &b))
 		return value_unknown(0);
+	/* Elements of two vectors are alike, but which one it is has no answer. */
+	if (b.base == BASE_OBJECT && a.object.alias != b.object.alias)
+		a.object.alias = NULL;
 	/* Each turn of a loop adds its step once more. */
 	uint64_t step = b.base == BASE_ITSELF ? b.offset : b.offset - a.offset;
 

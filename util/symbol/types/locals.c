@@ -3,6 +3,7 @@
 
 #include "util/base/scoped.h"
 #include "util/code/instruction.h"
+#include "util/symbol/types/scopes.h"
 #include "util/symbol/unit.h"
 
 enum {
@@ -26,7 +27,7 @@ static int frame_base_of(Dwarf_Die *function)
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (!dwarf_attr(function, DW_AT_frame_base, &base) ||
+	if (!die_location(function, DW_AT_frame_base, &base) ||
 	    dwarf_getlocation(&base, &ops, &count) || count != 1)
 		return NO_REGISTER;
 	if (ops->atom == DW_OP_call_frame_cfa)
@@ -34,21 +35,32 @@ static int frame_base_of(Dwarf_Die *function)
 	return general_register((uint64_t)ops->atom - DW_OP_reg0);
 }
 
-/* Understands a register, and a register or the frame base plus a constant. */
+/* Understands a register; a register or the frame base plus constants; and a pointer there. */
 static void add_piece(const struct reading *reading, struct local local, const Dwarf_Op *ops,
 		      size_t count)
 {
-	bool is_value = count == 2 && ops[1].atom == DW_OP_stack_value;
+	bool is_value = count > 1 && ops[count - 1].atom == DW_OP_stack_value;
 
-	if ((count != 1 && !is_value) || reading->locals->list.count >= MAX_LOCALS)
+	local.is_indirect = count > 1 && ops[count - 1].atom == DW_OP_deref;
+	count -= is_value || local.is_indirect;
+	bool adds = count == 2 && ops[1].atom == DW_OP_plus_uconst;
+
+	if ((count != 1 && !adds) || reading->locals->list.count >= MAX_LOCALS)
 		return;
 	local.base = general_register((uint64_t)ops->atom - DW_OP_reg0);
 	if (local.base == NO_REGISTER) {
 		local.base = ops->atom == DW_OP_fbreg ?
 				     reading->frame_base :
 				     general_register((uint64_t)ops->atom - DW_OP_breg0);
-		local.offset = (int64_t)ops->number;
+		local.offset = (int64_t)(ops->number + (adds ? ops[1].number : 0));
 		local.in_memory = !is_value;
+	} else if (adds || local.is_indirect) {
+		return;
+	}
+	/* Where such a reference is in memory, the address of the variable is. */
+	if (local.captured.addr && local.in_memory && !local.is_indirect) {
+		local.die = local.captured;
+		local.is_indirect = true;
 	}
 	if (local.base != NO_REGISTER)
 		ARRAY_PUSH(&reading->locals->list, local);
@@ -73,6 +85,21 @@ static void add_location(const struct reading *reading, struct local local, cons
 		add_piece(reading, local, ops, count);
 }
 
+/* Inside a lambda, gcc makes up a reference for each variable that was captured so. */
+static void find_captured(struct local *local)
+{
+	Dwarf_Die origin = local->die, type;
+
+	if (dwarf_tag(&origin) != DW_TAG_variable || !die_has(&origin, DW_AT_artificial) ||
+	    !die_peel_type(&origin, &type) || dwarf_tag(&type) != DW_TAG_reference_type)
+		return;
+	const char *name = die_text(&origin, DW_AT_name);
+
+	die_follow(&local->die, DW_AT_abstract_origin, &origin);
+	if (!name || name[0] == '_' || !scopes_find_captured(&origin, name, &local->captured))
+		local->captured = (Dwarf_Die){ 0 };
+}
+
 static void add_variable(const struct reading *reading, struct local local,
 			 const struct spans *scope)
 {
@@ -81,8 +108,9 @@ static void add_variable(const struct reading *reading, struct local local,
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (!dwarf_attr(&local.die, DW_AT_location, &location))
+	if (!die_location(&local.die, DW_AT_location, &location))
 		return;
+	find_captured(&local);
 	if (!dwarf_getlocation(&location, &ops, &count)) {
 		ARRAY_FOR_EACH(range, &scope->list) {
 			local.start = range->start;

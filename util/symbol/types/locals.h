@@ -16,9 +16,11 @@ struct local {
 	int base; /* a register */
 	int64_t offset;
 	bool in_memory; /* it lies at base + offset; otherwise that sum is its value */
+	bool is_indirect; /* what lies there is only its address */
 	uint64_t piece_offset, piece_size; /* the size is 0 for the whole */
 	bool is_inlined_parameter;
 	Dwarf_Die die;
+	Dwarf_Die captured; /* the variable that it stands for inside a lambda; else zeroed */
 };
 
 struct locals {

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/types/scopes.h"
 
+#include "util/base/scoped.h"
 #include "util/symbol/spans.h"
 
 struct scope {
 	const char *name;
 	size_t parent; /* position + 1, or 0 */
 	bool is_class;
+	Dwarf_Die die;
 };
 
 struct unit_scopes {
@@ -34,8 +36,8 @@ static void index_scopes(struct unit_scopes *unit, Dwarf_Die *die, size_t parent
 			continue;
 		size_t position = unit->list.count;
 
-		ARRAY_PUSH(&unit->list,
-			   (struct scope){ die_text(child, DW_AT_name), parent, is_class(tag) });
+		ARRAY_PUSH(&unit->list, (struct scope){ die_text(child, DW_AT_name), parent,
+							is_class(tag), *child });
 		spans_add(&unit->extents, *last + 1, 0, position);
 		index_scopes(unit, child, position + 1, depth + 1, last);
 		unit->extents.list.items[position].end = *last + 1;
@@ -81,6 +83,94 @@ bool scopes_append(struct scopes *scopes, Dwarf_Die *die, struct buffer *out)
 		id = unit->list.items[id - 1].parent;
 	append_scope(unit, id, out);
 	return id && unit->list.items[id - 1].is_class;
+}
+
+static bool is_in_anonymous_scope(const struct unit_scopes *unit, const struct scope *scope)
+{
+	while (scope->name && scope->parent)
+		scope = &unit->list.items[scope->parent - 1];
+	return !scope->name;
+}
+
+static bool is_wanted(struct scopes *scopes, struct scope *scope, const struct class_query *query)
+{
+	size_t length = strlen(query->name), own_length = strlen(scope->name);
+	SCOPED(buffer) whole = { 0 };
+
+	if (own_length > length || strcmp(query->name + length - own_length, scope->name) != 0 ||
+	    dwarf_hasattr(&scope->die, DW_AT_declaration))
+		return false;
+	scopes_append(scopes, &scope->die, &whole);
+	buffer_add_text(&whole, scope->name);
+	return !strcmp(buffer_text(&whole), query->name) ||
+	       (query->is_loose && own_length == length);
+}
+
+Dwarf_Die *scopes_find_class(struct scopes *scopes, Dwarf_Die *root,
+			     const struct class_query *query)
+{
+	/* A copy, since looking at a class may index another unit, which moves the table. */
+	const struct unit_scopes unit = *scopes_of_unit(scopes, root);
+
+	ARRAY_FOR_EACH(scope, &unit.list)
+		if (scope->is_class && scope->name && is_wanted(scopes, scope, query) &&
+		    (query->is_loose || !is_in_anonymous_scope(&unit, scope)))
+			return &scope->die;
+	return NULL;
+}
+
+static Dwarf_Die *variable_among_children(Dwarf_Die *scope, const char *name, Dwarf_Die *found)
+{
+	DIE_FOR_EACH_CHILD(child, scope) {
+		int tag = dwarf_tag(child);
+		const char *its_name = die_text(child, DW_AT_name);
+
+		if ((tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) && its_name &&
+		    !strcmp(its_name, name) && !dwarf_hasattr(child, DW_AT_artificial)) {
+			*found = *child;
+			return found;
+		}
+	}
+	return NULL;
+}
+
+/* Entries lie in the order of a walk, so @inner is under the last child that does not follow it. */
+static bool descend_towards(Dwarf_Die *scope, const Dwarf_Die *inner)
+{
+	Dwarf_Die parent = *scope;
+
+	DIE_FOR_EACH_CHILD(child, &parent) {
+		if (child->addr > inner->addr)
+			break;
+		*scope = *child;
+	}
+	return scope->addr != parent.addr && scope->addr != inner->addr;
+}
+
+static bool is_reference(Dwarf_Die *variable)
+{
+	Dwarf_Die type;
+
+	if (!die_peel_type(variable, &type))
+		return true;
+	return dwarf_tag(&type) == DW_TAG_reference_type ||
+	       dwarf_tag(&type) == DW_TAG_rvalue_reference_type;
+}
+
+Dwarf_Die *scopes_find_captured(Dwarf_Die *inner, const char *name, Dwarf_Die *found)
+{
+	Dwarf_Die scope, *innermost = NULL;
+
+	if (!dwarf_diecu(inner, &scope, NULL, NULL))
+		return NULL;
+	for (int depth = 0; depth < DIE_MAX_DEPTH && descend_towards(&scope, inner); depth++) {
+		int tag = dwarf_tag(&scope);
+
+		if ((tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) &&
+		    variable_among_children(&scope, name, found))
+			innermost = found;
+	}
+	return innermost && !is_reference(innermost) ? innermost : NULL;
 }
 
 void scopes_fini(struct scopes *scopes)

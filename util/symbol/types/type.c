@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "util/base/macros.h"
+
 const struct data_type *type_innermost(const struct data_type *type)
 {
 	while (type->kind == TYPE_ARRAY)
@@ -42,13 +44,14 @@ static const char *array_name(const struct data_type *element, uint64_t count, s
 
 	if (element->language == LANGUAGE_RUST)
 		return arena_printf(arena, "[%s; %" PRIu64 "]", name, count);
+	if (element->language == LANGUAGE_GO)
+		return arena_printf(arena, "[%" PRIu64 "]%s", count, name);
 	if (!count)
 		return arena_printf(arena, "%.*s[]%s", split, name, name + split);
 	return arena_printf(arena, "%.*s[%" PRIu64 "]%s", split, name, count, name + split);
 }
 
-const struct data_type *type_array(const struct data_type *element, uint64_t count,
-				   struct arena *arena)
+struct data_type *type_array(const struct data_type *element, uint64_t count, struct arena *arena)
 {
 	struct data_type *array = ARENA_NEW(arena, struct data_type, 1);
 
@@ -64,6 +67,22 @@ const struct data_type *type_array(const struct data_type *element, uint64_t cou
 	return array;
 }
 
+uint64_t type_data_end(const struct data_type *type)
+{
+	uint64_t end = 0;
+
+	for (size_t i = 0; i < type->member_count; i++)
+		end = MAX(end, type->members[i].offset + type->members[i].size);
+	return end;
+}
+
+void type_append_any_index(uint32_t rank, struct buffer *out)
+{
+	for (uint32_t i = 0; i < rank; i++)
+		buffer_add_text(out, i ? ",:" : "(:");
+	buffer_add_text(out, rank ? ")" : "[]");
+}
+
 const char *type_declaration(const struct data_type *type, const char *name, struct arena *arena)
 {
 	int split = (int)dimensions_start(type);
@@ -71,6 +90,10 @@ const char *type_declaration(const struct data_type *type, const char *name, str
 
 	if (type->language == LANGUAGE_RUST)
 		return arena_printf(arena, "%s: %s", name, type->name);
+	if (type->language == LANGUAGE_GO)
+		return arena_printf(arena, "var %s %s", name, type->name);
+	if (type->language == LANGUAGE_FORTRAN)
+		return arena_printf(arena, "%s :: %s", type->name, name);
 	return arena_printf(arena, "%.*s%s%s%s", split, type->name, ends_in_star ? "" : " ", name,
 			    type->name + split);
 }

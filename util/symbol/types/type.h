@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "util/base/arena.h"
+#include "util/base/buffer.h"
 #include "util/view/line_data.h"
 
 /* No size is larger, so sums of offsets and sizes cannot overflow. */
@@ -27,6 +28,7 @@ struct data_member {
 	uint32_t alignment;
 	bool is_base;
 	struct declaration_site declared;
+	struct type_link *captured; /* in a lambda: the local variable that it refers to, or NULL */
 };
 
 struct data_type {
@@ -39,7 +41,7 @@ struct data_type {
 	bool is_library; /* the standard library's, so not the user's to change */
 	bool is_whole; /* shown as one value, as a scalar, std::atomic<long> or a mutex is */
 
-	const struct data_type *element; /* of an array */
+	const struct data_type *element; /* of an array; also of a Vec, whose pointer is untyped */
 	uint64_t count; /* of an array; 0 if it has no bound */
 
 	const struct data_member *members; /* by offset */
@@ -47,6 +49,21 @@ struct data_type {
 
 	struct type_link *pointee; /* for util/symbol alone */
 	struct declaration_site declared; /* of a struct or union */
+
+	/*
+	 * A Fortran array is nested as it lies in memory, so its last subscript is outermost. @rank
+	 * is how many subscripts this level and those inside it take. If the bounds are known only
+	 * at run time there is one level, without a count. Other languages leave both 0.
+	 */
+	int64_t lower_bound;
+	uint32_t rank;
+
+	bool is_reference; /* a pointer that stands for its target: a C++ or Rust reference */
+	/* It holds a pointer to a row of elements: a vector, slice or Fortran array descriptor. */
+	bool is_sequence;
+	/* If it has virtual bases: itself without them, as it is inside a derived class. */
+	const struct data_type *as_base;
+	const struct virtual_bases *virtual_bases; /* for util/symbol alone */
 };
 
 static inline bool type_is_record(const struct data_type *type)
@@ -70,8 +87,13 @@ uint64_t type_element_size(const struct data_type *type);
 /* Whether it ends in an array without a bound. */
 bool type_is_open_ended(const struct data_type *type);
 
-const struct data_type *type_array(const struct data_type *element, uint64_t count,
-				   struct arena *arena);
+struct data_type *type_array(const struct data_type *element, uint64_t count, struct arena *arena);
 
-/* "struct stats all[4]", "ALL: [Stats; 4]". */
+/* Where the last member ends. */
+uint64_t type_data_end(const struct data_type *type);
+
+/* Appends "[]", or for a Fortran array of @rank dimensions "(:,:)". */
+void type_append_any_index(uint32_t rank, struct buffer *out);
+
+/* "struct stats all[4]", "ALL: [Stats; 4]", "var all [4]stats", "real, dimension(4) :: all". */
 const char *type_declaration(const struct data_type *type, const char *name, struct arena *arena);

@@ -2,8 +2,7 @@
 /* Turns DWARF into struct data_type, each type once. A damaged or cyclic one is TYPE_UNKNOWN. */
 #pragma once
 
-#include "util/symbol/debug_info.h"
-#include "util/symbol/types/scopes.h"
+#include "util/symbol/types/definitions.h"
 #include "util/symbol/types/type.h"
 
 struct type_reader {
@@ -11,8 +10,19 @@ struct type_reader {
 	struct debug_info *info;
 	struct hash_table known;
 	struct scopes scopes;
+	struct definitions definitions;
 	int depth;
 };
+
+/* An entry whose type is read only when it is needed. */
+struct type_link {
+	struct type_reader *reader;
+	Dwarf_Die die;
+};
+
+/* The arguments must outlive @reader, which must not move. */
+void type_reader_init(struct type_reader *reader, struct debug_info *info,
+		      const struct symtab *symtab, struct arena *arena);
 
 /*
  * The type of a variable or member, or what a function returns; never NULL.
@@ -20,6 +30,9 @@ struct type_reader {
  */
 const struct data_type *type_of(struct type_reader *reader, Dwarf_Die *owner,
 				enum source_language language);
+
+/* The struct, class or union that a user would call @name, or NULL. */
+const struct data_type *type_named(struct type_reader *reader, const char *name);
 
 /* What a TYPE_POINTER points to; never NULL. */
 const struct data_type *type_pointee(const struct data_type *pointer);

@@ -97,25 +97,43 @@ void type_walk(const struct type_walk *walk, const struct data_type *type, uint6
 
 struct scalar_search {
 	uint64_t offset;
-	const struct data_type *found;
+	struct scalar_place found;
 };
+
+static struct scalar_place place_of_leaf(const struct type_leaf *leaf)
+{
+	struct scalar_place place = { leaf->type };
+	const char *name = NULL;
+
+	for (const struct type_step *step = leaf->steps; step < leaf->steps + leaf->step_count;
+	     step++) {
+		if (step->parent->is_sequence) {
+			place.sequence = step->parent;
+			place.sequence_name = name;
+		}
+		if (step->member && step->member->name && !step->parent->is_library)
+			name = step->member->name;
+		place.member = step->member;
+	}
+	return place;
+}
 
 static bool offer_scalar(void *context, const struct type_leaf *leaf)
 {
 	struct scalar_search *search = context;
-	const struct data_type *type = leaf->type, *earlier = search->found;
+	const struct data_type *type = leaf->type, *earlier = search->found.type;
 	bool is_scalar = type->kind == TYPE_SCALAR || type->kind == TYPE_POINTER;
 	bool agrees = !earlier || earlier == type ||
 		      (earlier->size == type->size && earlier->kind == TYPE_SCALAR);
 
-	search->found =
-		is_scalar && agrees && leaf->offset == search->offset && leaf->size == type->size ?
-			(earlier ? earlier : type) :
-			NULL;
-	return search->found;
+	if (!is_scalar || !agrees || leaf->offset != search->offset || leaf->size != type->size)
+		search->found = (struct scalar_place){ 0 };
+	else if (!earlier)
+		search->found = place_of_leaf(leaf);
+	return search->found.type;
 }
 
-const struct data_type *type_scalar_at(const struct data_type *type, uint64_t offset)
+struct scalar_place type_scalar_place(const struct data_type *type, uint64_t offset)
 {
 	struct scalar_search search = { offset };
 	struct type_walk walk = { offset, offset + 1, true, offer_scalar, &search };
@@ -124,13 +142,66 @@ const struct data_type *type_scalar_at(const struct data_type *type, uint64_t of
 	return search.found;
 }
 
-void type_step_append(const struct type_step *step, uint64_t run, struct buffer *out)
+const struct data_type *type_scalar_at(const struct data_type *type, uint64_t offset)
 {
-	if (!step->member && run > 1)
-		buffer_printf(out, "[%" PRIu64 "..%" PRIu64 "]", step->index,
-			      step->index + run - 1);
-	else if (!step->member)
-		buffer_printf(out, "[%" PRIu64 "]", step->index);
-	else if (step->member->name)
-		buffer_printf(out, ".%s", step->member->name);
+	return type_scalar_place(type, offset).type;
+}
+
+static bool knows_index(const struct type_path *path, size_t position)
+{
+	return position < path->end && position + 1 != path->open_step && !path->hides_indices;
+}
+
+static void append_index(const struct type_path *path, size_t position, struct buffer *out)
+{
+	const struct type_step *step = &path->leaf->steps[position];
+	uint64_t first = step->index + step->parent->lower_bound;
+	uint64_t run = position + 1 == path->leaf->step_count ? path->leaf->run : 1;
+
+	buffer_printf(out, "%" PRId64, (int64_t)first);
+	if (run > 1)
+		buffer_printf(out, "%s%" PRId64, step->parent->rank ? ":" : "..",
+			      (int64_t)(first + run - 1));
+}
+
+/* One pair of brackets takes the steps of all dimensions, in reverse. Returns how many it took. */
+static size_t append_subscripts(const struct type_path *path, size_t position, struct buffer *out)
+{
+	const struct data_type *array = path->leaf->steps[position].parent;
+
+	if (!array->count) {
+		type_append_any_index(array->rank, out);
+		return 1;
+	}
+	for (size_t i = array->rank; i--;) {
+		buffer_add_text(out, i + 1 == array->rank ? "(" : ",");
+		if (knows_index(path, position + i))
+			append_index(path, position + i, out);
+		else
+			buffer_add_text(out, ":");
+	}
+	buffer_add_text(out, ")");
+	return array->rank;
+}
+
+void type_path_append(const struct type_path *path, struct buffer *out)
+{
+	for (size_t i = path->first; i < path->end; i++) {
+		const struct type_step *step = &path->leaf->steps[i];
+
+		if (step->member) {
+			if (step->member->name)
+				buffer_printf(out, "%c%s",
+					      step->parent->language == LANGUAGE_FORTRAN ? '%' :
+											   '.',
+					      step->member->name);
+		} else if (step->parent->rank) {
+			i += append_subscripts(path, i, out) - 1;
+		} else {
+			buffer_add_text(out, "[");
+			if (knows_index(path, i))
+				append_index(path, i, out);
+			buffer_add_text(out, "]");
+		}
+	}
 }

@@ -33,5 +33,23 @@ void type_walk(const struct type_walk *walk, const struct data_type *type, uint6
 /* The scalar or pointer that starts at @offset, or NULL; also if a union offers several sizes. */
 const struct data_type *type_scalar_at(const struct data_type *type, uint64_t offset);
 
-/* Appends ".member" or "[3]"; nothing for a base class and the like. */
-void type_step_append(const struct type_step *step, uint64_t run, struct buffer *out);
+/* The same scalar, and what holds it. Any of these may be NULL. */
+struct scalar_place {
+	const struct data_type *type;
+	const struct data_member *member; /* that the scalar is */
+	const struct data_type *sequence; /* the vector or slice that it is a part of */
+	const char *sequence_name; /* of the member that this is */
+};
+
+struct scalar_place type_scalar_place(const struct data_type *type, uint64_t offset);
+
+/* Some steps of a leaf, to be spelt. */
+struct type_path {
+	const struct type_leaf *leaf;
+	size_t first, end;
+	size_t open_step; /* counted from 1: an array whose index is unknown; or 0 */
+	bool hides_indices; /* every index is unknown */
+};
+
+/* Appends ".stats[3].hits" or "%stats(4)%hits". A base class and the like add nothing. */
+void type_path_append(const struct type_path *path, struct buffer *out);

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/types/variables.h"
 
+#include "util/base/scoped.h"
 #include "util/symbol/debug_info.h"
 #include "util/symbol/frames.h"
 #include "util/symbol/standard_library.h"
 
 struct known_variable {
 	uint64_t key; /* the address of its symbol's entry */
-	struct variable *variable;
+	struct variable *variables; /* one, unless the symbol is a Fortran common block */
+	size_t count;
 };
 
 static Dwarf_Die *find_by_name(const struct compile_unit *unit, const struct symtab_entry *entry,
@@ -17,8 +19,7 @@ static Dwarf_Die *find_by_name(const struct compile_unit *unit, const struct sym
 
 	DIE_FOR_EACH_CHILD(child, &root) {
 		if (dwarf_tag(child) != DW_TAG_variable ||
-		    (entry->binding != STB_LOCAL &&
-		     !dwarf_hasattr_integrate(child, DW_AT_external)))
+		    (entry->binding != STB_LOCAL && !die_has(child, DW_AT_external)))
 			continue;
 		const char *linked = die_linkage_name(child);
 
@@ -70,28 +71,58 @@ static void add_type(struct binary *binary, bool is_tls, Dwarf_Die *die, struct 
 	variable->declaration = type_declaration(type, variable->name, &binary->context->arena);
 }
 
-static const struct variable *describe(struct variables *variables,
-				       const struct variable_query *query,
-				       const struct address_span *span,
-				       const struct symtab_entry *entry)
+/* A common block is one symbol for several variables. */
+static void split_common_block(struct known_variable *known, const struct variable_query *query,
+			       Dwarf_Die *block)
+{
+	struct binary *binary = query->binary;
+	const struct variable whole = *known->variables;
+	SCOPED_ARRAY ARRAY(struct variable) parts = { 0 };
+	bool is_tls;
+
+	DIE_FOR_EACH_CHILD(child, block) {
+		struct variable part = whole;
+
+		part.size = type_of(&binary->types, child, LANGUAGE_FORTRAN)->size;
+		if (!unit_variable_address(child, &part.address, &is_tls) || !part.size)
+			continue;
+		add_type(binary, query->is_tls, child, &part);
+		ARRAY_PUSH(&parts, part);
+	}
+	if (!parts.count)
+		return;
+	known->variables =
+		arena_copy(&binary->context->arena, parts.items, parts.count, sizeof(whole));
+	known->count = parts.count;
+}
+
+static const struct known_variable *describe(struct variables *variables,
+					     const struct variable_query *query,
+					     const struct address_span *span,
+					     const struct symtab_entry *entry)
 {
 	uint64_t key = (uintptr_t)entry;
 	struct known_variable *known = HASH_INSERT(&variables->known, struct known_variable, &key);
 	struct binary *binary = query->binary;
+	const char *module = basename(binary->search.path);
 
-	if (known->variable)
-		return known->variable;
+	if (known->count)
+		return known;
 	Dwarf_Die room, *die = find_entry(query, span->start, entry, &room);
 
-	known->variable = ARENA_NEW(&binary->context->arena, struct variable, 1);
-	*known->variable = (struct variable){ .name = binary_shown_name(binary, entry->name),
-					      .module = basename(binary->search.path),
-					      .address = span->start,
-					      .size = span->end - span->start };
-	known->variable->is_library = variable_is_standard(entry->name, known->variable->module);
-	if (die)
-		add_type(binary, query->is_tls, die, known->variable);
-	return known->variable;
+	known->count = 1;
+	known->variables = ARENA_NEW(&binary->context->arena, struct variable, 1);
+	*known->variables =
+		(struct variable){ .name = binary_shown_name(binary, entry->name),
+				   .module = module,
+				   .address = span->start,
+				   .size = span->end - span->start,
+				   .is_library = variable_is_standard(entry->name, module) };
+	if (die && dwarf_tag(die) == DW_TAG_common_block)
+		split_common_block(known, query, die);
+	else if (die)
+		add_type(binary, query->is_tls, die, known->variables);
+	return known;
 }
 
 const struct variable *variables_first(struct variables *variables,
@@ -107,8 +138,14 @@ const struct variable *variables_first(struct variables *variables,
 	for (; at < table->spans.list.count && spans[at].start < to; at++) {
 		const struct symtab_entry *entry = symtab_entry(table, &spans[at]);
 
-		if (entry->is_data && spans[at].end > from)
-			return describe(variables, query, &spans[at], entry);
+		if (!entry->is_data || spans[at].end <= from)
+			continue;
+		const struct known_variable *known = describe(variables, query, &spans[at], entry);
+
+		for (const struct variable *each = known->variables;
+		     each < known->variables + known->count; each++)
+			if (each->address < to && each->address + each->size > from)
+				return each;
 	}
 	return NULL;
 }
