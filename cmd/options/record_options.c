@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/options/record_options.h"
 
+#include <ctype.h>
+
 #include "arch/arch.h"
 #include "cmd/options/amount_setters.h"
 #include "cmd/options/id_setters.h"
@@ -10,6 +12,8 @@
 
 enum {
 	HIGHEST_ZSTD_LEVEL = 22,
+	USUAL_STACK_BYTES = 8192,
+	MAX_STACK_BYTES = 64000, /* with the other fields, a record must stay below 64 KiB */
 };
 
 static bool set_types(void *field, const char *value, struct error *err)
@@ -100,13 +104,71 @@ static bool set_kernel_scope(void *field, const char *value UNUSED, struct error
 	return set_scope(field, SCOPE_KERNEL, err);
 }
 
+/* "fp", or "dwarf" with an optional ",SIZE". Sizes that perf allows are cut to fit. */
 static bool set_call_graph(void *field, const char *value, struct error *err)
 {
-	*(bool *)field = true;
-	if (!strcmp(value, "fp"))
-		return true;
-	error_set(err, "only 'fp' is supported, not '%s'", value);
-	return error_remedy(err, "build the program with -fno-omit-frame-pointer, and use -g");
+	static const char *const methods[] = { "fp", "dwarf" };
+	struct record_request *request = field;
+	const char *comma = strchrnul(value, ',');
+	SCOPED_FREE char *method = xstrndup(value, comma - value);
+	unsigned bytes = USUAL_STACK_BYTES;
+	size_t unwinds;
+
+	if (!strcmp(method, "lbr")) {
+		error_set(err, "memprof does not record branch stacks");
+		return error_remedy(err, "use --call-graph dwarf, or fp");
+	}
+	if (!option_choose(method, methods, COUNT_OF(methods), &unwinds, err))
+		return false;
+	if (*comma && !unwinds)
+		return error_set(err, "only dwarf takes a size");
+	if (*comma && !option_set_unsigned(&bytes, comma + 1, err))
+		return false;
+	if (!bytes || bytes > UINT16_MAX)
+		return error_set(err, "the size of the stack copy is from 1 to %d bytes",
+				 UINT16_MAX);
+	request->call_graph = true;
+	request->unwound_stack_bytes = unwinds ? MIN(ROUND_UP(bytes, 8), MAX_STACK_BYTES) : 0;
+	return true;
+}
+
+/* perf takes a clock by its name, with or without CLOCK_, by a short name, or by its number. */
+static bool set_clock(void *field, const char *value, struct error *err)
+{
+	static const struct {
+		const char *name, *short_name;
+		clockid_t id;
+	} clocks[] = {
+		{ "monotonic", "mono", CLOCK_MONOTONIC },
+		{ "monotonic_raw", "raw", CLOCK_MONOTONIC_RAW },
+		{ "realtime", "real", CLOCK_REALTIME },
+		{ "boottime", "boot", CLOCK_BOOTTIME },
+		{ "tai", "tai", CLOCK_TAI },
+	};
+	const char *name =
+		value + (strncasecmp(value, "CLOCK_", strlen("CLOCK_")) ? 0 : strlen("CLOCK_"));
+
+	for (size_t i = 0; i < COUNT_OF(clocks); i++) {
+		SCOPED_FREE char *number = xasprintf("%d", clocks[i].id);
+
+		if (!strcasecmp(name, clocks[i].name) || !strcasecmp(name, clocks[i].short_name) ||
+		    !strcmp(value, number)) {
+			*(struct clock_choice *)field = (struct clock_choice){ true, clocks[i].id };
+			return true;
+		}
+	}
+	error_set(err, "'%s' is not a clock", value);
+	return error_remedy(
+		err,
+		"name monotonic, monotonic_raw, realtime, boottime or tai; for kernel code only, use -K");
+}
+
+static bool set_types_or_threads(void *field, const char *value, struct error *err)
+{
+	struct record_request *request = field;
+
+	return isdigit((unsigned char)*value) ? option_add_tasks(&request->tids, value, err) :
+						set_types(&request->types, value, err);
 }
 
 static bool set_compression(void *field, const char *value, struct error *err)
@@ -157,7 +219,10 @@ const struct option_spec record_option_specs[] = {
 	  REQUEST(data_page_size) },
 	{ "callers", 'g', NULL, "record call graphs, from frame pointers", option_set_flag,
 	  REQUEST(call_graph) },
-	{ "call-graph", 0, "fp", NULL, set_call_graph, REQUEST(call_graph) },
+	{ "call-graph", 0, "fp|dwarf[,SIZE]", "the same, or unwound from SIZE bytes of stack",
+	  set_call_graph, OPTION(request) },
+	{ "clockid", 'k', "CLOCK", "take the times from this clock, such as monotonic", set_clock,
+	  REQUEST(clock) },
 	{ "aux-output", 0, NULL, "send PEBS samples through Intel PT", option_set_flag,
 	  REQUEST(through_pt) },
 	{ "no-watchpoints", 0, NULL, "have the software sampler use its timer alone",
@@ -175,9 +240,18 @@ const struct option_spec record_option_specs[] = {
 	{ "weight", 'W', NULL, NULL, option_accept },
 	{ "timestamp", 'T', NULL, NULL, option_accept },
 	{ "sample-cpu", 0, NULL, NULL, option_accept },
-	{ "per-thread", 0, NULL, NULL, option_refuse },
-	{ "snapshot", 'S', NULL, NULL, option_refuse },
-	{ "branch-any", 'b', NULL, NULL, option_refuse },
+	{ "per-thread", 0, NULL, NULL, option_refuse,
+	  .instead = "leave it out, or choose threads with --tid" },
+	{ "snapshot", 'S', NULL, NULL, option_refuse,
+	  .instead = "choose the moment with --delay and --duration" },
+	{ "branch-any", 'b', NULL, NULL, option_refuse,
+	  .instead = "for callers, use -g or --call-graph dwarf" },
+	{ 0 },
+};
+
+const struct option_spec perf_record_option_specs[] = {
+	{ "type", 't', "TYPES|TIDS", "sample load, store or both; or these running threads",
+	  set_types_or_threads, OPTION(request) },
 	{ 0 },
 };
 

@@ -17,6 +17,9 @@ extern const struct option_spec record_option_specs[];
 /* The letters in which `perf c2c record` differs. List it before the other, on the same struct. */
 extern const struct option_spec c2c_record_option_specs[];
 
+/* Likewise, for where perf hands the options on to `perf record`, whose -t names threads. */
+extern const struct option_spec perf_record_option_specs[];
+
 /* Adds the command in @call's operands to the request, and checks that its parts agree. */
 bool record_options_complete(struct record_options *options, const struct invocation *call,
 			     struct error *err);

@@ -17,6 +17,7 @@ import pytest
 
 from fake_machine import Machine
 from harness import MEMPROF, as_user, memprof, need, need_whole_machine, run
+from sharing import build
 
 pytestmark = pytest.mark.live
 
@@ -221,6 +222,115 @@ def test_a_group_is_opened_and_inherited(data):
             env={**os.environ, "SYSFS_PATH": str(data.with_name("sys"))})
     assert {(sample["event"], sample["comm"]) for sample in samples(data)} == {
         ("cpu/mem-loads,ldlat=30/P", "sh"), ("cpu/mem-loads,ldlat=30/P", "cat")}
+
+
+@pytest.mark.parametrize("words", [
+    "c2c record -p {pid}", "c2c record -up {pid} -q", "mem record -- -p {pid}",
+    "c2c record -- -p {pid} --", "c2c record -t {pid}", "mem record -- -t {pid}"])
+def test_attaching_as_in_perf(data, words):
+    with started(*SPIN) as target:
+        target.stdout.readline()
+        first, second, *rest = words.format(pid=target.pid).split()
+        done = memprof(first, second, "--source", "soft", "-o", data, *rest,
+                       "sh", "-c", f"until [ $(wc -c <{data}) -gt 20000 ]; do sleep 0.05; done")
+    assert "physical" not in done.stderr
+    assert {sample["pid"] for sample in samples(data)} == {target.pid}
+
+
+@pytest.mark.parametrize("words", ["c2c record -p --", "mem record -- -p", "mem record -p"])
+def test_p_without_pids_asks_for_physical_addresses(data, words):
+    first, second, *rest = words.split()
+    done = memprof(first, second, "--source", "soft", "-o", data, *rest, "true")
+    assert "no physical addresses" in done.stderr
+
+
+@pytest.mark.parametrize("option, way", [
+    ("-i x", "-o"), ("-x,", "mem report"), ("--dump-raw-samples", "mem report"),
+    ("--hide-unresolved", "mem report"), ("--uid=root", "--pid"), ("--call-graph lbr", "dwarf"),
+    ("-k sundial", "monotonic"), ("--source ptrace -k mono", "leave out -k")])
+def test_what_perf_takes_and_memprof_lacks_is_refused_with_the_nearest_way(data, option, way):
+    assert way in memprof("mem", "record", *option.split(), "true", status=2).stderr.split("\n")[1]
+
+
+def test_the_clock_is_chosen_with_k(data):
+    before = time.time_ns()
+    memprof("mem", "record", "-k", "CLOCK_REALTIME", "--source", "soft", "-o", data,
+            "sh", "-c", "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done")
+    times = [sample["time_ns"] for sample in samples(data)]
+    assert before <= min(times) and max(times) <= time.time_ns()
+
+
+def test_page_faults_by_name(data):
+    with started(*TOUCHER) as target:
+        pid, tid = map(int, target.stdout.readline().split())
+        with started(MEMPROF, "record", "-e", "page-faults:u", "-o", data, "--pid", pid,
+                     "sh", "-c", "echo; exec sleep 60") as recorder:
+            recorder.stdout.readline()
+            target.communicate("\n")
+            assert "behave differently" not in recorder.communicate(timeout=60)[1]
+    mine = [sample for sample in samples(data) if sample["tid"] == tid]
+    assert {sample["event"] for sample in mine} == {"page-faults:u"}
+    assert len({sample["addr"] for sample in mine}) >= 300
+
+
+def test_stack_copies_let_perf_unwind(data):
+    memprof("record", *FAULTS, "--call-graph", "dwarf,16384", "-o", data, "ls")
+    assert "sample_stack_user: 16384" in run(need("perf"), "evlist", "-v", "-i", data).stdout
+    assert "__libc_start" in run("perf", "script", "-i", data, "-F", "ip,sym").stdout
+
+
+def test_the_program_to_record_is_not_overwritten(data):
+    program = shutil.copy(need("true"), data)
+    assert "the program to record" in memprof("record", "-o", data, program, status=2).stderr
+    assert data.read_bytes() == Path(need("true")).read_bytes()
+
+
+@pytest.mark.parametrize("source", ["soft", "ptrace"])
+@pytest.mark.parametrize("number", [signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2])
+def test_a_signal_for_the_command_may_go_to_the_whole_group(data, source, number):
+    script = f"trap 'got=5' {int(number)}; echo; until [ $got ]; do :; done; exit $got"
+    with started(MEMPROF, "record", "--source", source, "-o", data, "sh", "-c", script,
+                 preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as recorder:
+        recorder.stdout.readline()
+        os.killpg(recorder.pid, number)
+        assert recorder.wait(60) == 5
+    assert info(data)["overhead"]["elapsed_ns"]
+
+
+@pytest.mark.parametrize("source", ["soft", "ptrace"])
+def test_a_daemon_that_is_left_behind_is_named(data, source):
+    with started(MEMPROF, "record", "--source", source, "-o", data, "sh", "-c",
+                 "sleep 60 >/dev/null 2>&1 & echo $!") as recorder:
+        daemon, said = recorder.communicate(timeout=60)
+    assert "still running" in said and f"--pid {int(daemon)}" in said
+    said = memprof("record", "--source", source, "-o", data, "sh", "-c", "ls & wait").stderr
+    assert "still running" not in said
+
+
+@pytest.mark.parametrize("source", ["soft", "ptrace"])
+def test_pid_takes_the_descendants_that_a_process_has(data, source):
+    with started("sh", "-c", "sh -c \"sh -c 'echo \\$\\$; while :; do :; done'; :\"; :") as parent:
+        grandchild = int(parent.stdout.readline())
+        memprof("record", "--source", source, "-o", data, "--pid", parent.pid,
+                "sh", "-c", f"until [ $(wc -c <{data}) -gt 20000 ]; do sleep 0.05; done")
+    assert {(sample["pid"], sample["comm"]) for sample in samples(data)} == {(grandchild, "sh")}
+
+
+@pytest.mark.parametrize("padding", [0, 20 << 20])
+@pytest.mark.parametrize("when", ["before", "during"])
+def test_a_binary_that_is_deleted_keeps_its_names(data, when, padding):
+    """A large one is copied at the end, and a small one at once."""
+    program = build("atomic_counters", data.parent, "-O2")
+    os.truncate(program, program.stat().st_size + padding)
+    cache = {"env": {**os.environ, "PERF_BUILDID_DIR": str(data.with_name("cache"))}}
+    script = f"until [ $(wc -c <{data}) -gt 20000 ]; do sleep 0.05; done; rm -f {program}"
+    with started(program, "-s60") as target:
+        target.stdout.readline()
+        if when == "before":
+            program.unlink()
+        memprof("record", "--source", "soft", "-o", data, "--pid", target.pid, "sh", "-c", script,
+                **cache)
+    assert "run_worker" in memprof("script", "-i", data, **cache).stdout
 
 
 def test_targets_that_do_not_exist(data):

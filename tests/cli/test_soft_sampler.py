@@ -1,10 +1,15 @@
 """The software sampler on live programs. Nothing here needs idle cores."""
 import platform
+import re
+import resource
+import shutil
 import subprocess
+import tempfile
 from collections import Counter
+from pathlib import Path
 
 import pytest
-from harness import c2c_json, memprof, need, run
+from harness import MEMPROF, as_user, c2c_json, memprof, need, run
 from sharing import FALSE, announced, build, fault, need_two_cpus, record, samples
 
 pytestmark = pytest.mark.live
@@ -77,10 +82,32 @@ def test_unwanted_accesses_keep_their_time_and_lose_their_address(folder):
     assert not [sample for sample in found if int(sample["data_src"], 16) & STORE]
 
 
-def test_watchpoints_can_be_turned_off(folder):
-    record(folder / "off", build("cheap_writer", folder, "-O2"), "-s0.2",
-           flags=["--no-watchpoints"])
-    assert "soft-evidence-watchpoint" not in {sample["event"] for sample in samples(folder / "off")}
+@pytest.mark.parametrize("source", ["soft", "ptrace"])
+def test_watchpoints_can_be_turned_off(folder, source):
+    """The same run must have hits without the option, or their absence would prove nothing."""
+    def has_hits(seconds, *flags):
+        record(folder / "off", build("cheap_writer", folder, "-O2"), f"-s{seconds}",
+               flags=["--source", source, *flags])
+        return "soft-evidence-watchpoint" in {sample["event"] for sample in samples(folder / "off")}
+
+    seconds = next((seconds for seconds in (0.3, 2, 10) if has_hits(seconds)), None)
+    if not seconds and "refused by the kernel" in str(c2c_json(folder / "off")):
+        pytest.skip("this machine has no debug registers")
+    assert seconds and not has_hits(seconds, "--no-watchpoints")
+
+
+def test_the_rings_leave_room_for_watchpoints_or_a_warning_says_so(folder):
+    """Without RLIMIT_MEMLOCK, a user's allowance is just what the usual rings take."""
+    def said(*flags):
+        done = run(shutil.copy(MEMPROF, home), "record", "--source", "soft", *flags, "--", program,
+                   "-s1", **as_user(Path(home)),
+                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_MEMLOCK, (0, 0)))
+        return done.stderr
+
+    with tempfile.TemporaryDirectory() as home:
+        program = shutil.copy(build("cheap_writer", folder, "-O2"), home)
+        assert "mlock" not in said()
+        assert re.search("no room for any watchpoints.*ulimit -l", said("-m", "512K"))
 
 
 @x86_only

@@ -85,8 +85,8 @@ const struct plan *run_plan(const struct run *run);
 uint64_t run_now_ns(void);
 
 /*
- * Add this to such a time to get the recording's. It is 0 unless the source has an AUX area. Then
- * the two clocks drift apart, and each call measures afresh.
+ * Add this to such a time to get the recording's. It is 0 unless -k or an AUX area gives
+ * the recording another clock. The two then drift apart, and each call measures afresh.
  */
 int64_t run_clock_offset_ns(const struct run *run);
 

@@ -2,6 +2,8 @@
 /* What the user asked to record. Zeroed means every default. */
 #pragma once
 
+#include <time.h>
+
 #include "util/base/id_set.h"
 #include "util/perfdata/read/perfdata.h"
 
@@ -24,6 +26,11 @@ struct latency_floor {
 	uint64_t cycles;
 };
 
+struct clock_choice {
+	bool given;
+	clockid_t id;
+};
+
 struct buffer_sizes {
 	uint64_t data_bytes, aux_bytes; /* for each CPU; powers of two, or 0 for the default */
 };
@@ -43,6 +50,7 @@ struct record_request {
 	uint64_t period; /* at most one of these two is set */
 	unsigned frequency;
 	struct latency_floor ldlat;
+	struct clock_choice clock;
 	enum privilege_scope scope;
 	bool phys_addr, data_page_size, call_graph;
 	bool phys_addr_if_permitted; /* as phys_addr, but going without is no cause for a warning */
@@ -62,6 +70,12 @@ struct record_request {
 static inline const char *request_output(const struct record_request *request)
 {
 	return request->output ? request->output : PERFDATA_USUAL_PATH;
+}
+
+/* Of the recording's times, unless it has a trace. */
+static inline clockid_t request_clock(const struct record_request *request)
+{
+	return request->clock.given ? request->clock.id : CLOCK_MONOTONIC_RAW;
 }
 
 /* As in perf, --tid means those threads and no others. */

@@ -1,13 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/record/selection.h"
 
+#include <sys/utsname.h>
+
 #include "util/base/scoped.h"
 #include "util/base/suggest.h"
+#include "util/code/instruction.h"
 #include "util/record/pmu_event.h"
+
+/* The events that perf knows by a name, and whose samples have an address. */
+static const struct named_event {
+	const char *name;
+	unsigned config;
+} named_events[] = {
+	{ "page-faults", PERF_COUNT_SW_PAGE_FAULTS },
+	{ "faults", PERF_COUNT_SW_PAGE_FAULTS },
+	{ "minor-faults", PERF_COUNT_SW_PAGE_FAULTS_MIN },
+	{ "major-faults", PERF_COUNT_SW_PAGE_FAULTS_MAJ },
+};
+
+/* Modifiers may follow the name, after a colon. */
+static const struct named_event *find_named_event(const char *word)
+{
+	size_t length = strcspn(word, ":");
+
+	for (size_t i = 0; i < COUNT_OF(named_events); i++)
+		if (!strncmp(named_events[i].name, word, length) && !named_events[i].name[length])
+			return &named_events[i];
+	return NULL;
+}
 
 static bool is_raw(const char *word)
 {
-	return strchr(word, '/');
+	return strchr(word, '/') || find_named_event(word);
 }
 
 /* As in perf, a word selects every tag that contains it. */
@@ -58,6 +83,8 @@ static bool check_tag(const char *word, const struct recorder *const *all, struc
 		for (const struct event_tag *tag = (*all)->tags; tag && tag->name; tag++)
 			suggestion_offer(&suggestion, tag->name);
 	}
+	for (size_t i = 0; i < COUNT_OF(named_events); i++)
+		suggestion_offer(&suggestion, named_events[i].name);
 	error_usage(err, "'%s' is neither an event's tag nor of the form pmu/term=value/", word);
 	error_remedy(err, "-e list shows the tags");
 	return suggestion_remedy(&suggestion, "", err);
@@ -93,6 +120,27 @@ static bool plan_raw(struct plan *plan, const char *word, struct error *err)
 	return !pmu_event_has_cpus(plan, &pmu) || plan->recorder->plan_event(plan, &spec, err);
 }
 
+/* Faults are rare enough to record each, unless a rate is given. */
+static bool plan_named(struct plan *plan, const struct named_event *named, const char *word,
+		       struct error *err)
+{
+	const char *modifiers = strchr(word, ':') ? strchr(word, ':') + 1 : "";
+	bool has_rate = plan->request->period || plan->request->frequency;
+	SCOPED_FREE char *spelled = xasprintf("software/config=%u%s/%s", named->config,
+					      has_rate ? "" : ",period=1", modifiers);
+	size_t position = plan->events.count;
+
+	if (modifiers[strspn(modifiers, "uk")])
+		return error_usage(err, "'%s' has a modifier other than u and k", word);
+	if (!plan_raw(plan, spelled, err))
+		return false;
+	if (position < plan->events.count) {
+		free(plan->events.items[position].name);
+		plan->events.items[position].name = xstrdup(word);
+	}
+	return true;
+}
+
 static bool plan_tags(struct plan *plan, struct error *err)
 {
 	const struct record_request *request = plan->request;
@@ -106,13 +154,58 @@ static bool plan_tags(struct plan *plan, struct error *err)
 	return !tagged || plan->recorder->plan(plan, tagged & wanted, err);
 }
 
+const struct instruction_set *selection_instruction_set(const struct record_request *request)
+{
+	const struct instruction_set *const *set = request->instruction_sets;
+	struct utsname name;
+
+	if (uname(&name))
+		return NULL;
+	while (*set && strcmp((*set)->uname_machine, name.machine) != 0)
+		set++;
+	return *set;
+}
+
+/* As in perf, the kernel then copies the registers and the stack, and reports unwind them. */
+static bool request_stack_copies(struct plan *plan, struct error *err)
+{
+	const struct instruction_set *set = selection_instruction_set(plan->request);
+
+	if (!set) {
+		error_usage(err, "--call-graph dwarf needs x86-64 or AArch64");
+		return error_remedy(err, "use -g, with frame pointers");
+	}
+	ARRAY_FOR_EACH(event, &plan->events) {
+		if (event->use != EVENT_RECORDED ||
+		    !(event->attr.sample_type & PERF_SAMPLE_CALLCHAIN))
+			continue;
+		event->attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		event->attr.sample_regs_user = set->sampled_registers | set->sampled_ip;
+		event->attr.sample_stack_user = plan->request->unwound_stack_bytes;
+		event->attr.exclude_callchain_user = true;
+	}
+	return true;
+}
+
 bool selection_plan(struct plan *plan, struct error *err)
 {
+	const struct record_request *request = plan->request;
+
 	if (!plan_tags(plan, err))
 		return false;
-	ARRAY_FOR_EACH(word, &plan->request->events)
-		if (is_raw(*word) && !plan_raw(plan, *word, err))
+	ARRAY_FOR_EACH(word, &request->events) {
+		const struct named_event *named = find_named_event(*word);
+
+		if (named ? !plan_named(plan, named, *word, err) :
+			    is_raw(*word) && !plan_raw(plan, *word, err))
 			return false;
+	}
+	if (request->unwound_stack_bytes && !request_stack_copies(plan, err))
+		return false;
+	if (request->clock.given && plan_trace_event(plan)) {
+		error_usage(err, "the times of a trace convert only to the kernel's own clock");
+		return error_remedy(err, "leave out -k, or use --source soft");
+	}
 	return plan->events.count ||
 	       error_set(err, "none of the chosen CPUs has %s", plan->recorder->title);
 }

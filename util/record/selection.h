@@ -15,5 +15,8 @@ bool selection_admits(const struct record_request *request, const struct recorde
 bool selection_refuse(const struct record_request *request, const struct recorder *const *all,
 		      struct error *err);
 
+/* That of this machine, or NULL. */
+const struct instruction_set *selection_instruction_set(const struct record_request *request);
+
 /* Has the plan's recorder add the selected events. */
 bool selection_plan(struct plan *plan, struct error *err);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The build ids of the files that a recording maps, read while they are still in place. */
+/*
+ * The files that a recording maps. Each is identified when it is first seen, and copied to the
+ * build-id cache, so that replacing or deleting it does not cost the recording its names.
+ */
 #pragma once
 
 #include "util/base/intern.h"
@@ -7,9 +10,11 @@
 
 /* Zeroed is empty. */
 struct binaries {
+	bool keeps_copies;
 	struct intern paths;
 	struct hash_table files; /* by path and inode */
 	struct hash_table first_builds; /* by path */
+	ARRAY(struct held_binary) held;
 	struct features found; /* only its build ids */
 };
 
@@ -23,9 +28,7 @@ void binaries_note_kernel(struct binaries *binaries);
 
 void binaries_describe(const struct binaries *binaries, struct writer *writer);
 
-/*
- * Copies them to the build-id cache, so that rebuilding one does not cost the recording its names.
- */
-void binaries_keep(const struct binaries *binaries);
+/* Copies those that were too large to copy while sampling. */
+void binaries_keep_rest(const struct binaries *binaries);
 
 void binaries_fini(struct binaries *binaries);

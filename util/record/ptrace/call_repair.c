@@ -230,8 +230,7 @@ void call_repair_at_trap(struct call_repair *repair, int32_t tid, const struct c
 
 	if (!state->in_call && state->stack_pointer >= repair->signalled.stack_pointer)
 		repair->signalled.ip = 0;
-	if (repair->phase == REPAIR_NONE && !repair->was_stopped &&
-	    find_damage(repair, tid, state, &next))
+	if (repair->phase == REPAIR_NONE && find_damage(repair, tid, state, &next))
 		begin_repair(repair, tid, &next, active_ns);
 }
 
@@ -265,23 +264,22 @@ void call_repair_at_signal(struct call_repair *repair, int32_t tid, int number, 
 	struct cpu_state state;
 	struct system_call next;
 
-	repair->was_stopped &= number == SIGCONT;
-	if (repair->phase != REPAIR_NONE) {
+	if (call_repair_is_under_way(repair)) {
 		if (!is_ignored(tid, number))
 			end_repair(repair, tid, -EINTR);
-	} else if (!repair->was_stopped && cpu_read(tid, &state) &&
+	} else if (repair->phase == REPAIR_NONE && cpu_read(tid, &state) &&
 		   find_damage(repair, tid, &state, &next) && is_ignored(tid, number)) {
 		begin_repair(repair, tid, &next, active_ns);
 	}
-	if (cpu_traits.hides_sigreturn && repair->phase == REPAIR_NONE)
+	if (cpu_traits.hides_sigreturn && !call_repair_is_under_way(repair))
 		note_signalled_call(repair, tid);
 }
 
 void call_repair_at_group_stop(struct call_repair *repair, int32_t tid)
 {
-	if (repair->phase != REPAIR_NONE)
+	if (call_repair_is_under_way(repair))
 		end_repair(repair, tid, -EINTR);
-	repair->was_stopped = true;
+	repair->phase = REPAIR_SUSPENDED;
 }
 
 static bool is_interruption(int64_t result)
@@ -320,7 +318,9 @@ void call_repair_at_call(struct call_repair *repair, int32_t tid)
 {
 	struct cpu_state state;
 
-	if (repair->phase == REPAIR_REWOUND)
+	if (repair->phase == REPAIR_SUSPENDED)
+		repair->phase = REPAIR_NONE;
+	else if (repair->phase == REPAIR_REWOUND)
 		repair->phase = REPAIR_IN_CALL;
 	else if (repair->phase == REPAIR_NONE || !cpu_read(tid, &state))
 		return;

@@ -8,6 +8,7 @@ enum repair_phase {
 	REPAIR_NONE,
 	REPAIR_REWOUND, /* the thread is about to make the call again */
 	REPAIR_IN_CALL,
+	REPAIR_SUSPENDED, /* until the next call, after job control, which does cut calls short */
 };
 
 /* One for each thread. Zeroed is idle. Unless it is idle, resume the thread with PTRACE_SYSCALL. */
@@ -18,7 +19,6 @@ struct call_repair {
 	uint64_t transferred; /* bytes so far; 0 for a call that waits */
 	uint64_t deadline_ns; /* at which to interrupt the thread, so that the call times out; or 0
 			       */
-	bool was_stopped; /* by job control, which does cut calls short */
 	/* The call that the last signal met, until its handler has returned. */
 	struct {
 		uint64_t ip, stack_pointer, first_argument;
@@ -40,8 +40,13 @@ void call_repair_at_group_stop(struct call_repair *repair, int32_t tid);
 /* At the entry to a system call or the exit from it. */
 void call_repair_at_call(struct call_repair *repair, int32_t tid);
 
+static inline bool call_repair_is_under_way(const struct call_repair *repair)
+{
+	return repair->phase == REPAIR_REWOUND || repair->phase == REPAIR_IN_CALL;
+}
+
 /* Whether the registers differ from the program's, so that the tracer must not leave. */
 static inline bool call_repair_binds_tracer(const struct call_repair *repair)
 {
-	return repair->phase != REPAIR_NONE && repair->transferred;
+	return call_repair_is_under_way(repair) && repair->transferred;
 }

@@ -330,6 +330,10 @@ static bool make_plan(struct plan *plan, enum access_types types, struct error *
 			    "the ptrace sampler follows processes, and cannot sample whole CPUs");
 		return error_remedy(err, "give a command or --pid");
 	}
+	if (request_clock(plan->request) != CLOCK_MONOTONIC_RAW) {
+		error_usage(err, "the ptrace sampler keeps its times on the clock monotonic_raw");
+		return error_remedy(err, "leave out -k");
+	}
 	if (!soft_plan_events(plan, &settings, err))
 		return false;
 	if (settings.set->elf_machine != cpu_traits.elf_machine)

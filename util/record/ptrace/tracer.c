@@ -94,10 +94,8 @@ static void send_warning(struct tracer *tracer, char *text)
 
 static void interrupt(struct tracee *thread, uint64_t time_ns)
 {
-	if (thread->interrupted_ns || ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL))
-		return;
-	thread->interrupted_ns = time_ns;
-	thread->repair.was_stopped = false;
+	if (!thread->interrupted_ns && !ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL))
+		thread->interrupted_ns = time_ns;
 }
 
 static bool awaits_stop(const struct tracee *thread, uint64_t now_ns)
@@ -389,7 +387,7 @@ static void take_sample(struct tracer *tracer, struct tracee *thread, const stru
 		stop_sample_encode(&tracer->tracees.records, &timer->attr, sample, state);
 	/* The turn in which it stopped must not make the next round think that it has run. */
 	tracees_poll_usage(&tracer->tracees, thread);
-	if (!state->is_32_bit && thread->repair.phase == REPAIR_NONE)
+	if (!state->is_32_bit && !call_repair_is_under_way(&thread->repair))
 		arm_if_watched(tracer, thread, sample.time_ns);
 }
 

@@ -5,9 +5,13 @@
 
 void intake_init(struct intake *intake, struct run *run, struct writer *writer)
 {
+	const struct record_request *request = run_plan(run)->request;
+
 	intake->run = run;
+	/* A whole machine may run gigabytes of programs that are of no interest. */
+	intake->binaries.keeps_copies = !request->no_build_cache && !request_is_cpu_wide(request);
 	intake->writer = writer;
-	sample_filter_init(&intake->filter, run_plan(run), run_targets(run));
+	record_filter_init(&intake->filter, run_plan(run), run_targets(run));
 	intake->sorts = intake->filter.follows_tasks;
 	ARRAY_FOR_EACH(hook, &run_plan(run)->hooks)
 		intake->sorts |= hook->observe != NULL;
@@ -71,9 +75,9 @@ static void deliver(struct intake *intake, const struct parsed_record *parsed, c
 	const struct record *record = &parsed->observed.record;
 
 	if (!parsed->is_sample) {
-		sample_filter_follow(&intake->filter, *record);
+		record_filter_follow(&intake->filter, *record);
 		follow_children(intake, record);
-	} else if (!sample_filter_keeps(&intake->filter, &parsed->event->keep, record->misc,
+	} else if (!record_filter_keeps(&intake->filter, &parsed->event->keep, record->misc,
 					&parsed->sample)) {
 		intake->overhead.filtered++;
 		return;
@@ -164,7 +168,7 @@ void intake_fini(struct intake *intake)
 	writer_free(intake->writer);
 	overhead_fini(&intake->overhead);
 	binaries_fini(&intake->binaries);
-	sample_filter_fini(&intake->filter);
+	record_filter_fini(&intake->filter);
 	hash_table_fini(&intake->children);
 	time_queue_fini(&intake->queue);
 	buffer_fini(&intake->out);

@@ -4,7 +4,7 @@
 
 #include "util/perfdata/extensions/overhead.h"
 #include "util/record/describe/binaries.h"
-#include "util/record/run/sample_filter.h"
+#include "util/record/run/record_filter.h"
 #include "util/record/run/time_queue.h"
 
 struct child_process {
@@ -17,7 +17,7 @@ struct intake {
 	struct writer *writer;
 	struct overhead overhead;
 	struct binaries binaries;
-	struct sample_filter filter;
+	struct record_filter filter;
 	struct hash_table children; /* that were forked during the recording */
 	bool sorts;
 	struct time_queue queue;

@@ -213,7 +213,13 @@ static bool drain_trace(struct rings *rings, struct cpu_ring *ring, struct error
 		return true;
 	/* Intel PT leaves out the top bits of its timestamps; a decoder takes them from here. */
 	piece.reference = aux_area_ticks(&ring->aux, run_latest_ns(rings->run));
-	if (!writer_add_aux(run_writer(rings->run), &piece, err))
+	const struct trace_filter *filter = &rings->set.plan->trace_filter;
+	struct aux_piece kept = piece;
+
+	if (filter->apply)
+		filter->apply(filter->self, &kept);
+	size = kept.sizes[0] + kept.sizes[1];
+	if (size && !writer_add_aux(run_writer(rings->run), &kept, err))
 		return false;
 	aux_area_release(&ring->aux, &piece);
 	ring->usage.bytes += size;
@@ -255,6 +261,13 @@ static const struct perf_event_attr *sampling_attr(const struct plan *plan)
 	return &plan->events.items->attr;
 }
 
+/* A page fault is sampled on its way through the kernel, at a cost that a timer does not show. */
+static bool samples_by_interrupt(const struct perf_event_attr *attr)
+{
+	return attr->type != PERF_TYPE_SOFTWARE || attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+	       attr->config == PERF_COUNT_SW_TASK_CLOCK;
+}
+
 static void account_for_kernel_time(const struct rings *rings, struct overhead *overhead)
 {
 	overhead->kernel_ns = rings->nmi.total_ns;
@@ -262,7 +275,9 @@ static void account_for_kernel_time(const struct rings *rings, struct overhead *
 	if (rings->nmi.total_ns)
 		return;
 	uint64_t interrupts = overhead->samples + overhead->lost + rings->trace_interrupts;
-	uint64_t each_ns = interrupts ? calibrate_sample_cost(sampling_attr(rings->set.plan)) : 0;
+	const struct perf_event_attr *attr = sampling_attr(rings->set.plan);
+	uint64_t each_ns =
+		interrupts && samples_by_interrupt(attr) ? calibrate_sample_cost(attr) : 0;
 
 	overhead->kernel_ns = interrupts * each_ns;
 	overhead->method = each_ns ? COST_ESTIMATED : COST_UNKNOWN;

@@ -33,10 +33,13 @@ uint64_t run_now_ns(void)
 
 int64_t run_clock_offset_ns(const struct run *run)
 {
+	clockid_t clock = request_clock(run->plan->request);
 	int64_t offset_ns = run->clock_offset_ns;
 
 	if (plan_trace_event(run->plan))
 		calibrate_clock_offset(&offset_ns);
+	else if (clock != CLOCK_MONOTONIC_RAW)
+		offset_ns = clock_ns(clock) - run_now_ns();
 	return offset_ns;
 }
 
@@ -318,10 +321,13 @@ static bool drain_hooks(struct run *run, uint64_t *horizon_ns, struct error *err
 static bool drain_if_due(struct loop *loop, uint64_t now_ns, struct error *err)
 {
 	struct run *run = loop->run;
-	uint64_t horizon_ns = now_ns + run->clock_offset_ns;
 
 	if (now_ns < loop->drain_ns)
 		return true;
+	/* Measuring the clock of a trace is too dear to repeat here. */
+	uint64_t horizon_ns = now_ns + (plan_trace_event(run->plan) ? run->clock_offset_ns :
+								      run_clock_offset_ns(run));
+
 	loop->drain_ns = now_ns + run->plan->drain_interval_ns;
 	return drain_hooks(run, &horizon_ns, err) && intake_release(&run->intake, horizon_ns, err);
 }
@@ -489,13 +495,6 @@ static bool finish_file(struct run *run, struct record_outcome *outcome, struct 
 	return finished;
 }
 
-/* A whole machine may run gigabytes of programs that are of no interest. */
-static void keep_binaries(const struct run *run)
-{
-	if (!run->plan->request->no_build_cache && !request_is_cpu_wide(run->plan->request))
-		binaries_keep(&run->intake.binaries);
-}
-
 static bool suggest_room(struct error *err)
 {
 	bool full = err->errnum == ENOSPC || err->errnum == EDQUOT || err->errnum == EFBIG;
@@ -520,7 +519,7 @@ bool run_record(struct run *run, struct record_outcome *outcome, struct error *e
 	done &= started && finish_hooks(run, done ? err : &later);
 	done &= finish_file(run, outcome, done ? err : &later);
 	if (done)
-		keep_binaries(run);
+		binaries_keep_rest(&run->intake.binaries);
 	if (done && !run->sampling_since_ns)
 		notes_warn(run->notes,
 			   "The run ended before --delay had passed, so nothing was sampled.");

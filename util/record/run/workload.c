@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include "util/base/scoped.h"
+#include "util/perfdata/write/write_target.h"
 
 enum {
 	GRACE_STEPS = 200,
@@ -26,27 +27,30 @@ static int check_file(const char *path)
 	return S_ISREG(status.st_mode) ? 0 : EISDIR;
 }
 
-static int check_on_path(const char *name)
+/* To free, or NULL. */
+static char *find_on_path(const char *name)
 {
 	const char *variable = getenv("PATH");
 	SCOPED_FREE char *list = xstrdup(variable ? variable : "/bin:/usr/bin");
 
 	for (char *rest = list, *directory; (directory = strsep(&rest, ":"));) {
-		SCOPED_FREE char *path = xasprintf("%s/%s", *directory ? directory : ".", name);
+		char *path = xasprintf("%s/%s", *directory ? directory : ".", name);
 
 		if (!check_file(path))
-			return 0;
+			return path;
+		free(path);
 	}
-	return ENOENT;
+	return NULL;
 }
 
-static bool check_command(const char *name, struct error *err)
+static bool check_command(const char *name, const char *output, struct error *err)
 {
 	bool is_path = strchr(name, '/');
-	int errnum = is_path ? check_file(name) : check_on_path(name);
+	SCOPED_FREE char *path = is_path ? xstrdup(name) : find_on_path(name);
+	int errnum = path ? check_file(path) : ENOENT;
 
 	if (!errnum)
-		return true;
+		return write_target_spares(output, path, "the program to record", err);
 	if (is_path)
 		return error_system(err, errnum, "cannot run %s", name);
 	error_set(err, "cannot run '%s': no such command is on PATH", name);
@@ -83,7 +87,7 @@ bool workload_fork(struct workload *workload, const struct record_request *reque
 	int ends[2];
 
 	workload->name = request->command[0];
-	if (!check_command(workload->name, err))
+	if (!check_command(workload->name, request_output(request), err))
 		return false;
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return error_system(err, errno, "cannot start %s", workload->name);

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "util/base/clock.h"
+#include "util/record/selection.h"
 #include "util/record/soft/resolve/snapshot.h"
 #include "util/record/soft/sampler.h"
 
@@ -21,29 +22,14 @@ enum {
 	ALL_RINGS_BYTES = 64 << 20, /* above this, rings get no more than the usual size */
 };
 
-static const char *host_machine(struct utsname *name)
-{
-	return uname(name) ? "" : name->machine;
-}
-
 bool soft_probe(const struct host *host UNUSED, struct error *why)
 {
 	struct utsname name;
-	const char *machine = host_machine(&name);
+	const char *machine = uname(&name) ? "" : name.machine;
 
 	return !strcmp(machine, "x86_64") || !strcmp(machine, "aarch64") ||
 	       error_set(why, "it decodes x86-64 and AArch64 code, and this machine is %s",
 			 machine);
-}
-
-static const struct instruction_set *host_instruction_set(const struct record_request *request)
-{
-	const struct instruction_set *const *set = request->instruction_sets;
-	struct utsname name;
-
-	while (*set && strcmp((*set)->uname_machine, host_machine(&name)) != 0)
-		set++;
-	return *set;
 }
 
 uint64_t soft_requested_period_ns(const struct record_request *request, unsigned default_frequency)
@@ -125,7 +111,7 @@ static void add_events(struct plan *plan, struct sampler_settings *settings)
 
 bool soft_plan_events(struct plan *plan, struct sampler_settings *settings, struct error *err)
 {
-	settings->set = host_instruction_set(plan->request);
+	settings->set = selection_instruction_set(plan->request);
 	settings->watchpoints = !plan->request->no_watchpoints && settings->types == WANT_BOTH;
 	settings->unwinds_chains = plan->request->unwound_stack_bytes;
 	if (!settings->set)
@@ -164,7 +150,9 @@ static bool make_plan(struct plan *plan, enum access_types types, struct error *
 	if (!soft_plan_events(plan, &settings, err))
 		return false;
 	plan->buffers.data_bytes = choose_ring_bytes(plan->host, &settings);
-	plan_add_hook(plan, sampler_hook(&settings, burst_perf_driver(settings.set)));
+	plan_add_hook(plan,
+		      sampler_hook(&settings,
+				   burst_perf_driver(settings.set, request_clock(plan->request))));
 	return true;
 }
 

@@ -80,12 +80,14 @@ static bool observe(void *self, struct run *run, const struct observed_record *o
 	return true;
 }
 
-static bool watch(void *self, struct run *run UNUSED, uint64_t now_ns, uint64_t *next_ns,
+static bool watch(void *self, struct run *run, uint64_t now_ns, uint64_t *next_ns,
 		  struct error *err UNUSED)
 {
 	struct sampler *sampler = self;
+	uint64_t wait_ns = watcher_advance(&sampler->watcher, now_ns + run_clock_offset_ns(run));
 
-	*next_ns = watcher_advance(&sampler->watcher, now_ns);
+	if (wait_ns)
+		*next_ns = run_now_ns() + wait_ns;
 	return true;
 }
 

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <linux/hw_breakpoint.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -20,7 +19,6 @@ struct perf_event_attr burst_hit_attr(const struct instruction_set *set)
 			       PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU,
 		.disabled = 1,
 		.use_clockid = 1,
-		.clockid = CLOCK_MONOTONIC_RAW,
 	};
 
 	snapshot_request(&attr, set);
@@ -67,6 +65,7 @@ struct open_slot {
 
 struct perf_burst {
 	const struct instruction_set *set;
+	clockid_t clock;
 	ARRAY(struct open_slot) slots;
 	struct burst_result result;
 };
@@ -82,6 +81,7 @@ static struct kernel_event *open_slot(struct perf_burst *burst, const struct wat
 	};
 	struct perf_event_attr attr = burst_hit_attr(burst->set);
 
+	attr.clockid = burst->clock;
 	attr.bp_type = types[watch->kind];
 	attr.bp_addr = watch_slot_address(watch, slot);
 	attr.bp_len = watch->slot_bytes;
@@ -157,10 +157,11 @@ static void perf_burst_free(void *self)
 	free(burst);
 }
 
-struct burst_driver burst_perf_driver(const struct instruction_set *set)
+struct burst_driver burst_perf_driver(const struct instruction_set *set, clockid_t clock)
 {
 	struct perf_burst *burst = xcalloc(1, sizeof(*burst));
 
 	burst->set = set;
+	burst->clock = clock;
 	return (struct burst_driver){ burst, start, end, perf_burst_free };
 }

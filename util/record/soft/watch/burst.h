@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <time.h>
+
 #include "util/base/array.h"
 #include "util/base/buffer.h"
 #include "util/record/kernel_event.h"
@@ -60,7 +62,7 @@ bool burst_parse_hit(const struct instruction_set *set, const void *bytes, size_
 		     struct sample_record *hit);
 
 /* The driver that uses perf's breakpoint events. */
-struct burst_driver burst_perf_driver(const struct instruction_set *set);
+struct burst_driver burst_perf_driver(const struct instruction_set *set, clockid_t clock);
 
 /* How much that one takes of the mlock limit, at most. */
 uint64_t burst_perf_locked_bytes(const struct instruction_set *set, size_t page_size);

@@ -15,7 +15,6 @@
 #include <assert.h>
 
 #include "util/base/clock.h"
-#include "util/record/hook.h"
 #include "util/record/soft/resolve/attribution.h"
 
 enum {
@@ -220,13 +219,13 @@ uint64_t watcher_advance(struct watcher *watcher, uint64_t now_ns)
 	uint64_t began_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
 	if (watcher->summary.watchpoints != WATCHPOINTS_ON)
-		return UINT64_MAX;
+		return 0;
 	if (watcher->watches.count)
-		return now_ns + end_burst(watcher);
+		return end_burst(watcher);
 	if (!start_burst(watcher, now_ns))
-		return now_ns + SHORTEST_PAUSE_NS;
+		return SHORTEST_PAUSE_NS;
 	watcher->spent_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
-	return run_now_ns() + BURST_NS;
+	return BURST_NS;
 }
 
 bool watcher_next_hit(struct watcher *watcher, uint64_t time_ns, struct sample_record *sample,

@@ -35,7 +35,8 @@ void watcher_presume(struct watcher *watcher, const struct sample_record *tick,
 void watcher_note_tick(struct watcher *watcher, const struct sample_record *tick,
 		       const struct accesses *accesses);
 
-/* Starts or ends a burst. Returns when to call it again. */
+/* Starts or ends a burst. @now_ns is the recording's time. Returns how long to wait, or 0 for ever.
+ */
 uint64_t watcher_advance(struct watcher *watcher, uint64_t now_ns);
 
 /* The next hit up to @time_ns whose access is known. */
