@@ -5,13 +5,15 @@
 #include "cmd/command.h"
 #include "cmd/options/input_options.h"
 #include "cmd/options/output_options.h"
-#include "util/base/file.h"
+#include "cmd/options/symbol_options.h"
 #include "util/base/scoped.h"
 #include "util/inject/inject.h"
+#include "util/perfdata/write/write_target.h"
 
 struct inject_settings {
 	struct inject_options inject;
 	struct input_options input;
+	struct symbol_options binaries;
 };
 
 #define FIELD(name) offsetof(struct inject_settings, name)
@@ -28,9 +30,7 @@ static const struct option_spec own_specs[] = {
 	OPTION_REFUSED("known-build-ids", 0),
 	OPTION_REFUSED("jit", 'j'),
 	OPTION_REFUSED("sched-stat", 's'),
-	OPTION_REFUSED("vmlinux", 'k'),
 	OPTION_REFUSED("ignore-vmlinux", 0),
-	OPTION_REFUSED("kallsyms", 0),
 	OPTION_REFUSED("guest-data", 0),
 	OPTION_REFUSED("guestmount", 0),
 	OPTION_REFUSED("vm-time-correlation", 0),
@@ -40,17 +40,17 @@ static const struct option_spec own_specs[] = {
 static const struct option_group groups[] = {
 	{ "Output", own_specs },
 	{ "Input", input_option_specs, FIELD(input) },
+	{ "Traced code", symbol_option_specs, FIELD(binaries) },
 	{ 0 },
 };
 
-static bool spares_input(const char *input, const char *output, struct error *err)
+static bool spares_input(const struct input_options *input, const struct recording *recording,
+			 const char *output, struct error *err)
 {
-	SCOPED_FREE char *old = xasprintf("%s.old", output);
+	const char *directory = recording->file.form.directory;
 
-	if (!file_is_same(input, output) && (access(output, F_OK) || !file_is_same(input, old)))
-		return true;
-	error_usage(err, "writing %s would replace the input", output);
-	return error_remedy(err, "give -o another name");
+	return write_target_spares(output, directory ? directory : input_path(input), "the input",
+				   err);
 }
 
 /* Where there is no build id, a recording's age is what shows that a binary was rebuilt since. */
@@ -71,10 +71,12 @@ static bool run(struct invocation *call, struct error *err)
 	SCOPED(recording) recording = { 0 };
 
 	target->path = target->path ? target->path : "-";
+	settings->input.flow_itrace = "ibe";
+	settings->input.binaries = &settings->binaries;
 	output_init(&output, &(struct output_options){ 0 });
 	if (!input_options_open(&settings->input, "M", output_progress(&output), &recording,
 				call->notes, err) ||
-	    !spares_input(recording.file.name, target->path, err) ||
+	    !spares_input(&settings->input, &recording, target->path, err) ||
 	    !inject_run(&recording, &settings->inject, err))
 		return false;
 	keep_age(recording.file.name, target->path);

@@ -108,6 +108,8 @@ static bool list(struct script *script, struct script_settings *settings, struct
 	bool json = script->output.format == FORMAT_JSON;
 	struct row_sink sink = { begin, json ? print_json : print_row, script };
 
+	settings->input.flow_itrace = "ce";
+	settings->input.binaries = &settings->symbols;
 	if (!input_options_open(&settings->input, "", output_progress(&script->output), recording,
 				notes, err))
 		return false;

@@ -4,8 +4,6 @@
 #include <inttypes.h>
 
 #include "arch/x86/trace_origin.h"
-#include "util/base/scoped.h"
-#include "util/perfdata/event_name.h"
 
 enum {
 	BRANCH_SIZE = 24,
@@ -29,28 +27,6 @@ static struct branch take_branch(struct cursor *in)
 	return (struct branch){ from, to, cursor_u64(in) };
 }
 
-static uint16_t add_branch_event(struct events *events, const struct event *traced)
-{
-	const struct perf_event_attr attr = {
-		.type = PERF_TYPE_HARDWARE,
-		.size = PERF_ATTR_SIZE_VER7,
-		.config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
-		.sample_period = 1,
-		.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
-			       PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD,
-		.exclude_user = traced->attr.exclude_user,
-		.exclude_kernel = traced->attr.exclude_kernel,
-		.exclude_hv = traced->attr.exclude_hv,
-		.exclude_host = traced->attr.exclude_host,
-		.exclude_guest = traced->attr.exclude_guest,
-		.sample_id_all = traced->attr.sample_id_all,
-	};
-	SCOPED_FREE char *name = event_name_default(&attr);
-	uint64_t id = event_made_up_id(traced);
-
-	return events_add(events, &attr, name, &id, 1);
-}
-
 static void warn_of_shared_buffers(const struct aux_setup *setup)
 {
 	ARRAY_FOR_EACH(chunk, &setup->index->aux_chunks) {
@@ -72,7 +48,11 @@ static void *open_trace(const struct aux_setup *setup, struct error *err UNUSED)
 	trace_origin_init(&trace->origin, setup, &info);
 	trace->wanted = setup->itrace->kinds & ITRACE_BRANCHES;
 	if (trace->wanted) {
-		trace->event = add_branch_event(setup->events, trace->origin.event);
+		trace->event = trace_origin_add_event(
+			&trace->origin, setup->events,
+			(struct perf_event_attr){ .config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
+						  .sample_period = 1,
+						  .sample_type = PERF_SAMPLE_ADDR });
 		warn_of_shared_buffers(setup);
 	}
 	return trace;

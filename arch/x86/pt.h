@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Intel Processor Trace as a carrier of PEBS samples. The control flow in it is not decoded. */
+/* Intel Processor Trace: its control flow, and the PEBS samples that it carries. */
 #pragma once
 
 #include "util/sample/aux_decoder.h"

@@ -8,8 +8,7 @@ static void set_now(struct pt_time *time, uint64_t ticks)
 	time->cycles = 0;
 }
 
-/* The value nearest to @reference whose low 56 bits are @low. */
-static uint64_t widen_tsc(uint64_t low, uint64_t reference)
+uint64_t pt_time_widen(uint64_t low, uint64_t reference)
 {
 	const uint64_t span = UINT64_C(1) << 56;
 	uint64_t ahead = (low - reference) & (span - 1);
@@ -21,7 +20,7 @@ static uint64_t widen_tsc(uint64_t low, uint64_t reference)
 
 static void take_tsc(struct pt_time *time, uint64_t low, uint64_t reference)
 {
-	time->tsc = time->now = widen_tsc(low, reference);
+	time->tsc = time->now = pt_time_widen(low, reference);
 	time->has_crystal = false;
 	set_now(time, time->tsc);
 }

@@ -3,13 +3,7 @@
 #pragma once
 
 #include "arch/x86/pt_packet.h"
-
-/* Of the recorded machine. A 0 makes the packets that need it be ignored. */
-struct pt_rates {
-	uint32_t tsc_ticks, crystal_ticks; /* that pass in the same time */
-	uint8_t mtc_shift; /* an MTC gives the crystal clock from this bit up; below 16 */
-	uint8_t tsc_ratio; /* of the TSC to the bus clock */
-};
+#include "arch/x86/pt_query.h"
 
 /* Zeroed knows no time. */
 struct pt_time {
@@ -27,3 +21,6 @@ struct pt_time {
 /* @reference is a TSC near this part of the stream, for the top byte that packets lack. */
 void pt_time_advance(struct pt_time *time, const struct pt_rates *rates,
 		     const struct pt_packet *packet, uint64_t reference);
+
+/* The TSC nearest to @reference whose low 56 bits are @low. */
+uint64_t pt_time_widen(uint64_t low, uint64_t reference);

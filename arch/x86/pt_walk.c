@@ -18,20 +18,25 @@ static struct cursor window(struct aux_reader *reader, size_t wanted)
 	return cursor_of_little_endian(reader->next, size);
 }
 
-/* Steps over @size bytes. True if one was not padding. */
-static bool drop(struct aux_reader *reader, size_t size)
+/* Steps over @size bytes, and appends them to @kept unless that is NULL. True if one was no PAD. */
+static bool advance(struct aux_reader *reader, size_t size, struct buffer *kept)
 {
-	bool any = false;
+	const uint8_t *bytes = reader->next;
 
-	for (; size; size--)
-		any |= *reader->next++ != 0;
-	return any;
+	reader->next += size;
+	if (kept)
+		buffer_add(kept, bytes, MIN(size, PT_SEGMENT_MAX - kept->size));
+	while (size && !*bytes) {
+		bytes++;
+		size--;
+	}
+	return size;
 }
 
 /* A payload that ends like a PSB makes the pattern longer: the PSB is its last 16 bytes. */
-static void skip_false_start(struct aux_reader *reader)
+static void skip_false_start(struct aux_reader *reader, struct buffer *kept)
 {
-	for (;; reader->next += 2) {
+	for (;; advance(reader, 2, kept)) {
 		struct cursor in = window(reader, PT_PSB_SIZE + 2);
 
 		if (in.left < PT_PSB_SIZE + 2 || memcmp(in.next + PT_PSB_SIZE, in.next, 2) != 0)
@@ -39,29 +44,36 @@ static void skip_false_start(struct aux_reader *reader)
 	}
 }
 
-/* Moves to the next PSB, or to the end. True if that dropped any trace. */
-static bool seek_psb(struct aux_reader *reader)
+/* Moves to the next PSB, or to the end. True if that passed any trace. */
+static bool seek_psb(struct aux_reader *reader, struct buffer *kept)
 {
-	for (bool dropped = false;;) {
+	for (bool passed = false;;) {
 		struct cursor in = window(reader, SEARCH_BYTES);
 		const uint8_t *psb = pt_find_psb(in);
 
 		if (!psb && in.left >= SEARCH_BYTES) {
-			dropped |= drop(reader, in.left - PT_PSB_SIZE);
+			passed |= advance(reader, in.left - PT_PSB_SIZE, kept);
 			continue;
 		}
-		dropped |= drop(reader, psb ? (size_t)(psb - in.next) : in.left);
-		skip_false_start(reader);
-		return dropped;
+		passed |= advance(reader, psb ? (size_t)(psb - in.next) : in.left, kept);
+		skip_false_start(reader, kept);
+		return passed;
 	}
 }
 
-static void synchronize(struct pt_walk *walk, struct aux_reader *reader, struct aux_counts *counts)
+void pt_walk_synchronize(struct pt_walk *walk, struct aux_reader *reader, struct aux_counts *counts)
 {
 	/* After a gap that is expected, and after a bad packet it has been counted. */
-	if (seek_psb(reader) && !walk->was_synced && !reader->run.after_gap)
+	if (seek_psb(reader, NULL) && !walk->was_synced && !reader->run.after_gap)
 		counts->damaged++;
 	*walk = (struct pt_walk){ .synced = true, .was_synced = true };
+}
+
+void pt_read_segment(struct aux_reader *reader, struct buffer *segment)
+{
+	segment->size = 0;
+	advance(reader, MIN(window(reader, PT_PSB_SIZE).left, PT_PSB_SIZE), segment);
+	seek_psb(reader, segment);
 }
 
 static void take_item(struct pt_walk *walk, unsigned id, uint64_t value)
@@ -78,11 +90,6 @@ static void take_item(struct pt_walk *walk, unsigned id, uint64_t value)
 		return;
 	walk->block.items[item] = value;
 	walk->block.present |= 1 << item;
-}
-
-static uint64_t reference_of(const struct aux_reader *reader)
-{
-	return reader->run.chunks[0].reference;
 }
 
 static void take_packet(struct pt_walk *walk, const struct pt_packet *packet, bool was_in_block)
@@ -136,29 +143,47 @@ static bool holds_unfinished_block(const struct pt_walk *walk)
 	return walk->context.item_size || walk->awaits_fup;
 }
 
-bool pt_walk_next_block(struct pt_walk *walk, const struct pt_rates *rates,
-			struct aux_reader *reader, struct aux_counts *counts)
+bool pt_walk_step(struct pt_walk *walk, const struct pt_walk_setup *setup, struct cursor in,
+		  struct pt_packet *packet)
+{
+	bool was_in_block = walk->context.item_size, had_block = holds_unfinished_block(walk);
+
+	*packet = pt_packet_read(&walk->context, in);
+	take_packet(walk, packet, was_in_block);
+	pt_time_advance(&walk->time, setup->rates, packet, setup->reference);
+	if (ends_block(walk, packet, was_in_block)) {
+		setup->counts->records++;
+		return true;
+	}
+	walk->synced = packet->kind != PT_BAD;
+	setup->counts->damaged += packet->kind == PT_BAD || packet->kind == PT_OVF ||
+				  (had_block && !holds_unfinished_block(walk));
+	return false;
+}
+
+void pt_walk_end(struct pt_walk *walk, struct aux_counts *counts)
+{
+	counts->damaged += walk->synced && holds_unfinished_block(walk);
+	*walk = (struct pt_walk){ .synced = true, .was_synced = true };
+}
+
+bool pt_walk_next_block(struct pt_walk *walk, const struct pt_walk_setup *setup,
+			struct aux_reader *reader)
 {
 	for (;;) {
 		if (!walk->synced)
-			synchronize(walk, reader, counts);
+			pt_walk_synchronize(walk, reader, setup->counts);
 		struct cursor in = window(reader, PT_PSB_SIZE);
-		bool was_in_block = walk->context.item_size,
-		     had_block = holds_unfinished_block(walk);
-		struct pt_packet packet = pt_packet_read(&walk->context, in);
+		struct pt_packet packet;
 
 		if (!in.left) {
-			counts->damaged += had_block;
-			*walk = (struct pt_walk){ .synced = true };
+			pt_walk_end(walk, setup->counts);
 			return false;
 		}
+		bool completed = pt_walk_step(walk, setup, in, &packet);
+
 		reader->next += packet.size;
-		take_packet(walk, &packet, was_in_block);
-		pt_time_advance(&walk->time, rates, &packet, reference_of(reader));
-		if (ends_block(walk, &packet, was_in_block))
+		if (completed)
 			return true;
-		walk->synced = packet.kind != PT_BAD;
-		counts->damaged += packet.kind == PT_BAD || packet.kind == PT_OVF ||
-				   (had_block && !holds_unfinished_block(walk));
 	}
 }

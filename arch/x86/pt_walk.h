@@ -39,6 +39,32 @@ struct pt_walk {
 	bool synced, was_synced, awaits_fup;
 };
 
+struct pt_walk_setup {
+	const struct pt_rates *rates;
+	uint64_t reference; /* a TSC near the run */
+	struct aux_counts *counts;
+};
+
 /* Goes on until walk->block is a whole block. False at the end of the run. */
-bool pt_walk_next_block(struct pt_walk *walk, const struct pt_rates *rates,
-			struct aux_reader *reader, struct aux_counts *counts);
+bool pt_walk_next_block(struct pt_walk *walk, const struct pt_walk_setup *setup,
+			struct aux_reader *reader);
+
+/* The parts of that, for a caller that reads whole segments. */
+
+/* Moves to the next PSB. */
+void pt_walk_synchronize(struct pt_walk *walk, struct aux_reader *reader,
+			 struct aux_counts *counts);
+
+enum {
+	PT_SEGMENT_MAX = 65 << 20 /* the longest PSB period is 64 MiB */
+};
+
+/* The bytes from the PSB that @reader is at up to the next, cut to the limit. None at the end. */
+void pt_read_segment(struct aux_reader *reader, struct buffer *segment);
+
+/* Takes the packet at the start of @in. True if it completes walk->block. */
+bool pt_walk_step(struct pt_walk *walk, const struct pt_walk_setup *setup, struct cursor in,
+		  struct pt_packet *packet);
+
+/* After the last packet of a segment or run. */
+void pt_walk_end(struct pt_walk *walk, struct aux_counts *counts);

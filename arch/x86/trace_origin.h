@@ -15,6 +15,10 @@ struct trace_origin {
 void trace_origin_init(struct trace_origin *origin, const struct aux_setup *setup,
 		       struct cursor *info);
 
+/* Appends a hardware event for the trace's samples, completing @attr. Returns its position. */
+uint16_t trace_origin_add_event(const struct trace_origin *origin, struct events *events,
+				struct perf_event_attr attr);
+
 /* TIME_UNKNOWN for 0 ticks, or without a clock. */
 uint64_t trace_origin_time_ns(const struct trace_origin *origin, uint64_t ticks);
 

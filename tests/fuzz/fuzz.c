@@ -69,6 +69,8 @@ static uint64_t decode_run(const struct recording *recording, const struct input
 			digest = mix_sample(digest, &samples[i]);
 		}
 	}
+	if (recording->decoder->release)
+		recording->decoder->release(state);
 	return hash_mix(digest, counts.damaged);
 }
 

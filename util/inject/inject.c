@@ -163,6 +163,16 @@ static bool consume(void *context, unsigned worker UNUSED, const struct mem_samp
 	return true;
 }
 
+static bool take_gap(void *context, const struct trace_gap *gap, struct error *err)
+{
+	struct injection *injection = context;
+
+	if (!add_records_before(injection, gap->time_ns ? gap->time_ns : TIME_UNKNOWN, err))
+		return false;
+	trace_gap_encode(&injection->out, gap);
+	return after_adding(injection, true, err);
+}
+
 static bool write_records(void *writer, const struct buffer *records, struct error *err)
 {
 	return writer_add_records(writer, records->bytes, records->size, err);
@@ -171,7 +181,11 @@ static bool write_records(void *writer, const struct buffer *records, struct err
 static bool decode_trace(struct injection *injection, struct error *err)
 {
 	struct recording *recording = injection->recording;
-	struct scan scan = { .stage = "Injecting", .consume = consume, .context = injection };
+	struct scan scan = { .stage = "Injecting",
+			     .consume = consume,
+			     .context = injection,
+			     .callers = recording->itrace.kinds & ITRACE_CALL_CHAINS,
+			     .take_gap = take_gap };
 
 	/* Writing costs as much as decoding and encoding, so it gets a thread of its own. */
 	injection->relay = (struct relay){ write_records, injection->writer };

@@ -48,7 +48,11 @@ static struct perf_event_attr output_attr(const struct output_events *output,
 	struct perf_event_attr attr = event->attr;
 
 	if (is_decoded(recording, event)) {
-		attr.sample_type &= DECODED_FIELDS;
+		uint32_t kinds = recording->itrace.kinds;
+
+		attr.sample_type &= DECODED_FIELDS |
+				    (kinds & ITRACE_CALL_CHAINS ? PERF_SAMPLE_CALLCHAIN : 0) |
+				    (kinds & ITRACE_BRANCH_HISTORY ? PERF_SAMPLE_BRANCH_STACK : 0);
 		attr.sample_type |= attr.sample_type & PERF_SAMPLE_WEIGHT ? PERF_SAMPLE_RAW : 0;
 		attr.sample_id_all = first->sample_id_all;
 		attr.read_format = first->read_format;
@@ -81,14 +85,17 @@ void output_events_init(struct output_events *output, const struct recording *re
 	}
 }
 
-static void add_decoded(struct buffer *out, const struct event *event,
+static void add_decoded(const struct output_events *output, struct buffer *out,
 			const struct mem_sample *sample)
 {
+	const struct event *event = &output->events.list.items[sample->event];
 	struct injected_access extras = { INJECTED_ACCESS_MAGIC, INJECTED_ACCESS_VERSION,
 					  sample->weight2, sample->weight3, sample->size };
 	static const struct sample_record empty;
 	struct sample_record fields = empty;
 
+	if (sample->record && mem_sample_is_decoded(sample))
+		recording_parse_sample(output->recording, sample, &fields);
 	fields.id = fields.stream_id = event->ids.items[0];
 	fields.ip = sample->ip;
 	fields.time_ns = sample->time_ns;
@@ -140,8 +147,8 @@ bool output_events_add_sample(const struct output_events *output, struct buffer 
 	struct cursor in = cursor_of(sample->record, RECORD_MAX_SIZE, false);
 	struct record record;
 
-	if (!sample->record || event->attr.aux_output) {
-		add_decoded(out, &output->events.list.items[sample->event], sample);
+	if (mem_sample_is_decoded(sample) || event->attr.aux_output) {
+		add_decoded(output, out, sample);
 		return true;
 	}
 	if (output->strip && !logs_allocations(event))

@@ -99,8 +99,15 @@ static void replay_switch(struct machine *machine, struct split_record *item)
 		   (record->misc & PERF_RECORD_MISC_SWITCH_OUT);
 
 	/* A per-task switch-out does not say who runs next; the switch-in will. */
-	if (out && record->type == PERF_RECORD_SWITCH)
+	if (out && record->type == PERF_RECORD_SWITCH) {
+		switches_add(&machine->switches,
+			     (struct cpu_switch){ .time_ns = item->trailer.time_ns,
+						  .out_ns = MAX(item->trailer.time_ns, 1),
+						  .cpu = item->trailer.cpu,
+						  .pid = -1,
+						  .tid = -1 });
 		return;
+	}
 	if (out || record->type == PERF_RECORD_ITRACE_START)
 		running = take_task_id(&record->body);
 	if (record->body.overran)
@@ -128,9 +135,13 @@ static void replay_loss(struct machine *machine, struct split_record *item)
 
 static void replay_aux(struct machine *machine, struct split_record *item)
 {
-	cursor_take(&item->record.body, 2, sizeof(uint64_t));
-	uint64_t flags = cursor_u64(&item->record.body);
+	struct cursor *in = &item->record.body;
+	uint64_t offset = cursor_u64(in), size = cursor_u64(in), flags = cursor_u64(in);
 
+	if (flags & PERF_AUX_FLAG_TRUNCATED)
+		ARRAY_PUSH(&machine->truncations,
+			   (struct aux_truncation){ offset + size, item->trailer.cpu,
+						    item->trailer.tid });
 	machine->loss.aux_truncated += !!(flags & PERF_AUX_FLAG_TRUNCATED);
 	machine->loss.aux_partial += !!(flags & PERF_AUX_FLAG_PARTIAL);
 	machine->loss.aux_collisions += !!(flags & PERF_AUX_FLAG_COLLISION);
@@ -288,6 +299,8 @@ void machine_init(struct machine *machine, const struct perfdata *file, const st
 		timeline_mention(machine->timeline, (struct task_id){ change->pid, change->tid });
 	timeline_seal(machine->timeline);
 	switches_sort(&machine->switches);
+	sort_by_key(machine->truncations.items, machine->truncations.count,
+		    sizeof(struct aux_truncation));
 	learn_nodes(machine);
 	/* memprof's own section on loss, where there is one, says more than the LOST records do. */
 	if (!overhead_add_notes(file, notes))
@@ -330,6 +343,7 @@ void machine_fini(struct machine *machine)
 {
 	timeline_free(machine->timeline);
 	switches_fini(&machine->switches);
+	ARRAY_FREE(&machine->truncations);
 	ARRAY_FREE(&machine->node_of_cpu);
 	*machine = (struct machine){ 0 };
 }

@@ -17,12 +17,19 @@ struct loss {
 	bool aux_overwritten; /* snapshot mode */
 };
 
+/* Where a full AUX buffer stopped its trace. */
+struct aux_truncation {
+	uint64_t stream_offset;
+	int32_t cpu, tid;
+};
+
 struct machine {
 	const struct perfdata *file;
 	struct timeline *timeline;
 	struct switches switches;
 	struct trace_clock clock;
 	struct loss loss;
+	ARRAY(struct aux_truncation) truncations; /* by offset */
 	uint32_t line_size;
 	ARRAY(int32_t) node_of_cpu;
 };

@@ -13,6 +13,24 @@ void switches_add(struct switches *switches, struct cpu_switch change)
 		ARRAY_PUSH(&switches->list, change);
 }
 
+static void keep_slices(struct switches *switches)
+{
+	struct cpu_switch *all = switches->list.items;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < switches->list.count; i++) {
+		struct cpu_switch *last =
+			kept && all[kept - 1].cpu == all[i].cpu ? &all[kept - 1] : NULL;
+
+		if (all[i].out_ns && last)
+			last->out_ns = all[i].out_ns;
+		else if (!all[i].out_ns && (!last || last->out_ns || last->tid != all[i].tid ||
+					    last->pid != all[i].pid))
+			all[kept++] = all[i];
+	}
+	switches->list.count = kept;
+}
+
 void switches_sort(struct switches *switches)
 {
 	ARRAY_FOR_EACH(change, &switches->list)
@@ -21,6 +39,7 @@ void switches_sort(struct switches *switches)
 	ARRAY_FOR_EACH(change, &switches->list)
 		change->sort_key = change->cpu;
 	sort_by_key(switches->list.items, switches->list.count, sizeof(struct cpu_switch));
+	keep_slices(switches);
 }
 
 static bool is_after(const struct cpu_switch *change, int32_t cpu, uint64_t time_ns)
@@ -54,6 +73,23 @@ const struct cpu_switch *switches_find(const struct switches *switches, int32_t 
 			low = middle + 1;
 	}
 	return low && all[low - 1].cpu == cpu ? &all[low - 1] : NULL;
+}
+
+const struct cpu_switch *switches_next(const struct switches *switches, int32_t cpu,
+				       const struct cpu_switch *change)
+{
+	const struct cpu_switch *all = switches->list.items;
+	size_t low = change ? change - all + 1 : 0, high = change ? low : switches->list.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (all[middle].cpu < cpu)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < switches->list.count && all[low].cpu == cpu ? &all[low] : NULL;
 }
 
 void switches_fini(struct switches *switches)

@@ -7,6 +7,7 @@
 struct cpu_switch {
 	uint64_t sort_key; /* used by switches_sort() */
 	uint64_t time_ns;
+	uint64_t out_ns; /* when the thread left, if no record says who came next; else 0 */
 	int32_t cpu;
 	int32_t pid, tid; /* who runs from now on; pid may be -1 */
 };
@@ -15,7 +16,10 @@ struct switches {
 	ARRAY(struct cpu_switch) list;
 };
 
+/* One with an @out_ns only tells that the CPU's thread has left. */
 void switches_add(struct switches *switches, struct cpu_switch change);
+
+/* Also drops those that change nothing, so that each one left starts a time slice. */
 void switches_sort(struct switches *switches);
 
 /* Adds and sorts the file's sched:sched_switch samples. Before Linux 4.3 there was no other way. */
@@ -27,5 +31,9 @@ bool switches_load_tracepoint(struct switches *switches, const struct perfdata *
  */
 const struct cpu_switch *switches_find(const struct switches *switches, int32_t cpu,
 				       uint64_t time_ns, const struct cpu_switch *hint);
+
+/* The switch of @cpu that follows @change, or its first if that is NULL. NULL if there is none. */
+const struct cpu_switch *switches_next(const struct switches *switches, int32_t cpu,
+				       const struct cpu_switch *change);
 
 void switches_fini(struct switches *switches);

@@ -2,6 +2,7 @@
 /* Reads one run of an AUX stream through a sliding window. One thread. */
 #pragma once
 
+#include "util/base/arena.h"
 #include "util/perfdata/read/index.h"
 #include "util/sample/address_sieve.h"
 
@@ -21,6 +22,8 @@ struct aux_reader {
 	const uint8_t *next, *end; /* the window; a decoder advances @next */
 	struct aux_run run;
 	const struct address_sieve *sieve; /* if not NULL, a decoder may drop what it rules out */
+	bool wants_callers, surveys;
+	struct arena *contexts; /* lasts as long as the samples of one call do */
 	/* The rest is the reader's own. */
 	const struct input *input;
 	uint8_t *window;

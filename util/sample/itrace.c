@@ -8,7 +8,8 @@
 
 enum {
 	DEFAULT_PERIOD_NS = 100000,
-	MAX_HISTORY = 1024
+	DEFAULT_CHAIN_LENGTH = 16,
+	DEFAULT_HISTORY_LENGTH = 64,
 };
 
 /* Each parser reads what may follow its letter. */
@@ -58,14 +59,25 @@ static bool parse_period(struct itrace *itrace, const char **text, struct error 
 	return !**text || error_set(err, "a period needs one of the units i, t, ms, us and ns");
 }
 
-static bool parse_history_size(struct itrace *itrace UNUSED, const char **text, struct error *err)
+static bool parse_length(unsigned *length, const char **text, struct error *err)
 {
-	uint64_t size = 1;
+	uint64_t number = *length;
 
-	if (at_number(text) && !take_number(text, &size, err))
+	if (at_number(text) && !take_number(text, &number, err))
 		return false;
-	return (size && size <= MAX_HISTORY) ||
-	       error_set(err, "a history holds 1 to %d entries", MAX_HISTORY);
+	*length = number;
+	return (number && number <= ITRACE_MAX_HISTORY) ||
+	       error_set(err, "a history holds 1 to %d entries", ITRACE_MAX_HISTORY);
+}
+
+static bool parse_chain(struct itrace *itrace, const char **text, struct error *err)
+{
+	return parse_length(&itrace->chain_length, text, err);
+}
+
+static bool parse_history(struct itrace *itrace, const char **text, struct error *err)
+{
+	return parse_length(&itrace->history_length, text, err);
 }
 
 static bool parse_flags(struct itrace *itrace UNUSED, const char **text, struct error *err)
@@ -110,10 +122,10 @@ static const struct letter {
 	{ 'p', ITRACE_POWER },
 	{ 'I', ITRACE_INTERRUPTS },
 	{ 'e', ITRACE_ERRORS, parse_flags },
-	{ 'g', ITRACE_CALL_CHAINS, parse_history_size },
-	{ 'G', ITRACE_CALL_CHAINS, parse_history_size },
-	{ 'l', ITRACE_BRANCH_HISTORY, parse_history_size },
-	{ 'L', ITRACE_BRANCH_HISTORY, parse_history_size },
+	{ 'g', ITRACE_CALL_CHAINS, parse_chain },
+	{ 'G', ITRACE_ADDED_CALL_CHAINS, parse_chain },
+	{ 'l', ITRACE_BRANCH_HISTORY, parse_history },
+	{ 'L', ITRACE_ADDED_HISTORY, parse_history },
 	{ 'd', ITRACE_DEBUG_LOG, parse_flags },
 	{ 'q', ITRACE_QUICK },
 	{ 'A', ITRACE_APPROXIMATE_IPC },
@@ -132,7 +144,10 @@ static const struct letter *find_letter(char letter)
 
 bool itrace_parse(struct itrace *itrace, const char *text, struct error *err)
 {
-	*itrace = (struct itrace){ .unit = ITRACE_NANOSECONDS, .period = DEFAULT_PERIOD_NS };
+	*itrace = (struct itrace){ .unit = ITRACE_NANOSECONDS,
+				   .period = DEFAULT_PERIOD_NS,
+				   .chain_length = DEFAULT_CHAIN_LENGTH,
+				   .history_length = DEFAULT_HISTORY_LENGTH };
 	while (*(text += strspn(text, " ,"))) {
 		const struct letter *letter = find_letter(*text++);
 

@@ -23,12 +23,18 @@ enum itrace_kind {
 	ITRACE_POWER = 1 << 13, /* p */
 	ITRACE_INTERRUPTS = 1 << 14, /* I */
 	ITRACE_ERRORS = 1 << 15, /* e */
-	ITRACE_CALL_CHAINS = 1 << 16, /* g, G */
-	ITRACE_BRANCH_HISTORY = 1 << 17, /* l, L */
+	ITRACE_CALL_CHAINS = 1 << 16, /* g */
+	ITRACE_BRANCH_HISTORY = 1 << 17, /* l */
 	ITRACE_DEBUG_LOG = 1 << 18, /* d */
 	ITRACE_QUICK = 1 << 19, /* q */
 	ITRACE_APPROXIMATE_IPC = 1 << 20, /* A */
 	ITRACE_TRACE_TIME = 1 << 21, /* T */
+	ITRACE_ADDED_CALL_CHAINS = 1 << 22, /* G */
+	ITRACE_ADDED_HISTORY = 1 << 23, /* L */
+};
+
+enum {
+	ITRACE_MAX_HISTORY = 1024 /* frames of g, or branches of l */
 };
 
 enum itrace_unit {
@@ -43,6 +49,7 @@ struct itrace {
 	bool timeless; /* Z */
 	enum itrace_unit unit;
 	uint64_t period; /* of i and y */
+	unsigned chain_length, history_length; /* of g and l */
 	uint64_t skip; /* s: how many samples to leave out at the start */
 };
 

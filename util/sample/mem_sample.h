@@ -16,6 +16,19 @@ enum {
 	SAMPLE_MISC_WRONG_PATH = 1 << 13,
 };
 
+enum {
+	/* As the @event of a decoder's sample: a gap in the control flow, with its cause in
+	 * @weight. */
+	EVENT_TRACE_GAP = UINT16_MAX
+};
+
+/* What control flow adds to a sample. It stands where a record would, whose type is never 0. */
+struct trace_context {
+	uint32_t type;
+	uint16_t chain_words, branch_words;
+	uint64_t words[]; /* the call chain and then the branch stack, as a SAMPLE has them */
+};
+
 struct mem_sample {
 	uint64_t time_ns; /* or TIME_UNKNOWN */
 	uint64_t ip;
@@ -39,8 +52,13 @@ struct mem_sample {
 	const struct mapping *code, *data; /* of @ip and @addr; NULL if unmapped */
 
 	/*
-	 * The SAMPLE record, for recording_parse_sample(), until the callback returns. NULL from
-	 * AUX data.
+	 * For recording_parse_sample(), until the callback returns: the SAMPLE record; from AUX
+	 * data, a trace_context or NULL.
 	 */
 	const uint8_t *record;
 };
+
+static inline bool mem_sample_is_decoded(const struct mem_sample *sample)
+{
+	return !sample->record || !memcmp(sample->record, &(uint32_t){ 0 }, sizeof(uint32_t));
+}

@@ -20,6 +20,13 @@ uint64_t recording_part_offset(const struct recording *recording, size_t part)
 	return run ? run->chunks->payload.offset : recording->index.sample_runs.items[part].offset;
 }
 
+void part_reader_end(struct part_reader *reader)
+{
+	if (reader->is_aux && reader->recording->decoder->release)
+		reader->recording->decoder->release(reader->aux_state);
+	reader->is_aux = false;
+}
+
 static void start_aux(struct part_reader *reader, const struct aux_run *run)
 {
 	size_t state_size = reader->recording->decoder->state_size;
@@ -29,6 +36,9 @@ static void start_aux(struct part_reader *reader, const struct aux_run *run)
 	memset(reader->aux_state, 0, state_size);
 	aux_reader_start(&reader->aux, &reader->recording->file.records, run);
 	reader->aux.sieve = reader->parser->sieve;
+	reader->aux.wants_callers = reader->wants_callers;
+	reader->aux.surveys = reader->surveys;
+	reader->aux.contexts = &reader->contexts;
 }
 
 bool part_reader_start(struct part_reader *reader, size_t part, struct error *err)
@@ -36,6 +46,7 @@ bool part_reader_start(struct part_reader *reader, size_t part, struct error *er
 	const struct recording *recording = reader->recording;
 	const struct aux_run *run = aux_run_of(recording, part);
 
+	part_reader_end(reader);
 	reader->is_aux = run;
 	if (run) {
 		start_aux(reader, run);
@@ -68,6 +79,8 @@ bool part_reader_next(struct part_reader *reader, struct mem_sample *samples, si
 
 void part_reader_fini(struct part_reader *reader)
 {
+	part_reader_end(reader);
+	arena_fini(&reader->contexts);
 	buffer_fini(&reader->bytes);
 	aux_reader_fini(&reader->aux);
 	free(reader->aux_state);

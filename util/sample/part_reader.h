@@ -14,7 +14,9 @@ struct part_reader {
 	const struct recording *recording;
 	struct sample_parser *parser; /* the caller's; readers on one thread may share it */
 	struct aux_counts aux_counts; /* summed over all parts read */
+	bool wants_callers, surveys; /* for the decoder */
 	bool is_aux;
+	struct arena contexts; /* of decoded samples; the caller empties it when they are used */
 	struct buffer bytes;
 	struct cursor records;
 	struct aux_reader aux;
@@ -34,5 +36,8 @@ bool part_reader_start(struct part_reader *reader, size_t part, struct error *er
  */
 bool part_reader_next(struct part_reader *reader, struct mem_sample *samples, size_t *count,
 		      struct error *err);
+
+/* Lets the decoder finish with the part. A start does that too. */
+void part_reader_end(struct part_reader *reader);
 
 void part_reader_fini(struct part_reader *reader);

@@ -88,6 +88,8 @@ static bool open_trace(struct recording *recording, const struct recording_optio
 		.index = &recording->index,
 		.info = info,
 		.itrace = &recording->itrace,
+		.flow_itrace = options->flow_itrace,
+		.has_callers = &recording->trace_has_callers,
 		.midr = options->midr,
 		.binaries = options->binaries,
 		.events = &recording->events,
@@ -137,6 +139,7 @@ bool recording_open(struct recording *recording, const struct recording_options 
 	recording->itrace = options->itrace;
 	recording->workers.count =
 		options->jobs ? MIN(options->jobs, WORKERS_MAX) : workers_available();
+	recording->workers.notes = notes;
 	recording->workers.progress = options->file.progress;
 	if (!perfdata_open(&recording->file, &options->file, notes, err) ||
 	    !index_build(&recording->index, &recording->file, &recording->workers, notes, err))
@@ -190,12 +193,25 @@ bool recording_counts_event(const struct recording *recording, size_t event)
 	return event_has_memory_samples(&recording->events.list.items[event]);
 }
 
+static void parse_context(const struct trace_context *context, struct sample_record *fields)
+{
+	*fields = (struct sample_record){
+		.callchain = cursor_of(context->words, 8 * (size_t)context->chain_words, false),
+		.branches = cursor_of(context->words + context->chain_words,
+				      8 * (size_t)context->branch_words, false),
+	};
+}
+
 bool recording_parse_sample(const struct recording *recording, const struct mem_sample *sample,
 			    struct sample_record *fields)
 {
 	struct cursor in = cursor_of(sample->record, RECORD_MAX_SIZE, recording->file.swapped);
 	struct record record;
 
+	if (sample->record && mem_sample_is_decoded(sample)) {
+		parse_context((const void *)sample->record, fields);
+		return true;
+	}
 	return sample->record && record_next(&in, &record) &&
 	       sample_record_parse(fields, &recording->events.list.items[sample->event].attr,
 				   &record);

@@ -10,7 +10,8 @@
 struct recording_options {
 	struct perfdata_options file;
 	struct itrace itrace;
-	const char *flow_itrace; /* if not NULL, replaces @itrace for a trace of only control flow */
+	const char
+		*flow_itrace; /* if not NULL, replaces @itrace for a trace of only control flow */
 	uint64_t midr; /* overrides the recording's Arm cores, unless 0 */
 	const struct symbol_options *binaries; /* where the traced code is; NULL for the defaults */
 	unsigned jobs; /* 0 for one on each CPU */
@@ -53,7 +54,8 @@ bool recording_open(struct recording *recording, const struct recording_options 
 bool recording_require_memory(const struct recording *recording, struct error *err);
 
 /*
- * The fields that a mem_sample leaves out: call chain, raw data, registers. False for AUX samples.
+ * The fields that a mem_sample leaves out: call chain, raw data, registers. A sample from AUX
+ * data has at most a call chain and a branch stack; false if it has neither.
  */
 bool recording_parse_sample(const struct recording *recording, const struct mem_sample *sample,
 			    struct sample_record *fields);

@@ -22,6 +22,7 @@ struct scanner {
 struct scanners {
 	struct recording *recording;
 	const struct scan *scan;
+	unsigned aux_flags; /* enum aux_scan_flag */
 	struct scanner *of_worker[WORKERS_MAX];
 };
 
@@ -39,6 +40,7 @@ static struct scanner *scanners_get(struct scanners *scanners, unsigned worker)
 	scanner->parser.presumes = recording->presumes;
 	scanner->reader.recording = recording;
 	scanner->reader.parser = &scanner->parser;
+	scanner->reader.wants_callers = scanners->scan->callers;
 	scanner->locator.timeline = recording->machine.timeline;
 	return scanners->of_worker[worker] = scanner;
 }
@@ -57,43 +59,95 @@ static bool scanner_deliver(struct scanner *scanner, size_t count, struct error 
 	return !count || scan->consume(scan->context, scanner->worker, scanner->batch, count, err);
 }
 
-static void warn_of_damage(const struct scanners *scanners)
+static void warn_of_gaps(const struct recording *recording, const struct aux_counts *aux)
 {
-	const struct recording *recording = scanners->recording;
-	struct aux_counts aux = { 0 };
-	uint64_t unusable = 0;
+	const struct first_gap *first = &aux->first_gap;
+	SCOPED(buffer) place = { 0 };
 
-	for (int worker = 0; worker < WORKERS_MAX; worker++) {
-		const struct scanner *scanner = scanners->of_worker[worker];
+	if (first->ip)
+		buffer_printf(&place, "at %#" PRIx64 " in %s, ", first->ip,
+			      first->mapping ? first->mapping->backing->path : "unmapped memory");
+	notes_warn(recording->notes,
+		   "The control flow has %" PRIu64
+		   " gap%s, which 'memprof script --itrace=e' lists. "
+		   "The first is %sin thread %d: %s.",
+		   aux->gaps, aux->gaps == 1 ? "" : "s", buffer_text(&place), first->tid,
+		   trace_gap_text(first->cause));
+}
 
-		if (!scanner)
-			continue;
-		unusable += scanner->parser.unusable;
-		aux.records += scanner->reader.aux_counts.records;
-		aux.damaged += scanner->reader.aux_counts.damaged;
-	}
+static void warn_of_damage(const struct recording *recording, uint64_t unusable,
+			   const struct aux_counts *aux)
+{
 	if (unusable)
 		notes_warn(recording->notes,
 			   "%" PRIu64
 			   " samples are damaged or of no known event, and are left out.",
 			   unusable);
-	if (aux.damaged)
+	if (aux->damaged)
 		notes_warn(recording->notes,
 			   "The %s trace is damaged in %" PRIu64
 			   " place%s; the records there are left out.",
-			   recording->decoder->name, aux.damaged, aux.damaged == 1 ? "" : "s");
-	if (recording->trace && recording->decoder->conclude)
-		recording->decoder->conclude(recording->trace, &aux, recording->notes);
+			   recording->decoder->name, aux->damaged, aux->damaged == 1 ? "" : "s");
 }
 
-/* After a whole scan: the first one's damage becomes warnings, and a changed file an error. */
+/* After a whole scan: damage and gaps become warnings, once, and a changed file an error. */
 static bool scanners_conclude(struct scanners *scanners, struct error *err)
 {
-	if (!perfdata_check_unchanged(&scanners->recording->file, err))
+	struct recording *recording = scanners->recording;
+	struct aux_counts aux = { 0 };
+	uint64_t unusable = 0;
+
+	if (!perfdata_check_unchanged(&recording->file, err))
 		return false;
-	if (!scanners->recording->scanned)
-		warn_of_damage(scanners);
-	scanners->recording->scanned = true;
+	for (int worker = 0; worker < WORKERS_MAX; worker++) {
+		const struct scanner *scanner = scanners->of_worker[worker];
+
+		if (scanner) {
+			unusable += scanner->parser.unusable;
+			aux_counts_add(&aux, &scanner->reader.aux_counts);
+		}
+	}
+	if (!recording->scanned)
+		warn_of_damage(recording, unusable, &aux);
+	if (aux.gaps)
+		warn_of_gaps(recording, &aux);
+	if (recording->trace && recording->decoder->conclude &&
+	    (!recording->scanned || scanners->aux_flags & AUX_FOLLOWS_FLOW))
+		recording->decoder->conclude(recording->trace, &aux, recording->notes);
+	recording->scanned = true;
+	return true;
+}
+
+static bool survey_run(void *context, unsigned worker, size_t run, struct error *err)
+{
+	struct scanner *scanner = scanners_get(context, worker);
+	struct part_reader *reader = &scanner->reader;
+	size_t count;
+
+	reader->surveys = true;
+	bool done =
+		part_reader_start(reader, reader->recording->index.sample_runs.count + run, err) &&
+		part_reader_next(reader, scanner->batch, &count, err);
+
+	part_reader_end(reader);
+	reader->surveys = false;
+	reader->aux_counts = (struct aux_counts){ 0 };
+	return done;
+}
+
+static bool scanners_prepare(struct scanners *scanners, struct error *err)
+{
+	const struct recording *recording = scanners->recording;
+
+	if (recording->trace && recording->decoder->plan_scan)
+		scanners->aux_flags =
+			recording->decoder->plan_scan(recording->trace, scanners->scan->callers);
+	if (!(scanners->aux_flags & AUX_NEEDS_SURVEY))
+		return true;
+	if (!workers_run(&recording->workers, "Following threads", recording->aux_runs.list.count,
+			 survey_run, scanners, err))
+		return false;
+	recording->decoder->end_survey(recording->trace);
 	return true;
 }
 
@@ -117,6 +171,11 @@ static void scanners_fini(struct scanners *scanners)
  *
  * Of parts with the times {1, 4}, {2, 3} and {9}, the third is opened after both others have ended.
  */
+enum {
+	AHEAD_TOTAL = 1 << 16, /* samples, over all open parts */
+	AHEAD_MAX = 4096, /* of one part; enough to repay the start of a thread */
+};
+
 struct rank {
 	uint64_t time_ns;
 	uint64_t offset; /* in the file */
@@ -132,6 +191,11 @@ struct open_part {
 	struct part_reader reader;
 	ARRAY(struct mem_sample) samples;
 	size_t next;
+
+	/* Of control flow, which is decoded ahead on all workers. */
+	struct arena contexts; /* of @samples; those of @ahead are still the reader's */
+	ARRAY(struct mem_sample) ahead;
+	bool is_ahead;
 };
 
 struct merge {
@@ -141,6 +205,7 @@ struct merge {
 	size_t part_count, opened;
 	ARRAY(struct open_part *) heap;
 	ARRAY(struct open_part *) spare;
+	ARRAY(struct open_part *) behind; /* those to decode ahead next */
 	size_t batched;
 	uint64_t to_skip;
 };
@@ -149,6 +214,8 @@ static void free_part(struct open_part *part)
 {
 	part_reader_fini(&part->reader);
 	ARRAY_FREE(&part->samples);
+	ARRAY_FREE(&part->ahead);
+	arena_fini(&part->contexts);
 	free(part);
 }
 
@@ -160,6 +227,7 @@ static void merge_fini(struct merge *merge)
 		free_part(*part);
 	ARRAY_FREE(&merge->heap);
 	ARRAY_FREE(&merge->spare);
+	ARRAY_FREE(&merge->behind);
 	free(merge->waiting);
 	scanners_fini(&merge->scanners);
 }
@@ -191,6 +259,8 @@ static bool find_earliest(void *context, unsigned worker, size_t part, struct er
 		for (size_t i = 0; i < count; i++)
 			rank.time_ns = MIN(rank.time_ns, scanner->batch[i].time_ns);
 	} while (count && !scanner->reader.is_aux);
+	arena_fini(&scanner->reader.contexts);
+	part_reader_end(&scanner->reader);
 	/* Damage is counted when the merge reads the part again. */
 	scanner->parser.unusable = 0;
 	scanner->reader.aux_counts = (struct aux_counts){ 0 };
@@ -237,18 +307,62 @@ static bool flush(struct merge *merge, struct error *err)
 	return scanner_deliver(merge->scanner, count, err);
 }
 
+static bool decode_ahead(void *context, unsigned worker UNUSED, size_t job, struct error *err)
+{
+	const struct merge *merge = context;
+	struct open_part *part = merge->behind.items[job];
+	size_t wanted = MIN(AHEAD_TOTAL / merge->heap.count, AHEAD_MAX), count;
+
+	part->ahead.count = 0;
+	part->is_ahead = true;
+	do {
+		ARRAY_RESERVE(&part->ahead, part->ahead.count + SAMPLE_BATCH);
+		if (!part_reader_next(&part->reader, part->ahead.items + part->ahead.count, &count,
+				      err))
+			return false;
+		part->ahead.count += count;
+	} while (count && part->ahead.count < wanted);
+	return true;
+}
+
+/* Streams move through time together, so when one runs out the others soon will. */
+static bool refill_flow(struct merge *merge, struct open_part *part, struct error *err)
+{
+	const struct workers workers = { merge->scanners.recording->workers.count };
+
+	merge->behind.count = 0;
+	ARRAY_FOR_EACH(open, &merge->heap)
+		if (!part->is_ahead && (*open)->reader.is_aux && !(*open)->is_ahead)
+			ARRAY_PUSH(&merge->behind, *open);
+	/* Batched samples may point into the contexts. */
+	if (!flush(merge, err) ||
+	    !workers_run(&workers, NULL, merge->behind.count, decode_ahead, merge, err))
+		return false;
+	arena_fini(&part->contexts);
+	part->contexts = part->reader.contexts;
+	part->reader.contexts = (struct arena){ 0 };
+	ARRAY_RESERVE(&part->samples, part->ahead.count);
+	memcpy(part->samples.items, part->ahead.items,
+	       part->ahead.count * sizeof(struct mem_sample));
+	part->samples.count = part->ahead.count;
+	part->next = part->is_ahead = 0;
+	return true;
+}
+
 /* Puts the top part in its place after its next sample changed, or retires it. */
 static bool settle_top(struct merge *merge, struct error *err)
 {
 	struct open_part *top = merge->heap.items[0];
+	bool is_flow = top->reader.is_aux && merge->scanners.aux_flags & AUX_FOLLOWS_FLOW;
 
-	if (top->next == top->samples.count && !refill(top, err))
+	if (top->next == top->samples.count &&
+	    !(is_flow ? refill_flow(merge, top, err) : refill(top, err)))
 		return false;
 	if (top->samples.count) {
 		top->rank.time_ns = top->samples.items[top->next].time_ns;
 	} else {
-		merge->scanner->reader.aux_counts.records += top->reader.aux_counts.records;
-		merge->scanner->reader.aux_counts.damaged += top->reader.aux_counts.damaged;
+		part_reader_end(&top->reader);
+		aux_counts_add(&merge->scanner->reader.aux_counts, &top->reader.aux_counts);
 		top->reader.aux_counts = (struct aux_counts){ 0 };
 		ARRAY_PUSH(&merge->spare, top);
 		merge->heap.items[0] = merge->heap.items[--merge->heap.count];
@@ -268,6 +382,7 @@ static bool open_next(struct merge *merge, struct error *err)
 	part->rank = waiting->rank;
 	part->reader.recording = recording;
 	part->reader.parser = &merge->scanner->parser;
+	part->reader.wants_callers = merge->scanners.scan->callers;
 	ARRAY_PUSH(&merge->heap, part);
 	for (size_t at = merge->heap.count - 1; at; at = (at - 1) / 2)
 		merge->heap.items[at] = merge->heap.items[(at - 1) / 2];
@@ -280,11 +395,29 @@ static bool open_next(struct merge *merge, struct error *err)
 	       settle_top(merge, err);
 }
 
+static bool deliver_gap(struct merge *merge, struct mem_sample sample, struct error *err)
+{
+	const struct scan *scan = merge->scanners.scan;
+
+	locator_apply(&merge->scanner->locator, &sample, 1);
+	const struct trace_gap gap = { sample.time_ns == TIME_UNKNOWN ? 0 : sample.time_ns,
+				       sample.ip,
+				       sample.cpu,
+				       sample.pid,
+				       sample.tid,
+				       sample.weight,
+				       trace_gap_text(sample.weight) };
+
+	return !scan->take_gap || (flush(merge, err) && scan->take_gap(scan->context, &gap, err));
+}
+
 static bool take_top(struct merge *merge, struct error *err)
 {
 	struct open_part *top = merge->heap.items[0];
 	const struct mem_sample *sample = &top->samples.items[top->next++];
 
+	if (UNLIKELY(sample->event == EVENT_TRACE_GAP && top->reader.is_aux))
+		return deliver_gap(merge, *sample, err) && settle_top(merge, err);
 	if (merge->to_skip && top->reader.is_aux)
 		merge->to_skip--;
 	else
@@ -307,7 +440,8 @@ bool scan_ordered(struct recording *recording, const struct scan *scan, struct e
 
 	merge.waiting = xcalloc(merge.part_count, sizeof(*merge.waiting));
 	merge.scanner = scanners_get(&merge.scanners, 0);
-	if (!workers_run(&recording->workers, "Ordering", merge.part_count, find_earliest, &merge,
+	if (!scanners_prepare(&merge.scanners, err) ||
+	    !workers_run(&recording->workers, "Ordering", merge.part_count, find_earliest, &merge,
 			 err))
 		return false;
 	qsort(merge.waiting, merge.part_count, sizeof(*merge.waiting), compare_waiting);
@@ -317,8 +451,19 @@ bool scan_ordered(struct recording *recording, const struct scan *scan, struct e
 	return flush(&merge, err) && scanners_conclude(&merge.scanners, err);
 }
 
+static size_t drop_gaps(struct mem_sample *samples, size_t count)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (samples[i].event != EVENT_TRACE_GAP)
+			samples[kept++] = samples[i];
+	return kept;
+}
+
 static bool scan_part(void *context, unsigned worker, size_t part, struct error *err)
 {
+	const struct scanners *scanners = context;
 	struct scanner *scanner = scanners_get(context, worker);
 	size_t count;
 
@@ -327,8 +472,13 @@ static bool scan_part(void *context, unsigned worker, size_t part, struct error 
 		return false;
 	do {
 		if (!part_reader_next(&scanner->reader, scanner->batch, &count, err) ||
-		    !scanner_deliver(scanner, count, err))
+		    !scanner_deliver(scanner,
+				     scanners->aux_flags & AUX_FOLLOWS_FLOW ?
+					     drop_gaps(scanner->batch, count) :
+					     count,
+				     err))
 			return false;
+		arena_fini(&scanner->reader.contexts);
 	} while (count);
 	return true;
 }
@@ -340,7 +490,8 @@ bool scan_parallel(struct recording *recording, const struct scan *scan, struct 
 	/* Only time order tells which samples come first. */
 	if (recording->itrace.skip)
 		return scan_ordered(recording, scan, err);
-	return workers_run(&recording->workers, scan->stage, recording_part_count(recording),
+	return scanners_prepare(&scanners, err) &&
+	       workers_run(&recording->workers, scan->stage, recording_part_count(recording),
 			   scan_part, &scanners, err) &&
 	       scanners_conclude(&scanners, err);
 }

@@ -20,6 +20,9 @@ struct scan {
 
 	/* Whether it resolves call chains. Those that come from a trace are costly to make. */
 	bool callers;
+
+	/* Optional, for an ordered scan under --itrace=e. Called in its place among the samples. */
+	bool (*take_gap)(void *context, const struct trace_gap *gap, struct error *err);
 };
 
 /* On all workers, in no particular order. */

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/script/listing.h"
 
+#include <inttypes.h>
+
+#include "util/base/clock.h"
 #include "util/base/relay.h"
 #include "util/base/scoped.h"
 #include "util/sample/record_queue.h"
@@ -32,11 +35,26 @@ static void listing_fini(struct listing *listing)
 	buffer_fini(&listing->text);
 }
 
-static bool shows_record(const void *context, const struct record *record, uint64_t *time_ns UNUSED)
+/* Those that an `inject` met. */
+static bool shows_stored_gaps(const struct listing *listing)
 {
-	const struct listing_options *options = context;
+	return listing->recording->index.record_counts[RECORD_AUXTRACE_ERROR] &&
+	       listing->recording->itrace.kinds & ITRACE_ERRORS &&
+	       !listing->options->rows.all_fields;
+}
+
+static bool shows_record(const void *context, const struct record *record, uint64_t *time_ns)
+{
+	const struct listing *listing = context;
+	const struct listing_options *options = listing->options;
+	struct trace_gap gap;
 
 	switch (record->type) {
+	case RECORD_AUXTRACE_ERROR:
+		if (!shows_stored_gaps(listing) || !trace_gap_parse(&gap, record))
+			return false;
+		*time_ns = gap.time_ns;
+		return true;
 	case PERF_RECORD_COMM:
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
@@ -75,6 +93,26 @@ static bool deliver(struct listing *listing, const struct sample_row *row, struc
 	       relay_give(&listing->relay, &listing->batch, err);
 }
 
+static bool deliver_gap(struct listing *listing, const struct trace_gap *gap, struct error *err)
+{
+	struct buffer *text = &listing->text;
+
+	text->size = 0;
+	buffer_add_text(text, " instruction trace error type 1 time 0");
+	if (gap->time_ns) {
+		text->size--;
+		buffer_printf(text, "%" PRIu64 ".%09" PRIu64,
+			      (uint64_t)(gap->time_ns / NS_PER_SECOND),
+			      (uint64_t)(gap->time_ns % NS_PER_SECOND));
+	}
+	buffer_printf(text, " cpu %d pid %d tid %d ip %#" PRIx64 " code %" PRIu32 ": %s", gap->cpu,
+		      gap->pid, gap->tid, gap->ip, gap->cause, gap->text);
+	/* The text is about to be reused, so the relay must be done with it. */
+	return deliver(listing, &(struct sample_row){ .record = buffer_text(text) }, err) &&
+	       relay_give(&listing->relay, &listing->batch, err) &&
+	       relay_wait(&listing->relay, err);
+}
+
 /*
  * The tid that a record is about. Those that perf synthesizes have it in the body only.
  */
@@ -92,6 +130,10 @@ static bool deliver_record(struct listing *listing, struct record record, struct
 {
 	const struct recording *recording = listing->recording;
 	struct record_trailer who;
+	struct trace_gap gap;
+
+	if (trace_gap_parse(&gap, &record))
+		return deliver_gap(listing, &gap, err);
 	const struct event *event = record_split(&recording->file.events, &record, &who);
 	const struct task *task =
 		timeline_task(recording->machine.timeline, subject_of(record, &who), who.time_ns);
@@ -137,11 +179,17 @@ static bool consume(void *context, unsigned worker UNUSED, const struct mem_samp
 	return true;
 }
 
+static bool take_gap(void *listing, const struct trace_gap *gap, struct error *err)
+{
+	return deliver_records(listing, gap->time_ns ? gap->time_ns : TIME_UNKNOWN, err) &&
+	       deliver_gap(listing, gap, err);
+}
+
 static bool prepare(struct listing *listing, struct error *err)
 {
-	if (listing_shows_records(listing->options))
+	if (listing_shows_records(listing->options) || shows_stored_gaps(listing))
 		return record_queue_load(&listing->records, listing->recording, shows_record,
-					 listing->options, err);
+					 listing, err);
 	/* Formatting the rows costs as much as making them, so it gets a thread of its own. */
 	if (listing->recording->workers.count > 1 && rows_can_be_kept(&listing->rows))
 		relay_start(&listing->relay);
@@ -152,7 +200,7 @@ static bool conclude(struct listing *listing, struct error *err)
 {
 	if (!deliver_records(listing, TIME_UNKNOWN, err))
 		return false;
-	if (!listing->begun)
+	if (!listing->begun && listing->recording->itrace.kinds != ITRACE_ERRORS)
 		notes_warn(listing->recording->notes, "There is no sample to show.");
 	return relay_give(&listing->relay, &listing->batch, err) &&
 	       relay_wait(&listing->relay, err);
@@ -164,7 +212,11 @@ bool listing_run(struct recording *recording, struct symbols *symbols,
 {
 	SCOPED(listing) listing = { recording, options, sink,
 				    .relay = { deliver_batch, (void *)sink } };
-	struct scan scan = { .stage = "Listing", .consume = consume, .context = &listing };
+	struct scan scan = { .stage = "Listing",
+			     .consume = consume,
+			     .context = &listing,
+			     .callers = recording->itrace.kinds & ITRACE_CALL_CHAINS,
+			     .take_gap = options->rows.all_fields ? NULL : take_gap };
 
 	return rows_init(&listing.rows, recording, symbols, &options->rows, err) &&
 	       prepare(&listing, err) && scan_ordered(recording, &scan, err) &&

@@ -87,6 +87,8 @@ bool rows_init(struct rows *rows, const struct recording *recording, struct symb
 		return false;
 	for (size_t i = 0; i < events->list.count; i++)
 		rows->events[i] = plan_event(rows, &events->list.items[i]);
+	rows->unwinder = stack_unwinder_new(&recording->machine, symbols);
+	rows->chains.stacks = stack_unwinder_reader(rows->unwinder);
 	return callchains_init(&rows->chains, recording, err);
 }
 
@@ -235,6 +237,7 @@ void rows_fini(struct rows *rows)
 	free(rows->events);
 	places_fini(&rows->places);
 	callchains_fini(&rows->chains);
+	stack_unwinder_free(rows->unwinder);
 	tracepoints_free(rows->tracepoints);
 	hash_table_fini(&rows->data_src_texts);
 	buffer_fini(&rows->trace);

@@ -6,6 +6,7 @@
 #include "util/script/fields.h"
 #include "util/script/places.h"
 #include "util/script/register_names.h"
+#include "util/symbol/stack_unwinder.h"
 
 struct row_options {
 	struct field_choice choice;
@@ -20,6 +21,7 @@ struct rows {
 	struct row_plan *events;
 	struct places places;
 	struct callchains chains;
+	struct stack_unwinder *unwinder;
 	struct tracepoints *tracepoints; /* NULL unless one is shown */
 	struct hash_table data_src_texts;
 	/* What the latest row points to. */
