@@ -158,8 +158,10 @@ static bool set_fields(struct plan *plan, const struct pmu *pmu, struct perf_eve
 
 static bool plan_event(struct plan *plan, const struct event_spec *spec, struct error *err)
 {
-	if (plan->request->call_graph)
-		return pmu_event_refuse_call_graph("Arm SPE", err);
+	if (plan->request->call_graph) {
+		error_usage(err, "Arm SPE records no call graphs");
+		return error_remedy(err, "leave out -g, or use --source soft");
+	}
 	ARRAY_FOR_EACH(other, &plan->events)
 		if (other->attr.type == spec->pmu->type)
 			return error_usage(err, "%s takes one event at a time", spec->pmu->name);

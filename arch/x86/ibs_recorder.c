@@ -103,6 +103,8 @@ static bool plan_event(struct plan *plan, const struct event_spec *spec, struct 
 	if (!event)
 		return false;
 	event->raises_nmi = event->may_lack_addresses = true;
+	/* Only the raw registers tell that a load stored too. */
+	event->attr.sample_type |= PERF_SAMPLE_RAW;
 	event->keep.types = plan->request->types;
 	set_legal_period(plan, &event->attr);
 	warn_of_unseen_hits(plan, spec->pmu, &event->attr);

@@ -43,17 +43,20 @@ static bool probe(const struct host *host, struct error *why)
 enum {
 	SWITCHES_PER_TASK = 2,
 	SWITCHES_PER_CPU = 3,
+	BRANCH_TRACE_BYTES = 16 << 20,
 	DEFAULT_PT_PERIOD = 10007, /* a prime, so as not to fall into step with a loop */
 };
 
-static const uint64_t fields_not_in_trace = PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE;
+static const uint64_t fields_not_in_trace =
+	PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CALLCHAIN;
 
 static bool check_pt_request(struct plan *plan, const struct event_spec *member, struct error *err)
 {
 	const struct record_request *request = plan->request;
 
-	if (request->call_graph)
-		return pmu_event_refuse_call_graph("PEBS through Intel PT", err);
+	if (request->call_graph && request->scope == SCOPE_KERNEL)
+		return error_usage(
+			err, "callers from Intel PT are those of user code: leave out -g or -K");
 	if (strcmp(member->pmu->name, "cpu") != 0)
 		return error_usage(err, "hybrid processors cannot send PEBS through Intel PT");
 	if (request->frequency)
@@ -64,7 +67,27 @@ static bool check_pt_request(struct plan *plan, const struct event_spec *member,
 	return true;
 }
 
-/* The PT event is the plan's first. Without pt=1, its driver ignores branch=0. */
+/*
+ * Callers come from the control flow. A thread's trace gets a timestamp whenever it is switched in;
+ * that of a whole CPU runs on, and needs MTC packets to place the switches.
+ */
+static const char *pt_terms(const struct plan *plan, const struct pmu *pmu)
+{
+	if (!plan->request->call_graph)
+		return "pt=1,branch=0,tsc=1"; /* without pt=1, the driver ignores branch=0 */
+	if (request_is_cpu_wide(plan->request) && pmu_number(pmu, "caps/mtc", 0))
+		return "pt=1,branch=1,tsc=1,mtc=1,mtc_period=3";
+	return "pt=1,branch=1,tsc=1";
+}
+
+/* The kernel rewrites its own code, so a trace of it could not be followed from its image. */
+static void leave_out_kernel_if_following(const struct plan *plan, struct planned_event *event)
+{
+	if (plan->request->call_graph)
+		event->attr.exclude_kernel = event->attr.exclude_hv = true;
+}
+
+/* The PT event is the plan's first. */
 static bool add_pt_leader(struct plan *plan, const struct event_spec *member, struct error *err)
 {
 	SCOPED(pmu) pmu = { 0 };
@@ -75,7 +98,7 @@ static bool add_pt_leader(struct plan *plan, const struct event_spec *member, st
 		return false;
 	if (!pmu_find(&pmu, plan->host, "intel_pt"))
 		return error_set(err, "this machine has no Intel PT, which --aux-output needs");
-	struct event_spec spec = { &pmu, "pt=1,branch=0,tsc=1", "" };
+	struct event_spec spec = { &pmu, pt_terms(plan, &pmu), "" };
 	struct planned_event *event = pmu_event_add(plan, &spec, err);
 
 	if (!event)
@@ -84,6 +107,14 @@ static bool add_pt_leader(struct plan *plan, const struct event_spec *member, st
 	event->attr.freq = false;
 	event->attr.sample_period = 1;
 	event->attr.sample_type &= ~(fields_not_in_trace | PERF_SAMPLE_WEIGHT_STRUCT);
+	leave_out_kernel_if_following(plan, event);
+	if (!plan->request->call_graph)
+		return true;
+	plan->buffers.aux_bytes = BRANCH_TRACE_BYTES;
+	notes_warn(
+		&plan->notes,
+		"For callers, every branch of user code is traced, and the kernel is not sampled. "
+		"That takes some 100 MB a second for each busy CPU, so keep the run short.");
 	return true;
 }
 
@@ -100,15 +131,32 @@ static void join_pt_group(struct plan *plan, size_t first)
 		if (event->attr.freq)
 			event->attr.sample_period = DEFAULT_PT_PERIOD;
 		event->attr.freq = false;
+		leave_out_kernel_if_following(plan, event);
 	}
 }
 
-/* The ratio of the crystal clock stays 0: only TSC packets are asked for. */
+struct crystal_ratio {
+	uint64_t tsc_ticks, crystal_ticks;
+};
+
+/* sysfs has it as "176:2". Zeros where it is unknown. */
+static struct crystal_ratio read_crystal_ratio(const struct pmu *pmu)
+{
+	SCOPED_FREE char *text = pmu_text(pmu, "tsc_art_ratio");
+	char *rest = text;
+	uint64_t tsc_ticks = text ? strtoull(text, &rest, 10) : 0;
+
+	return (struct crystal_ratio){ tsc_ticks, tsc_ticks && *rest == ':' ?
+							  strtoull(rest + 1, NULL, 10) :
+							  0 };
+}
+
 static void describe_trace(const struct plan *plan, const struct perf_event_mmap_page *page,
 			   struct buffer *out)
 {
 	const struct planned_event *trace = plan_trace_event(plan);
 	const struct pmu pmu = { .name = trace->pmu };
+	const struct crystal_ratio ratio = read_crystal_ratio(&pmu);
 	const uint64_t words[17] = {
 		trace->attr.type,
 		page->time_shift,
@@ -121,7 +169,9 @@ static void describe_trace(const struct plan *plan, const struct perf_event_mmap
 		[9] = true, /* buffers are per CPU */
 		pmu_field_mask(&pmu, "mtc"),
 		pmu_field_mask(&pmu, "mtc_period"),
-		[14] = pmu_field_mask(&pmu, "cyc"),
+		ratio.tsc_ticks,
+		ratio.crystal_ticks,
+		pmu_field_mask(&pmu, "cyc"),
 		MAX(pmu_number(&pmu, "max_nonturbo_ratio", 1), 1), /* perf divides by it */
 	};
 

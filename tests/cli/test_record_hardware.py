@@ -110,6 +110,16 @@ def test_a_truncated_trace_is_resumed_and_accounted_for(tmp_path):
         (0, 0, 0), (0, 0, 1), (65536 + 560, 1, 0), (0, 0, 0)]
 
 
+@pytest.mark.parametrize("flags, thinned", [([], True), (["-c", 16384], False)])
+def test_a_flood_is_thinned_unless_the_user_chose_the_period(tmp_path, flags, thinned):
+    """A buffer holds it all, so the recorder gets its 64 MiB at once, however slow it is."""
+    machine = graviton(tmp_path, cpus=2)
+    machine.step("flood", bytes=64 << 20, bytes_per_second=1 << 40)
+    said = machine.record("-m", ",256M", *flags).stderr
+    assert ("one SPE record in 2 was kept" in said) == thinned
+    assert c2c_json(machine.data)["summary"]["samples"] == (1 << 20) // (2 if thinned else 1)
+
+
 @pytest.mark.parametrize("version", [615, 519])
 def test_lost_samples_are_counted_with_the_option_to_change(tmp_path, version):
     machine = skylake(tmp_path, version=version)
@@ -187,6 +197,19 @@ def test_ibs_without_addresses_gives_way_to_the_software_sampler(tmp_path):
     assert "leaves the addresses out" in str(machine.doctor()["ibs"])
 
 
+def test_an_ibs_operation_that_loads_and_stores_is_a_writer(tmp_path):
+    machine = epyc(tmp_path)
+    machine.step("task", thread=1)
+    for thread in (0, 1) * 100:
+        machine.access(LOAD | STORE, HEAP + 8 * thread, FROM_PEER, thread=thread, cpu=thread)
+    machine.access(LOAD, HEAP + 16, FROM_PEER, count=50)
+    machine.record()
+    report = c2c_json(machine.data)
+    line, = report["lines"]
+    assert [len(access["writer_tids"]) for access in line["accesses"]] == [1, 1, 0]
+    assert (line["verdict"], report["summary"]["loads"]) == ("false-sharing", 250)
+
+
 @pytest.mark.parametrize("zen, seen", [(5, 0), (6, 1)])
 def test_an_ibs_latency_floor_warns_where_it_hides_hits_in_the_own_l3(tmp_path, zen, seen):
     machine = epyc(tmp_path, zen)
@@ -233,16 +256,19 @@ def test_cpu_wide_ibs_follows_a_thread_from_its_fork_on_one_cpu_to_its_exit(tmp_
     assert machine.overhead()["filtered"] == 2
 
 
-def test_pebs_through_pt(tmp_path):
+@pytest.mark.parametrize("flags", [[], ["-g"], ["-g", "-a"]])
+def test_pebs_through_pt(tmp_path, flags):
     machine = gracemont(tmp_path)
     machine.access(LOAD, HEAP + 8, count=3)
     machine.access(STORE, HEAP + 16, count=2)
-    machine.record("--aux-output")
+    machine.record("--aux-output", *flags)
     expected = [HEAP + 8] * 3 + [HEAP + 16] * 2
     assert [int(sample["addr"], 16) for sample in machine.samples("o")] == expected
     assert not machine.info()["records"].get("SAMPLE")
     by_perf = run(need("perf"), "script", "-i", machine.data, "--itrace=o", "-F", "addr").stdout
     assert [int(word, 16) for word in by_perf.split()] == expected
+    dump = run("perf", "script", "-D", "-i", machine.data, "--itrace=o").stdout
+    assert re.search(r"numerator +176\s+TSC:CTC denominator +2\n", dump)
 
 
 def test_privileges_that_the_kernel_denies_after_all_are_done_without(tmp_path):

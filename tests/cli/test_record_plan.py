@@ -6,7 +6,7 @@ import pytest
 import fake_machine as fake
 from fake_machine import alder_lake, epyc, gracemont, graviton, power10, sapphire_rapids, skylake
 
-PHYS_ADDR = 1 << 19
+CALLCHAIN, PHYS_ADDR = 1 << 5, 1 << 19
 
 
 def hardware(plan, *keys):
@@ -115,6 +115,15 @@ def test_one_event_of_a_core_at_most_is_confined_to_counter_0(tmp_path, make, fl
     assert hardware(make(tmp_path).plan(*flags.split()), "precise") == [(n,) for n in levels]
 
 
+@pytest.mark.parametrize("flags, config, kernel", [
+    ("", "0x401", True), ("-g", "0x2401", False), ("-g -a", "0xe601", False)])
+def test_pt_traces_branches_only_for_callers(tmp_path, flags, config, kernel):
+    plan = gracemont(tmp_path).plan("--aux-output", *flags.split())
+    assert hardware(plan, "config", "kernel") == [(config, kernel), ("0x5d0", kernel),
+                                                  ("0x6d0", kernel)]
+    assert not any(int(fields, 16) & CALLCHAIN for fields, in hardware(plan, "sample_type"))
+
+
 def test_an_ordinary_user_goes_without_the_kernel_and_physical_addresses(tmp_path):
     plan = graviton(tmp_path, privileged=0).plan("-p")
     assert hardware(plan, "config", "kernel") == [("0x600010001", False)]
@@ -146,7 +155,7 @@ def test_buffer_sizes_are_rounded_up_to_powers_of_two(tmp_path):
     (graviton, "-e arm_spe_0/jitter=1", "is not pmu/terms/"),
     (epyc, "--ldlat 30", "from 128 to 2048"),
     (epyc, "--ldlat 128 -t store", "no store would be left"),
-    (gracemont, "--aux-output -g", "no call graphs"),
+    (gracemont, "--aux-output -g -K", "those of user code"),
     (gracemont, "-e intel_pt// -g", "no data addresses and no call graphs"),
     (alder_lake, "--aux-output", "hybrid"),
     (skylake, "-C 4", "which are 0-3"),
@@ -156,7 +165,7 @@ def test_buffer_sizes_are_rounded_up_to_powers_of_two(tmp_path):
     (skylake, "--duration soon", "not a time"),
     (skylake, "-m 0", "count of pages"),
     (skylake, "-t laod", "did you mean 'load'"),
-    (skylake, "--call-graph dwarf", "only 'fp'"),
+    (skylake, "--call-graph lbr", "use --call-graph dwarf"),
 ])
 def test_what_cannot_work_is_refused_before_anything_is_written(tmp_path, make, flags, reason):
     machine = make(tmp_path)

@@ -16,6 +16,9 @@ enum {
 	SPE_RETIRED = 1 << 1,
 	SPE_L1_AND_TLB_ACCESS = 0x14,
 	SMALL_CORE_STORES = 0x6d0,
+	IBS_CAPABILITIES = 0xbff,
+	IBS_LOAD = 1,
+	IBS_STORE = 2,
 	RECORDER_SAMPLES = 100,
 	MAX_CPUS = 1024,
 };
@@ -45,6 +48,8 @@ static void distort(const struct fake_event *event, struct sample_record *sample
 	if (event->driver == DRIVER_INTEL && event->attr.config == SMALL_CORE_STORES &&
 	    kernel_is_older_than(613))
 		sample->data_src ^= PERF_MEM_OP_STORE | PERF_MEM_OP_LOAD;
+	if (event->driver == DRIVER_IBS && sample->data_src & PERF_MEM_OP_LOAD)
+		sample->data_src &= ~PERF_MEM_OP_STORE;
 	if (event->driver == DRIVER_IBS && kernel_is_older_than(601)) {
 		sample->addr = sample->phys_addr = sample->weight = 0;
 		sample->data_src = PERF_MEM_OP_NA;
@@ -76,6 +81,19 @@ static void put_sample(struct fake_event *event, const struct access *access, st
 	encode_sample(&record, &event->attr,
 		      access->in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, &sample);
 	ring_put(event, &record);
+}
+
+static void put_ibs_sample(struct fake_event *event, const struct access *access)
+{
+	const uint64_t registers[7] = { [1] = access->ip,
+					[4] = (access->load ? IBS_LOAD : 0) |
+					      (access->store ? IBS_STORE : 0),
+					[5] = access->addr };
+	SCOPED(buffer) raw = { 0 };
+
+	buffer_add_u32(&raw, IBS_CAPABILITIES);
+	buffer_add(&raw, registers, sizeof(registers));
+	put_sample(event, access, cursor_of(raw.bytes, raw.size, false));
 }
 
 static void put_spe_record(struct fake_event *event, const struct access *access)
@@ -164,6 +182,8 @@ static bool offer(struct fake_event *event, const struct access *access)
 		return false;
 	if (event->attr.aux_output)
 		put_pebs_in_trace(event, access);
+	else if (event->driver == DRIVER_IBS)
+		put_ibs_sample(event, access);
 	else
 		put_sample(event, access, (struct cursor){ 0 });
 	return !event->attr.aux_output;

@@ -174,7 +174,7 @@ def gracemont(root, **kernel):
     machine.add_pmu("intel_pt", PT, 12, {
         "format/pt": "config:0", "format/cyc": "config:1", "format/mtc": "config:9",
         "format/tsc": "config:10", "format/noretcomp": "config:11", "format/branch": "config:13",
-        "format/mtc_period": "config:14-17"})
+        "format/mtc_period": "config:14-17", "caps/mtc": 1, "tsc_art_ratio": "176:2"})
     return machine
 
 

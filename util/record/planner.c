@@ -2,7 +2,6 @@
 #include "util/record/planner.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 #include "util/base/scoped.h"
 #include "util/record/buffer_budget.h"
@@ -118,7 +117,7 @@ static void set_shared_attributes(const struct plan *plan, struct planned_event 
 	attr->aux_watermark = event->has_aux ? plan->buffers.aux_bytes / 4 : 0;
 	/* A trace's timestamps convert only to the kernel's own clock. */
 	attr->use_clockid = !plan_trace_event(plan);
-	attr->clockid = attr->use_clockid ? CLOCK_MONOTONIC_RAW : 0;
+	attr->clockid = attr->use_clockid ? request_clock(request) : 0;
 }
 
 bool planner_complete(struct plan *plan, const struct record_addon *addon, struct error *err)

@@ -65,9 +65,14 @@ void pmu_list_fini(struct pmu_list *list)
 	ARRAY_FREE(&list->pmus);
 }
 
+char *pmu_text(const struct pmu *pmu, const char *file)
+{
+	return sysfs_text(DEVICES "/%s/%s", pmu->name, file);
+}
+
 bool pmu_has(const struct pmu *pmu, const char *file)
 {
-	SCOPED_FREE char *text = sysfs_text(DEVICES "/%s/%s", pmu->name, file);
+	SCOPED_FREE char *text = pmu_text(pmu, file);
 
 	return text != NULL;
 }

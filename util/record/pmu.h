@@ -25,6 +25,7 @@ void pmu_list_find(struct pmu_list *list, const struct host *host, const char *p
 void pmu_list_fini(struct pmu_list *list);
 
 /* @file is such as "events/mem-loads" or "caps/min_interval". */
+char *pmu_text(const struct pmu *pmu, const char *file); /* to free; NULL if there is none */
 bool pmu_has(const struct pmu *pmu, const char *file);
 int64_t pmu_number(const struct pmu *pmu, const char *file, int64_t otherwise);
 

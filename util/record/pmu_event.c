@@ -120,12 +120,6 @@ bool pmu_event_add_pair(struct plan *plan, const struct pmu *pmu, enum access_ty
 	return true;
 }
 
-bool pmu_event_refuse_call_graph(const char *title, struct error *err)
-{
-	error_usage(err, "%s records no call graphs", title);
-	return error_remedy(err, "leave out -g, or use --source soft");
-}
-
 bool pmu_event_blame_hypervisor(const char *feature, struct error *why)
 {
 	error_set(why, "this is a virtual machine, and its hypervisor does not pass %s on",

@@ -37,8 +37,5 @@ struct load_store_recipe {
 bool pmu_event_add_pair(struct plan *plan, const struct pmu *pmu, enum access_types types,
 			const struct load_store_recipe *recipe, struct error *err);
 
-/* The usage error for -g with a source that is called @title. */
-bool pmu_event_refuse_call_graph(const char *title, struct error *err);
-
 /* Completes @why for a source whose PMU a hypervisor probably hides. Returns false. */
 bool pmu_event_blame_hypervisor(const char *feature, struct error *why);

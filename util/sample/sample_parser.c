@@ -64,6 +64,26 @@ static inline uint64_t corrected_data_src(uint64_t data_src, bool of_store_event
 	return data_src;
 }
 
+/*
+ * AMD's driver calls an operation that loads and stores, such as an add to memory, a load alone.
+ * The raw data of an IBS sample has both bits, and is known by the address that it repeats.
+ */
+static bool is_ibs_load_and_store(const struct sample_record *sample)
+{
+	enum {
+		REGISTERS_BEFORE_DATA3 = 4,
+		DATA3_LOAD_AND_STORE = 3,
+	};
+	struct cursor raw = sample->raw;
+
+	cursor_u32(&raw); /* the unit's capabilities */
+	cursor_take(&raw, REGISTERS_BEFORE_DATA3, sizeof(uint64_t));
+	uint64_t data3 = cursor_u64(&raw), addr = cursor_u64(&raw);
+
+	return (sample->data_src & PERF_MEM_OP_LOAD) && addr && addr == sample->addr &&
+	       (data3 & DATA3_LOAD_AND_STORE) == DATA3_LOAD_AND_STORE;
+}
+
 /* POWER's driver gives all ones where the hardware had no valid address. */
 static inline uint64_t corrected_address(uint64_t addr)
 {
@@ -140,6 +160,8 @@ bool sample_parser_general(const struct sample_parser *parser, const struct reco
 		.page_shift = page_shift_of(fields.data_page_size),
 		.record = record->body.next - RECORD_HEADER_SIZE,
 	};
+	if (event->attr.type >= PERF_TYPE_MAX && is_ibs_load_and_store(&fields))
+		sample->data_src |= PERF_MEM_OP_STORE;
 	if (event->attr.type != PERF_TYPE_TRACEPOINT && soft_access_parse(&access, fields.raw)) {
 		sample->role = access.role;
 		sample->size = MIN(access.size, UINT16_MAX);
