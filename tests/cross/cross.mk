@@ -13,13 +13,13 @@ CROSS_MAKE = $(MAKE) --no-print-directory BUILD=$(BUILD)/aarch64 AR=aarch64-linu
 
 .PHONY: check-aarch64 check-aarch64-system aarch64-sysroot
 aarch64-sysroot: | $(AFTER_DEPS)
-	$(Q)$(CROSS_MAKE) ROOT=$(SYSROOT) unpack-libraries
+	+$(Q)$(CROSS_MAKE) ROOT=$(SYSROOT) unpack-libraries
 
 check-aarch64: aarch64-sysroot
-	$(Q)$(CROSS_MAKE) EMULATOR='qemu-aarch64 -L $(SYSROOT)' check-emulated
+	+$(Q)$(CROSS_MAKE) EMULATOR='qemu-aarch64 -L $(SYSROOT)' check-emulated
 
 check-aarch64-system: aarch64-sysroot
-	$(Q)$(CROSS_MAKE) ROOT=$(abspath $(BUILD))/aarch64-root check-in-guest
+	+$(Q)$(CROSS_MAKE) ROOT=$(abspath $(BUILD))/aarch64-root check-in-guest
 
 # The rest runs within CROSS_MAKE, where the lists of packages are those for arm64.
 

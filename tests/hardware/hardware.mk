@@ -1,6 +1,8 @@
-# `make check-hardware` tries the machine's own PMU on the demo program. SOURCE= forces a source.
+# SPDX-License-Identifier: GPL-2.0-only
+# `make check-hardware` tries the machine's own PMU on programs with known sharing.
+# SOURCE= forces a source.
 
-PACKAGES_check-hardware := python3-pytest linux-perf
+PACKAGES_check-hardware := python3-pytest linux-perf util-linux
 
 .PHONY: check-hardware
 check-hardware: all $(BUILD)/demo
