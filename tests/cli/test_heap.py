@@ -1,5 +1,6 @@
 """record --heap on live programs, each of which prints who should own its blocks."""
 import os
+import platform
 import re
 import shutil
 import sys
@@ -10,9 +11,9 @@ from harness import MEMPROF, ROOT, memprof, need, need_whole_machine, run, tool
 SOURCES = ROOT / "tests/heap"
 
 
-def build(folder, source, *flags):
-    program = folder / "program"
-    compiler = need("c++" if source.endswith(".cc") else "cc")
+def build(folder, source, *flags, name="program", compiler=None):
+    program = folder / name
+    compiler = need(compiler or ("c++" if source.endswith(".cc") else "cc"))
     run(compiler, "-g", "-D_GNU_SOURCE", "-pthread", f"-I{ROOT}", SOURCES / source, "-o", program,
         *flags)
     return program
@@ -45,6 +46,11 @@ def check_owners(data, output, source):
     return answers
 
 
+def as_malloc(output):
+    """Where the operators cannot be replaced, their calls of malloc are seen."""
+    return output.replace("new[]", "malloc").replace("new", "malloc")
+
+
 def test_every_function_gives_its_size_site_and_callers(blocks, data):
     answers = check_owners(data, record(data, blocks, "every").stdout, "blocks.c")
     assert answers[0][5:7] == ["|", "main"] and len(answers[0]) == 8
@@ -70,18 +76,82 @@ def test_the_layout_of_the_heap_is_unchanged(blocks, data):
     assert record(data, blocks, "layout").stdout == run(blocks, "layout").stdout
 
 
+def test_a_hot_caller_behind_a_wrapper_ends_the_stack(blocks, data):
+    answers = check_owners(data, record(data, blocks, "hot copies").stdout, "blocks.c")
+    assert int(answers[0][3]) > 2 and int(answers[-1][3]) == 2
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O2", "-O2 -fno-omit-frame-pointer"])
+def test_cached_rules_give_the_stacks_of_libgcc(tmp_path, flags):
+    program = build(tmp_path, "walks.c", ROOT / "util/record/heap/tracker/frames.c", *flags.split())
+    results = [line.split() for line in run(program).stdout.splitlines()]
+    assert len(results) == 12 and all(result != "DIFFERS" for _, result in results)
+    if platform.machine() == "x86_64":
+        assert {shape for shape, result in results if result == "unusual"} == {"signal"}
+
+
+@pytest.fixture(scope="module")
+def host(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("host"), "plugin_host.c", "-ldl")
+
+
+def test_rules_are_forgotten_with_their_library(host, tmp_path, data):
+    libraries = [build(tmp_path, "reloaded.c", "-O1", "-shared", "-fPIC", "-fno-builtin",
+                       f"-DROOM={room}", name=f"{room}.so") for room in (4000, 400)]
+    check_owners(data, record(data, host, *libraries).stdout, "reloaded.c")
+
+
+@pytest.mark.parametrize("own", [True, False], ids=["own new", "library's new"])
+@pytest.mark.parametrize("plugin", [True, False], ids=["plug-in", "program"])
+def test_operators_behave_as_without_the_tracker(host, tmp_path, data, plugin, own):
+    flags = ["-DOWN_NEW"] * own + ["-shared", "-fPIC"] * plugin
+    command = [host] * plugin + [build(tmp_path, "operators.cc", *flags)]
+    plain = run(*command).stdout
+    assert plain.startswith("thrown 1 null 1 handled 2") and ("news 0" not in plain) == own
+    assert record(data, *command).stdout == plain
+
+
+@pytest.mark.parametrize("sanitizer", ["address", "thread", "leak"])
+def test_a_sanitizer_works_as_without_the_tracker(tmp_path, data, sanitizer):
+    program = build(tmp_path, "sanitized.cc", f"-fsanitize={sanitizer}")
+    # Older runtimes cannot start where addresses are very random.
+    command = [need("setarch"), "-R", program]
+    if run(*command, status=None).returncode:
+        pytest.skip("the sanitizer does not run here")
+    done = record(data, *command)
+    assert done.stdout == "7\n" and "a sanitizer owns its allocator" in done.stderr
+    if sanitizer != "thread":
+        status = run(*command, "leak", status=None).returncode
+        assert status and re.search("#1 .* leak_here",
+                                    record(data, *command, "leak", status=status).stderr)
+
+
+def test_a_program_on_musl_is_tracked_without_callers(tmp_path, data):
+    program = build(tmp_path, "blocks.c", "-O0", "-fno-builtin", compiler="musl-gcc")
+    done = record(data, program, "family")
+    assert "built on musl" in done.stderr
+    check_owners(data, done.stdout, "blocks.c")
+
+
+def test_more_threads_than_rings_lose_nothing(blocks, data):
+    done = record(data, blocks, "crowd")
+    assert "ended early" not in done.stderr
+    check_owners(data, done.stdout, "blocks.c")
+
+
 @pytest.mark.parametrize("flags", [["-O0"], ["-O2"], ["-O2", "-static-libstdc++"]], ids=" ".join)
 def test_new_and_containers_lead_to_the_users_line(tmp_path, data, flags):
     output = record(data, build(tmp_path, "containers.cc", "-std=c++17", *flags)).stdout
     if "-static-libstdc++" in flags:
-        output = output.replace("new[]", "malloc").replace("new", "malloc")
+        output = as_malloc(output)
     check_owners(data, output, "containers.cc")
 
 
 def test_cxx_that_is_loaded_later(tmp_path, data):
     library = build(tmp_path, "containers.cc", "-std=c++17", "-shared", "-fPIC")
     script = f"import ctypes, sys; sys.exit(ctypes.CDLL('{library}').allocate_all())"
-    check_owners(data, record(data, sys.executable, "-Sc", script).stdout, "containers.cc")
+    check_owners(data, as_malloc(record(data, sys.executable, "-Sc", script).stdout),
+                 "containers.cc")
 
 
 @pytest.mark.parametrize("level", "02")

@@ -8,7 +8,7 @@ import pytest
 from harness import MEMPROF, memprof, tool
 from perf_file import PerfFile
 
-COMMANDS = ["archive"]
+COMMANDS = ["archive", "inject"]
 
 
 def link(path, target):

@@ -36,9 +36,9 @@ static void every_function(void)
 }
 
 /* Blocks change hands between threads, and the rings wrap many times. */
-static void *swap_blocks(void *unused)
+static void *swap_blocks(void *rounds)
 {
-	for (unsigned i = 0; i < 60000; i++) {
+	for (unsigned i = 0; i < *(unsigned *)rounds; i++) {
 		void *block = malloc(16 + i % 7);
 
 		free(__atomic_exchange_n(&kept, block, __ATOMIC_ACQ_REL));
@@ -47,16 +47,16 @@ static void *swap_blocks(void *unused)
 			free(block);
 		}
 	}
-	return unused;
+	return NULL;
 }
 
-static void threads(void)
+static void threads(size_t count, unsigned rounds)
 {
-	pthread_t all[4];
+	pthread_t all[200];
 
-	for (size_t i = 0; i < 4; i++)
-		pthread_create(&all[i], NULL, swap_blocks, NULL);
-	for (size_t i = 0; i < 4; i++)
+	for (size_t i = 0; i < count; i++)
+		pthread_create(&all[i], NULL, swap_blocks, &rounds);
+	for (size_t i = 0; i < count; i++)
 		pthread_join(all[i], NULL);
 }
 
@@ -100,6 +100,17 @@ static void hot(void)
 	}
 }
 
+static void hot_copies(void)
+{
+	static const char text[] = "a text whose ends have different lengths";
+
+	for (size_t round = 0; round < 600; round++) {
+		free(kept);
+		EXPECT("malloc", sizeof(text) - round % 32, kept = strdup(text + round % 32));
+		usleep(500);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const char *what = argv[argc - 1];
@@ -107,7 +118,11 @@ int main(int argc, char **argv)
 	if (!strcmp(what, "every"))
 		every_function();
 	if (!strcmp(what, "threads"))
-		threads();
+		threads(4, 60000);
+	if (!strcmp(what, "crowd"))
+		threads(200, 5000);
+	if (!strcmp(what, "hot copies"))
+		hot_copies();
 	if (!strcmp(what, "family"))
 		family(argv);
 	if (!strcmp(what, "layout"))

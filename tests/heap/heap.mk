@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-PACKAGES_check += g++
+PACKAGES_check += g++ musl-tools
 
 $(BUILD)/tests/heap/malloc_speed: tests/heap/malloc_speed.c | $(AFTER_DEPS)
 	$(call say,CC,$<)

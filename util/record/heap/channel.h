@@ -49,7 +49,8 @@ struct heap_event {
 	uint64_t address, size;
 	uint32_t image; /* a process from its fork or exec on; never 0 */
 	uint8_t operation, kind;
-	uint16_t depth;
+	uint8_t depth;
+	uint8_t suffices; /* the stack stops at an accepted caller, so there is nothing to judge */
 };
 
 enum {
@@ -82,9 +83,13 @@ struct channel {
 
 	_Alignas(CHANNEL_APART) _Atomic uint32_t image_count;
 	_Atomic uint32_t doorbell; /* a futex that wakes the recorder */
-	_Atomic uint64_t waits; /* for room in a ring */
+	_Atomic uint32_t
+		drains; /* a futex that wakes the writers, when the recorder has made room */
+	_Atomic uint32_t has_waiters;
+	_Atomic uint64_t waited_ns; /* by all writers together */
+	_Atomic uint32_t met_sanitizer, met_musl; /* in any process */
 
-	/* The keys of callers that need no unwinding. Only the recorder writes them. */
+	/* The keys of callers at which unwinding stops. Only the recorder writes them. */
 	_Alignas(CHANNEL_APART) _Atomic uint64_t sufficient[CHANNEL_CALLER_SLOTS];
 	struct channel_ring rings[];
 };

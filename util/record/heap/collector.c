@@ -56,9 +56,13 @@ static bool allocate(struct collector *collector, const struct tracked_image *im
 {
 	if (!event->depth || event->kind > BLOCK_MMAP || event->size >= INT64_MAX)
 		return true;
-	if (event->depth > 1 &&
-	    hot_callers_suffices(&collector->callers, image->pid, event->image, returns[0]))
-		inbox_accept_caller(&collector->inbox, event->image, returns[0]);
+	uint64_t last_needed = event->suffices ?
+				       0 :
+				       hot_callers_count(&collector->callers, image->pid,
+							 event->image, returns, event->depth);
+
+	if (last_needed)
+		inbox_accept_caller(&collector->inbox, event->image, last_needed);
 	uint32_t site =
 		block_store_site(&collector->ledger.store, event->kind, returns, event->depth);
 

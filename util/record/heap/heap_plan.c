@@ -10,7 +10,7 @@
 
 enum {
 	CLOCK_CHECK_NS = NS_PER_SECOND,
-	MANY_WAITS = 500, /* a tenth of a second */
+	LONG_WAIT_NS = NS_PER_SECOND / 10,
 };
 
 struct heap_run {
@@ -26,8 +26,12 @@ static bool prepare(void *self, struct run *run, struct error *err)
 	if (!inbox_open(&heap->collector.inbox, err) || !preload_init(&heap->preload, err))
 		return false;
 	SCOPED_FREE char *libraries = preload_list(&heap->preload);
+	/* AddressSanitizer would refuse to start behind the tracker, which passes every call on. */
+	SCOPED_FREE char *asan = xasprintf("verify_asan_link_order=0:%s",
+					   getenv("ASAN_OPTIONS") ? getenv("ASAN_OPTIONS") : "");
 
 	run_set_environment(run, "LD_PRELOAD", libraries);
+	run_set_environment(run, "ASAN_OPTIONS", asan);
 	run_set_environment(run, CHANNEL_VARIABLE, heap->collector.inbox.address);
 	return true;
 }
@@ -48,13 +52,23 @@ static bool tick(void *self, struct run *run, uint64_t now_ns, uint64_t *next_ns
 static void add_notes(const struct heap_run *heap, const struct block_table *table,
 		      const char *program, struct notes *notes)
 {
-	if (!table->images.count)
+	const struct channel *channel = heap->collector.inbox.channel;
+
+	if (channel->met_sanitizer)
+		notes_warn(notes,
+			   "--heap left a program alone because a sanitizer owns its allocator. "
+			   "Build it without -fsanitize to get allocation sites.");
+	if (channel->met_musl)
+		notes_warn(notes,
+			   "--heap cannot unwind a program that is built on musl: its blocks "
+			   "have no callers, and those of strdup() and the like have no site.");
+	if (!table->images.count && !channel->met_sanitizer)
 		notes_warn(notes,
 			   "--heap tracked nothing: %s did not load the tracker, as a statically "
 			   "linked or setuid program does not. Link it dynamically to get "
 			   "allocation sites.",
 			   program);
-	if (heap->collector.inbox.channel->waits > MANY_WAITS)
+	if (channel->waited_ns > LONG_WAIT_NS)
 		notes_warn(notes, "The program allocated faster than --heap could follow, and was "
 				  "slowed down. Record without it to measure shares of time.");
 	block_table_explain_gaps(table, "heap blocks", notes);

@@ -68,6 +68,15 @@ static struct symbol_file *symbols_of(struct hot_callers *callers, const char *p
 	return ARRAY_LAST(&callers->binaries)->symbols;
 }
 
+/*
+ * "<T as core::convert::Into<U>>::into" is the library's, and "<app::Id as core::fmt::Debug>::fmt"
+ * the user's. Only the source file tells, and looking that up would take too long here.
+ */
+static bool is_rust_trait_method(const char *function)
+{
+	return function && *function == '<' && strstr(function, " as ");
+}
+
 static bool is_users_code(struct hot_callers *callers, int32_t pid, uint64_t caller)
 {
 	uint64_t offset;
@@ -77,20 +86,29 @@ static bool is_users_code(struct hot_callers *callers, int32_t pid, uint64_t cal
 		return false;
 	const char *function = symbol_file_function(symbols_of(callers, path), offset);
 
-	return !wrappers_include(function, NULL, path) && !wrappers_suspect(function);
+	return !wrappers_include(function, NULL, path) && !wrappers_suspect(function) &&
+	       !is_rust_trait_method(function);
 }
 
-bool hot_callers_suffices(struct hot_callers *callers, int32_t pid, uint32_t image, uint64_t caller)
+/* A frame is counted only once those inside it have been judged, and found to be wrappers. */
+uint64_t hot_callers_count(struct hot_callers *callers, int32_t pid, uint32_t image,
+			   const uint64_t *returns, size_t depth)
 {
-	struct caller_key key = { image, caller };
-
-	if (callers->seen.count == MAX_CALLERS)
+	if (callers->seen.count >= MAX_CALLERS)
 		hash_table_clear(&callers->seen);
-	struct seen_caller *seen = HASH_INSERT(&callers->seen, struct seen_caller, &key);
+	for (size_t i = 0; i < depth; i++) {
+		struct caller_key key = { image, returns[i] };
+		struct seen_caller *seen = HASH_INSERT(&callers->seen, struct seen_caller, &key);
 
-	if (seen->stacks < STACKS_BEFORE_JUDGING && ++seen->stacks == STACKS_BEFORE_JUDGING)
-		seen->suffices = is_users_code(callers, pid, caller);
-	return seen->suffices;
+		if (seen->stacks < STACKS_BEFORE_JUDGING) {
+			if (++seen->stacks < STACKS_BEFORE_JUDGING)
+				return 0;
+			seen->suffices = is_users_code(callers, pid, key.address);
+		}
+		if (seen->suffices)
+			return key.address;
+	}
+	return 0;
 }
 
 void hot_callers_fini(struct hot_callers *callers)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Decides, while recording, which callers of the allocator say enough on their own. Each is first
- * seen with its whole stack some times, so a rare allocation always has its callers.
- * Zeroed is empty. One thread.
+ * Decides, while recording, at which callers the trackers may stop unwinding: at busy ones that are
+ * the user's own code. Each is first seen with its whole stack some times, so a rare allocation
+ * always has its callers. Zeroed is empty. One thread.
  */
 #pragma once
 
@@ -20,10 +20,10 @@ struct hot_callers {
 };
 
 /*
- * Counts one unwound call from @caller in the live process @pid, which has a new @image after each
- * exec. True once none is needed.
+ * Counts one whole stack from the live process @pid, which has a new @image after each exec.
+ * Returns the return address at which such stacks may stop from now on, or 0.
  */
-bool hot_callers_suffices(struct hot_callers *callers, int32_t pid, uint32_t image,
-			  uint64_t caller);
+uint64_t hot_callers_count(struct hot_callers *callers, int32_t pid, uint32_t image,
+			   const uint64_t *returns, size_t depth);
 
 void hot_callers_fini(struct hot_callers *callers);

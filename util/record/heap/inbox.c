@@ -148,6 +148,9 @@ void inbox_drain(struct inbox *inbox, inbox_taker *take, void *context)
 		drain_window(inbox, &before, (struct window){ before.now.stamp / 2, INT64_MAX - 1 },
 			     take, context);
 	drain_window(inbox, &inbox->clock, (struct window){ 0, now }, take, context);
+	inbox->channel->drains++;
+	if (atomic_exchange(&inbox->channel->has_waiters, false))
+		syscall(SYS_futex, &inbox->channel->drains, FUTEX_WAKE, INT32_MAX, NULL, NULL, 0);
 }
 
 void inbox_wait(const struct inbox *inbox)

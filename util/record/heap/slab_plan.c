@@ -4,6 +4,7 @@
 #include "util/base/scoped.h"
 #include "util/heap/slab.h"
 #include "util/machine/tracefs.h"
+#include "util/record/recorder.h"
 
 /* A busy CPU makes about a million of these events a second. */
 enum {
@@ -37,6 +38,9 @@ static void add_tracepoint(struct plan *plan, const char *name, uint64_t id)
 
 bool slab_plan_add(struct plan *plan, struct error *err)
 {
+	if (plan->recorder->without_perf_events)
+		return error_set(err,
+				 "--kmem needs perf events, and this recording does without them");
 	if (!plan->host->may_sample_kernel || !plan->host->may_sample_cpus) {
 		error_set(err, "--kmem needs the right to trace the kernel on all CPUs");
 		return error_remedy(err, "run it as root");

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "util/record/heap/tracker/frames.h"
 #include "util/record/heap/tracker/log.h"
-#include "util/record/heap/tracker/next.h"
 
 void *tracked_malloc(size_t size) REPLACES("malloc");
 void *tracked_calloc(size_t count, size_t size) REPLACES("calloc");
@@ -37,7 +37,7 @@ static inline bool is_early(const void *block)
 
 static void *early_reallocate(const char *block, size_t size)
 {
-	void *moved = next.ready ? next.malloc(size) : early_allocate(size);
+	void *moved = next.mode ? next.malloc(size) : early_allocate(size);
 
 	if (moved && block)
 		memmove(moved, block,
@@ -47,38 +47,46 @@ static void *early_reallocate(const char *block, size_t size)
 
 void *tracked_malloc(size_t size)
 {
-	if (!next_ready())
+	if (!log_ready())
 		return early_allocate(size);
-	return log_allocated(next.malloc(size), size, BLOCK_MALLOC, CALLER);
+	return LOGGED(next.malloc(size), size, BLOCK_MALLOC);
 }
 
 void *tracked_calloc(size_t count, size_t size)
 {
-	if (!next_ready())
+	if (!log_ready())
 		return early_allocate(count * size);
-	return log_allocated(next.calloc(count, size), count * size, BLOCK_MALLOC, CALLER);
+	return LOGGED(next.calloc(count, size), count * size, BLOCK_MALLOC);
 }
 
 /* A block that cannot grow is left without an owner: its end had to be reported beforehand. */
 void *tracked_realloc(void *block, size_t size)
 {
-	if (!next_ready() || is_early(block))
+	if (!log_ready() || is_early(block))
 		return early_reallocate(block, size);
 	log_freed(block);
-	return log_allocated(next.realloc(block, size), size, BLOCK_MALLOC, CALLER);
+	return LOGGED(next.realloc(block, size), size, BLOCK_MALLOC);
 }
 
 void tracked_free(void *block)
 {
-	if (is_early(block) || !next_ready())
+	if (is_early(block) || !log_ready())
 		return;
+	/* The loader frees what it knew of a library after unmapping it, and still under its lock.
+	 */
+	if (UNLIKELY(code_range_has(next.loader, CALLER)))
+		frame_forget_all();
 	log_freed(block);
 	next.free(block);
 }
 
 int tracked_posix_memalign(void **block, size_t alignment, size_t size)
 {
-	int failure = next_ready() ? next.posix_memalign(block, alignment, size) : ENOMEM;
+	if (!log_ready())
+		return ENOMEM;
+	if (next.mode == NEXT_SANITIZER)
+		return next.posix_memalign(block, alignment, size);
+	int failure = next.posix_memalign(block, alignment, size);
 
 	if (!failure)
 		log_allocated(*block, size, BLOCK_MALLOC, CALLER);
@@ -87,24 +95,20 @@ int tracked_posix_memalign(void **block, size_t alignment, size_t size)
 
 void *tracked_aligned_alloc(size_t alignment, size_t size)
 {
-	void *block = next_ready() ? next.aligned_alloc(alignment, size) : NULL;
-
-	return log_allocated(block, size, BLOCK_MALLOC, CALLER);
+	return LOGGED(log_ready() ? next.aligned_alloc(alignment, size) : NULL, size, BLOCK_MALLOC);
 }
 
 void *tracked_memalign(size_t alignment, size_t size)
 {
-	void *block = next_ready() ? next.memalign(alignment, size) : NULL;
-
-	return log_allocated(block, size, BLOCK_MALLOC, CALLER);
+	return LOGGED(log_ready() ? next.memalign(alignment, size) : NULL, size, BLOCK_MALLOC);
 }
 
 void *tracked_valloc(size_t size)
 {
-	return log_allocated(next_ready() ? next.valloc(size) : NULL, size, BLOCK_MALLOC, CALLER);
+	return LOGGED(log_ready() ? next.valloc(size) : NULL, size, BLOCK_MALLOC);
 }
 
 void *tracked_pvalloc(size_t size)
 {
-	return log_allocated(next_ready() ? next.pvalloc(size) : NULL, size, BLOCK_MALLOC, CALLER);
+	return LOGGED(log_ready() ? next.pvalloc(size) : NULL, size, BLOCK_MALLOC);
 }

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "util/record/heap/tracker/log.h"
-#include "util/record/heap/tracker/next.h"
 
 void *tracked_mmap(void *at, size_t size, int protection, int flags, int fd, long offset)
 	REPLACES("mmap");
@@ -29,13 +28,13 @@ static void unmapping(void *start, size_t size, uintptr_t caller)
 
 void *tracked_mmap(void *at, size_t size, int protection, int flags, int fd, long offset)
 {
-	next_ready();
+	log_ready();
 	return mapped(next.mmap(at, size, protection, flags, fd, offset), size, CALLER);
 }
 
 void *tracked_mmap64(void *at, size_t size, int protection, int flags, int fd, int64_t offset)
 {
-	next_ready();
+	log_ready();
 	return mapped(next.mmap(at, size, protection, flags, fd, offset), size, CALLER);
 }
 
@@ -47,14 +46,14 @@ void *tracked_mremap(void *old, size_t old_size, size_t size, int flags, ...)
 	void *at = flags & MREMAP_FIXED ? va_arg(rest, void *) : NULL;
 
 	va_end(rest);
-	next_ready();
+	log_ready();
 	unmapping(old, old_size, CALLER);
 	return mapped(next.mremap(old, old_size, size, flags, at), size, CALLER);
 }
 
 int tracked_munmap(void *start, size_t size)
 {
-	next_ready();
+	log_ready();
 	unmapping(start, size, CALLER);
 	return next.munmap(start, size);
 }
