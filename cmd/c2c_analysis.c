@@ -33,6 +33,7 @@ bool c2c_analysis_run(struct c2c_analysis *analysis, struct c2c_analysis_options
 {
 	struct recording *recording = &analysis->recording;
 
+	options->input.binaries = &options->symbols;
 	if (!input_options_open(&options->input, "M", progress, recording, notes, err) ||
 	    !recording_require_memory(recording, err))
 		return false;

@@ -5,7 +5,6 @@
 #include "ui/diff/diff_json.h"
 #include "ui/diff/diff_table.h"
 #include "ui/diff/diff_text.h"
-#include "util/analysis/contention/blindness.h"
 #include "util/analysis/diff/diff.h"
 #include "util/base/scoped.h"
 
@@ -81,15 +80,15 @@ static bool run(struct invocation *call, struct error *err)
 	if (!side_init(&before, settings, call->operands[0], &output, err) ||
 	    !side_init(&after, settings, call->operands[1], &output, err))
 		return false;
-	struct diff diff =
-		diff_findings(&before.analysis.source.findings, &after.analysis.source.findings,
-			      blindness_of(&after.analysis.contention), call->notes, &arena);
+	struct diff diff = diff_findings(&before.analysis.source.findings,
+					 &after.analysis.source.findings, call->notes, &arena);
 
 	pass_on_warnings(&before, call->notes);
 	pass_on_warnings(&after, call->notes);
 	gate_options_judge_diff(&settings->gate, &diff, call);
 	show(&output, &diff);
-	if (diff.inconclusive && settings->gate.condition.given && call->status != STATUS_GATE)
+	if (diff.inconclusive && settings->gate.condition.false_sharing &&
+	    call->status == STATUS_DONE)
 		return error_set(err, "--fail-on cannot be decided: %s", diff.inconclusive);
 	return true;
 }

@@ -61,8 +61,9 @@ static const struct option_spec table_specs[] = {
 
 static void explain_empty_tables(const struct findings *findings, struct notes *notes)
 {
-	if (findings->why_empty)
-		notes_warn(notes, "%s", findings->why_empty);
+	if (!findings->finding_count)
+		notes_warn(notes, "%s",
+			   findings->doubts ? findings->why_inconclusive : findings->why_empty);
 	else
 		notes_warn(
 			notes,

@@ -52,7 +52,7 @@ static bool set_callers(void *field, const char *value, struct error *err UNUSED
 #define FIELD(name) offsetof(struct findings_options, name)
 
 const struct option_spec findings_option_specs[] = {
-	{ "top", 0, "N", "show the first N lines, or 'all' (text: 10, html: 20, else all)",
+	{ "top", 0, "N", "show the first N findings (text: 10, html: 20) or lines (all), or 'all'",
 	  option_set_top, FIELD(top) },
 	{ "view", 0, "VIEW",
 	  "findings, lines, accesses, functions, threads, cpus, nodes, timeline or counters",
@@ -173,12 +173,23 @@ static void show_view(const struct showing *showing)
 		show_lines(showing);
 }
 
+static bool says_doubts(enum output_format format, enum findings_view view)
+{
+	bool is_report = view == VIEW_FINDINGS || view == VIEW_ACCESSES;
+
+	return format == FORMAT_HTML || (format == FORMAT_TEXT && is_report) ||
+	       (format == FORMAT_JSON && (is_report || view == VIEW_LINES));
+}
+
 bool findings_show(struct output *output, const struct findings_options *options,
 		   const struct findings *findings, struct error *err)
 {
 	SCOPED(line_names) names = { findings };
 	SCOPED(arena) arena = { 0 };
 
+	/* The other forms have a place for it. */
+	if (findings->doubts && !says_doubts(output->format, options->view))
+		notes_warn(findings->notes, "%s", findings->why_inconclusive);
 	if (output->format == FORMAT_BROWSER)
 		return findings_browse(findings, options->view, &output->bar, err);
 	show_view(&(struct showing){ output, options, findings, &names, &arena });

@@ -7,22 +7,34 @@
 #include "ui/c2c/line_table.h"
 #include "ui/format/phrases.h"
 #include "util/base/scoped.h"
+#include "util/base/word_list.h"
 
-enum {
-	FEW_SAMPLES = 100
-};
-
-static bool set_condition(void *field, const char *value, struct error *err)
+static bool add_condition(struct gate_condition *condition, const char *word, struct error *err)
 {
 	static const char name[] = "false-sharing";
-	const char *colon = strchrnul(value, ':');
-	struct gate_condition *condition = field;
+	const char *colon = strchrnul(word, ':');
 
-	if (colon != value + strlen(name) || strncmp(value, name, strlen(name)) != 0)
-		return error_set(err, "'%s' is not %s or %s:PERCENT", value, name, name);
-	condition->given = true;
+	if (!strcmp(word, "inconclusive")) {
+		condition->inconclusive = true;
+		return true;
+	}
+	if (colon != word + strlen(name) || strncmp(word, name, strlen(name)) != 0)
+		return error_set(err, "'%s' is not %s, %s:PERCENT or inconclusive", word, name,
+				 name);
+	condition->false_sharing = true;
 	condition->share = 0;
 	return !*colon || option_set_percentage(&condition->share, colon + 1, err);
+}
+
+static bool set_conditions(void *field, const char *value, struct error *err)
+{
+	SCOPED(word_list) list = { 0 };
+
+	word_list_split(&list, value);
+	ARRAY_FOR_EACH(word, &list.words)
+		if (!add_condition(field, *word, err))
+			return false;
+	return list.words.count || error_set(err, "the list is empty");
 }
 
 static bool add_exemption(void *field, const char *value, struct error *err)
@@ -34,35 +46,44 @@ static bool add_exemption(void *field, const char *value, struct error *err)
 }
 
 const struct option_spec gate_option_specs[] = {
-	{ "fail-on", 0, "WHAT",
-	  "exit with 3 on 'false-sharing', or with 'false-sharing:5' from 5% of the samples on",
-	  set_condition, offsetof(struct gate_options, condition) },
+	{ "fail-on", 0, "LIST",
+	  "exit with 3 on 'false-sharing' ('false-sharing:5': from 5% on), with 4 on 'inconclusive'",
+	  set_conditions, offsetof(struct gate_options, condition) },
 	{ "ignore", 0, "PATTERN",
-	  "exempt from --fail-on the lines whose data, type, function or file match; repeatable",
+	  "exempt from --fail-on a key, or lines whose data, type, function or file match; repeatable",
 	  add_exemption, offsetof(struct gate_options, exemptions) },
 	{ NULL },
 };
 
 struct offenders {
-	size_t count, first;
+	size_t count, first_line;
 	double share;
 };
 
 static void consider(struct offenders *offenders, struct gate_options *options,
-		     const struct findings *findings, size_t line)
+		     const struct findings *findings, const struct finding *finding)
 {
-	if (!verdict_has_false_sharing(findings->lines[line].verdict) ||
-	    exemptions_cover(&options->exemptions, findings, line))
+	bool counted = false;
+
+	if (!options->condition.false_sharing ||
+	    !verdict_has_false_sharing(finding->total->verdict))
 		return;
-	if (!offenders->count++)
-		offenders->first = line;
-	offenders->share += findings->lines[line].share;
+	for (const size_t *line = finding->lines; line < finding->lines + finding->line_count;
+	     line++) {
+		if (exemptions_cover(&options->exemptions, findings, *line))
+			continue;
+		if (!counted && !offenders->count++)
+			offenders->first_line = *line;
+		counted = true;
+		offenders->share += findings->lines[*line].contended_share;
+	}
 }
 
+/* @why_inconclusive is NULL if the report could see. */
 static void conclude(const struct gate_options *options, const struct offenders *offenders,
-		     const struct findings *findings, const char *what, struct invocation *call)
+		     const struct findings *findings, const char *what,
+		     const char *why_inconclusive, struct invocation *call)
 {
-	uint64_t samples = counts_get(&findings->summary, COUNTER_SAMPLES);
 	SCOPED(line_names) names = { findings };
 	SCOPED(arena) arena = { 0 };
 
@@ -70,21 +91,25 @@ static void conclude(const struct gate_options *options, const struct offenders 
 		call->status = STATUS_GATE;
 		notes_warn(call->notes,
 			   "--fail-on: %s in %s with %s of samples, first of all in %s.", what,
-			   words_count(&arena, offenders->count, "cache line"),
+			   words_count(&arena, offenders->count, "finding"),
 			   words_share(&arena, offenders->share),
-			   line_names_data(&names, offenders->first));
-	} else if (samples < FEW_SAMPLES) {
-		notes_warn(call->notes,
-			   "--fail-on had only %s to go by, so passing it proves little.",
-			   words_count(&arena, samples, "sample"));
+			   line_names_data(&names, offenders->first_line));
+	} else if (why_inconclusive && options->condition.inconclusive) {
+		call->status = STATUS_INCONCLUSIVE;
+		notes_warn(call->notes, "--fail-on: inconclusive. %s", why_inconclusive);
+	} else if (why_inconclusive) {
+		notes_warn(
+			call->notes,
+			"--fail-on could not see, so passing it proves little; add 'inconclusive' to fail here. %s",
+			why_inconclusive);
 	}
 }
 
 static bool is_armed(const struct gate_options *options, struct notes *notes)
 {
-	if (!options->condition.given && options->exemptions.list.count)
-		notes_warn(notes, "--ignore has no effect without --fail-on.");
-	return options->condition.given;
+	if (!options->condition.false_sharing && options->exemptions.list.count)
+		notes_warn(notes, "--ignore has no effect without --fail-on false-sharing.");
+	return options->condition.false_sharing || options->condition.inconclusive;
 }
 
 void gate_options_judge(struct gate_options *options, const struct findings *findings,
@@ -94,36 +119,40 @@ void gate_options_judge(struct gate_options *options, const struct findings *fin
 
 	if (!is_armed(options, call->notes))
 		return;
-	for (size_t line = 0; line < findings->line_count; line++)
-		consider(&offenders, options, findings, line);
+	for (size_t i = 0; i < findings->finding_count; i++)
+		consider(&offenders, options, findings, &findings->list[i]);
 	ARRAY_FOR_EACH(exemption, &options->exemptions.list)
 		if (!exemption->used)
 			notes_remark(call->notes, "--ignore '%s' matches no false sharing.",
 				     exemption->pattern);
-	conclude(options, &offenders, findings, "false sharing", call);
+	conclude(options, &offenders, findings, "false sharing", findings->why_inconclusive, call);
 }
 
 static bool is_regression(const struct diff_entry *entry)
 {
 	return entry->change == CHANGE_NEW || entry->change == CHANGE_WORSE ||
-	       (entry->change == CHANGE_SAME && entry->before.line_count &&
-		!entry->before.falsely_shared);
+	       (entry->change == CHANGE_SAME && entry->before && entry->after &&
+		!verdict_has_false_sharing(entry->before->total->verdict));
 }
 
 void gate_options_judge_diff(struct gate_options *options, const struct diff *diff,
 			     struct invocation *call)
 {
+	const char *why = diff->after->why_inconclusive;
 	struct offenders offenders = { 0 };
+	SCOPED(arena) arena = { 0 };
 
 	if (!is_armed(options, call->notes))
 		return;
-	for (size_t i = 0; i < diff->entry_count; i++) {
-		const struct diff_entry *entry = &diff->entries[i];
-
-		for (size_t j = 0; is_regression(entry) && j < entry->after.line_count; j++)
-			consider(&offenders, options, diff->after, entry->after.lines[j]);
-	}
-	conclude(options, &offenders, diff->after, "new or worse false sharing", call);
+	for (size_t i = 0; i < diff->entry_count; i++)
+		if (is_regression(&diff->entries[i]))
+			consider(&offenders, options, diff->after, diff->entries[i].after);
+	if (!why && diff->inconclusive)
+		why = arena_printf(&arena, "%s.", diff->inconclusive);
+	/* Without the word, a diff that cannot be decided is an error, not a pass. */
+	if (diff->inconclusive && !options->condition.inconclusive)
+		why = NULL;
+	conclude(options, &offenders, diff->after, "new or worse false sharing", why, call);
 }
 
 void gate_options_fini(struct gate_options *options)

@@ -7,8 +7,8 @@
 #include "util/view/diff.h"
 
 struct gate_condition {
-	bool given;
-	double share; /* that the offending lines must reach together, 0 to 1 */
+	bool false_sharing, inconclusive;
+	double share; /* that the offending findings must reach together while contended, 0 to 1 */
 };
 
 struct gate_options {
@@ -18,7 +18,7 @@ struct gate_options {
 
 extern const struct option_spec gate_option_specs[];
 
-/* If the condition holds, these set @call's status to STATUS_GATE and say why in a warning. */
+/* These set @call's status to STATUS_GATE or STATUS_INCONCLUSIVE, and say why in a warning. */
 void gate_options_judge(struct gate_options *options, const struct findings *findings,
 			struct invocation *call);
 /* Only false sharing that is new or worse counts. */

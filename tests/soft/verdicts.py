@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from sharing import FALSE, MIXED, TRUE, build, fault, record
+from sharing import FALSE, TRUE, build, fault, record
 
 # The program and its options; the verdict; the verdict once it is padded.
 CASES = [
@@ -36,7 +36,7 @@ CASES = [
     ("late_phase", FALSE, None),
     ("loaded_later", FALSE, None),
     ("worker_objects -t4", FALSE, None),
-    ("true_beside_false", MIXED, TRUE),
+    ("true_beside_false", TRUE, TRUE),
     ("one_counter", TRUE, TRUE),
     ("one_counter -t64 -u", TRUE, TRUE),
     ("one_counter -b", TRUE, TRUE),

@@ -129,7 +129,8 @@ static void add_private_access(struct world *world, unsigned cpu)
 {
 	unsigned cpus = world->cpus;
 	uint64_t line = random_below(world, MAX(world->plan->private_lines / cpus, 1)) * cpus + cpu;
-	uint64_t word = random_below(world, 2), addr = PRIVATE_BASE + line * LINE_BYTES;
+	uint64_t line_bytes = world->s->source == SCENARIO_POWER ? 2 * LINE_BYTES : LINE_BYTES;
+	uint64_t word = random_below(world, 2), addr = PRIVATE_BASE + line * line_bytes;
 
 	if (world->mappings >= cpus && !random_below(world, 4))
 		addr = small_mapping_address(random_below(world, world->mappings / cpus) * cpus +

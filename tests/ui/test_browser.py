@@ -7,7 +7,7 @@ from harness import c2c_json
 from terminal import PROMPT
 
 SIZES = [(80, 24), (200, 50)]
-FIRST_SCREEN = "[Lines]", "60 contended cache lines", "1/60", "? help  q quit"
+FIRST_SCREEN = "[Findings]", "60 findings", "1/60", "? help  q quit"
 
 
 def matching(pattern):
@@ -38,7 +38,7 @@ def test_from_the_list_to_the_code(shell, size):
         terminal.press("q End", "Latency: median", "Evidence: ")
         terminal.press("Escape", "/false  1/30")
         terminal.press("Escape", *FIRST_SCREEN)
-        terminal.press("d", "Line #1 of 60")
+        terminal.press("d", "Finding #1 of 60")
         terminal.press("Q", lambda screen: screen.count(PROMPT) == 2)
         terminal.enter("echo status $?", "status 0")
 
@@ -49,16 +49,16 @@ def test_the_further_views(shell, size):
         terminal.enter("memprof c2c report", *FIRST_SCREEN)
         terminal.press("Tab", "[Functions]", cursor_on(r"\d+ +step_\d+ +step_\d+"))
         terminal.press("Enter", "Writer: step_", cursor_on(r"#\d+"), "q back")
-        terminal.press("Enter", "Line #")
+        terminal.press("Enter", "Finding #")
         terminal.press("Tab", "[Matrix]", matching(r"thread +100 +101 +102 +103$"),
                        matching(r"^ +100 +·( +[\d.]+%){3}$"))
         terminal.press("n", matching(r"CPU +0 +1 +2 +3$"))
         terminal.press("n", matching(r"node +0 +1$"))
         terminal.press("Tab", "[Timeline]", "███", cursor_on("#1 "))
-        terminal.press("j Enter", "Line #2 of 60")
+        terminal.press("j Enter", "Finding #2 of 60")
         terminal.press("Tab", "[Counters]", "Load HITM", "Address")
         terminal.press("Right " * 20, "Load DRAM", lacking("more ▸"))
-        terminal.press("BTab", "[Timeline]", "Line #2 of 60")
+        terminal.press("BTab", "[Timeline]", "Finding #2 of 60")
         terminal.press("1 ?", "Help", "only the rows that contain")
         terminal.press("G", "padding cannot help")
 
@@ -98,13 +98,13 @@ def test_the_mouse(shell):
     with shell() as terminal:
         rows = terminal.enter("memprof c2c report", *FIRST_SCREEN).splitlines()
         terminal.click(5, 20, cursor_on("3 "))
-        terminal.click(5, 20, "Line #3 of 60", "q back")
+        terminal.click(5, 20, "Finding #3 of 60", "q back")
         terminal.press("q", "3/60")
         terminal.click(5, 20, cursor_on("6 "), button=65)
         terminal.click(5, 20, cursor_on("3 "), button=64)
         terminal.click(2, rows[2].index("Verdict"), "Verdict▲")
         terminal.click(0, rows[0].index("Matrix"), "[Matrix]")
-        terminal.press("1", "[Lines]")
+        terminal.press("1", "[Findings]")
         terminal.click(23, rows[23].index("help"), "Help")
 
 
@@ -145,7 +145,7 @@ def test_hostile_names_stay_text_and_wide_ones_line_up(shell):
     with shell(200, 50) as terminal:
         title = terminal.ask("pane_title")
         terminal.enter("memprof c2c report -i hostile.data", "q quit")
-        terminal.type("/false\n\n", "Line #", r"100 \x1b[2J\x1b]0;x\x07 W", r"a\x0ab\x09c\x0d",
+        terminal.type("/false\n\n", "Finding #", r"100 \x1b[2J\x1b]0;x\x07 W", r"a\x0ab\x09c\x0d",
                       r"\xff\xc0", "105 日本語 é            ·", "102 =1+1,\"a\"            ·")
         terminal.press("w", r"\x1b[31m")
         assert terminal.ask("pane_title") == title

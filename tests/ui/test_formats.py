@@ -62,7 +62,7 @@ def test_the_findings_fit_100_columns_and_say_how_to_get_more(recordings):
     text = report(recordings, "-g", "--latency")
     assert max(map(len, text.splitlines())) <= 100
     assert re.findall(r"^(\d+)\. ", text, re.M) == [str(rank) for rank in range(1, 11)]
-    assert "Not shown: 50 more lines" in text and "% <- step_" in text and "Latency: " in text
+    assert "Not shown: 50 more findings" in text and "% <- step_" in text and "Latency: " in text
     assert "60. " in report(recordings, "--top", "all")
 
 

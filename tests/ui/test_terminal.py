@@ -67,7 +67,7 @@ def test_an_ascii_locale_gets_only_ascii(shell):
                                      "memprof c2c report --tui --top 1 | cat"])
 def test_without_a_capable_terminal_it_prints_text(shell, command):
     with shell(100, 50) as terminal:
-        terminal.enter(command + "; echo status $?", "Not shown: 59 more lines", "status 0")
+        terminal.enter(command + "; echo status $?", "Not shown: 59 more findings", "status 0")
 
 
 def test_a_piped_recording_leaves_the_keyboard_working(shell):
@@ -79,7 +79,7 @@ def test_a_piped_recording_leaves_the_keyboard_working(shell):
 def test_text_goes_through_the_pager(shell):
     command = "memprof c2c report --format text --top %s; echo status $?"
     with shell(100, 50, PAGER="sed s/^/paged:/") as terminal:
-        terminal.enter(command % 1, "paged:60 contended", "status 0")
+        terminal.enter(command % 1, "paged:60 findings", "status 0")
         terminal.enter(command % "1 --no-pager", "\n60 contended")
     with shell(100, 50, PAGER="no-such-pager") as terminal:
         terminal.enter(command % 1, "60 contended", "status 0")
@@ -105,4 +105,4 @@ def test_a_slow_pipe_shows_progress_and_ctrl_c_reports_what_has_come(shell, tmp_
         "head -c 300000 perf.data; while head -c 65536 /dev/zero; do sleep 0.02; done\n")
     with shell() as terminal:
         terminal.enter("sh script | memprof c2c report -i -", "Ctrl-C stops")
-        terminal.press("C-c", "contended cache lines", "q quit")
+        terminal.press("C-c", " findings ", "q quit")

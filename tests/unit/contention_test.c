@@ -99,6 +99,98 @@ TEST(snoops_of_one_thread_leave_the_partner_unclear)
 	assert_int_equal(analyse(&analysed, &s)->lines->verdict, VERDICT_UNCLEAR);
 }
 
+static const struct findings *analyse_threads(struct analysed *analysed, struct scenario *s)
+{
+	scenario_process(s, .name = "app");
+	scenario_fork(s, .tid = SCENARIO_PID + 1);
+	return analyse(analysed, s);
+}
+
+TEST(a_stray_snoop_is_no_finding_and_hides_no_stores)
+{
+	SCOPED(scenario) s = { 0 };
+	SCOPED(analysed) analysed = { 0 };
+
+	for (int n = 0; n < 400; n++)
+		scenario_store(&s, .tid = SCENARIO_PID + n % 2, .cpu = n % 2,
+			       .addr = SCENARIO_HEAP + n % 2 * 8ULL);
+	scenario_load(&s, .addr = SCENARIO_HEAP + 4096, .from = FROM_PEER);
+	const struct findings *findings = analyse_threads(&analysed, &s);
+
+	assert_int_equal(findings->finding_count, 1);
+	assert_int_equal(findings->line_count, 2);
+	assert_int_equal(findings->lines[0].verdict, VERDICT_FALSE_SHARING);
+	assert_int_equal(findings->lines[0].evidence, EVIDENCE_INFERRED);
+	assert_int_equal(findings->lines[1].finding, 0);
+	assert_int_equal(findings->doubts, 0);
+}
+
+TEST(hitms_of_one_cpu_are_a_finding_except_where_its_own_cache_gives_them)
+{
+	for (int amd = 0; amd < 2; amd++) {
+		SCOPED(scenario) s = { .source = amd ? SCENARIO_IBS : SCENARIO_PEBS };
+		SCOPED(analysed) analysed = { 0 };
+
+		for (int n = 0; n < 50; n++)
+			update(&s, 0, 0, 100);
+		assert_int_equal(analyse_threads(&analysed, &s)->finding_count, !amd);
+	}
+}
+
+TEST(peer_snoops_of_readers_are_no_finding_if_stores_were_sampled)
+{
+	for (int stores = 0; stores < 2; stores++) {
+		SCOPED(scenario) s = { .source = SCENARIO_SPE };
+		SCOPED(analysed) analysed = { 0 };
+
+		for (int n = 0; n < 400; n++)
+			scenario_load(&s, .tid = SCENARIO_PID + n % 2, .cpu = n % 2,
+				      .from = FROM_PEER, .addr = SCENARIO_HEAP + n % 2 * 8ULL);
+		if (stores)
+			scenario_store(&s, .addr = SCENARIO_HEAP + 4096);
+		const struct findings *findings = analyse_threads(&analysed, &s);
+
+		assert_int_equal(findings->finding_count, !stores);
+		assert_int_equal(findings->doubts, stores ? 0 : DOUBT_CANNOT_INFER);
+	}
+}
+
+TEST(snoops_without_close_pairs_go_by_who_used_which_bytes_and_say_so)
+{
+	SCOPED(scenario) s = { 0 };
+	SCOPED(analysed) analysed = { 0 };
+
+	for (int n = 0; n < 12; n++) {
+		update(&s, n % 2, n % 2 * 8ULL, 100);
+		scenario_load(&s, .addr = SCENARIO_HEAP + 4096, .count = 1000);
+	}
+	const struct line_summary *line = analyse_threads(&analysed, &s)->lines;
+
+	assert_int_equal(line->verdict, VERDICT_FALSE_SHARING);
+	assert_true(line->is_untimed);
+}
+
+TEST(lines_of_one_cause_are_one_finding_and_other_sharing_is_another)
+{
+	SCOPED(scenario) s = { 0 };
+	SCOPED(analysed) analysed = { 0 };
+
+	for (int n = 0; n < 4000; n++)
+		update(&s, n % 2, n / 100 % 4 * 64ULL + n % 2 * 8ULL, 100);
+	for (int n = 0; n < 2000; n++)
+		update(&s, n % 2, 4096, 100);
+	const struct findings *findings = analyse_threads(&analysed, &s);
+
+	assert_int_equal(findings->finding_count, 2);
+	assert_int_equal(findings->list[0].line_count, 4);
+	assert_int_equal(findings->list[0].total->samples, 8000);
+	assert_int_equal(findings->list[0].total->verdict, VERDICT_FALSE_SHARING);
+	assert_int_equal(findings->list[1].total->verdict, VERDICT_TRUE_SHARING);
+	assert_string_not_equal(findings->list[0].key, findings->list[1].key);
+	/* Lines keep their own order. */
+	assert_int_equal(findings->lines[0].finding, 2);
+}
+
 TEST(private_memory_is_split_by_process_and_shared_memory_is_not)
 {
 	for (int shared = 0; shared < 2; shared++) {
@@ -159,7 +251,7 @@ TEST(cycles_rank_by_latency_times_period)
 			      .period = 900);
 		scenario_load(&s, .addr = SCENARIO_HEAP + 256, .from = FROM_PEER, .weight = 100,
 			      .period = 50, .count = 2);
-		const struct finding *first = analyse(&analysed, &s)->lines;
+		const struct line_summary *first = analyse(&analysed, &s)->lines;
 
 		assert_int_equal(first->address, SCENARIO_HEAP + (by_cycles ? 256 : 0));
 		assert_int_equal(first->cycles, by_cycles ? 10000 : 9000);
@@ -276,6 +368,12 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_bytes_that_threads_use_decide_the_verdict),
 		cmocka_unit_test(snoops_of_one_thread_leave_the_partner_unclear),
+		cmocka_unit_test(a_stray_snoop_is_no_finding_and_hides_no_stores),
+		cmocka_unit_test(
+			hitms_of_one_cpu_are_a_finding_except_where_its_own_cache_gives_them),
+		cmocka_unit_test(peer_snoops_of_readers_are_no_finding_if_stores_were_sampled),
+		cmocka_unit_test(snoops_without_close_pairs_go_by_who_used_which_bytes_and_say_so),
+		cmocka_unit_test(lines_of_one_cause_are_one_finding_and_other_sharing_is_another),
 		cmocka_unit_test(private_memory_is_split_by_process_and_shared_memory_is_not),
 		cmocka_unit_test(the_line_size_comes_from_the_file_and_may_be_doubled),
 		cmocka_unit_test(cycles_rank_by_latency_times_period),

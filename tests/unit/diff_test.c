@@ -3,6 +3,7 @@
 
 #include "tests/support/unit.h"
 #include "util/analysis/findings/exemptions.h"
+#include "util/analysis/findings/stable_names.h"
 #include "util/analysis/naming/naming.h"
 #include "util/base/scoped.h"
 
@@ -31,23 +32,53 @@ static void tell_detail(void *context, size_t line, struct arena *arena, struct 
 				     .data.places = arena_copy(arena, &place, 1, sizeof(place)) };
 }
 
+/* Lines of one stable name are one finding. */
+static void add_to_finding(struct findings *findings, struct finding *list, size_t line,
+			   struct arena *arena)
+{
+	struct line_summary *summary = (struct line_summary *)&findings->lines[line];
+	struct finding *finding = list;
+	struct line_detail detail;
+
+	tell_detail(findings->context, line, arena, &detail);
+	const char *key = arena_printf(arena, "%s:%s", verdict_name(summary->verdict),
+				       stable_data_name(&detail, 0, 64, arena));
+
+	while (finding->key && strcmp(finding->key, key) != 0)
+		finding++;
+	summary->finding = finding - list + 1;
+	if (finding->line_count++) {
+		struct line_summary *total = (struct line_summary *)finding->total;
+
+		total->contended += summary->contended;
+		total->contended_share += summary->contended_share;
+		return;
+	}
+	*finding = (struct finding){ key, arena_copy(arena, summary, 1, sizeof(*summary)),
+				     arena_copy(arena, &line, 1, sizeof(line)), 1 };
+	findings->finding_count++;
+}
+
 static struct findings findings_of(uint64_t samples, const struct told_line *told,
 				   struct arena *arena)
 {
 	static const struct findings_queries queries = { .detail = tell_detail };
-	struct finding *lines = ARENA_NEW(arena, struct finding, 8);
-	struct findings findings = { "perf.data", .lines = lines, .queries = &queries,
+	struct line_summary *lines = ARENA_NEW(arena, struct line_summary, 8);
+	struct finding *list = ARENA_NEW(arena, struct finding, 8);
+	struct findings findings = { "perf.data", .lines = lines, .list = list, .queries = &queries,
 				     .context = (void *)told };
 
 	findings.summary.classes[CLASS_STORE_UNKNOWN] = samples;
-	for (; told->samples; told++)
-		lines[findings.line_count++] = (struct finding){
+	for (; told->samples; told++) {
+		lines[findings.line_count] = (struct line_summary){
 			.verdict = told->verdict ? told->verdict : VERDICT_FALSE_SHARING,
 			.evidence = told->has_snoops ? EVIDENCE_HARDWARE : EVIDENCE_INFERRED,
-			.samples = told->samples,
+			.contended = told->samples,
 			.support = told->samples,
-			.share = (double)told->samples / samples,
+			.contended_share = (double)told->samples / samples,
 		};
+		add_to_finding(&findings, list, findings.line_count++, arena);
+	}
 	return findings;
 }
 
@@ -77,7 +108,7 @@ static void expect(const char *changes, uint64_t old_samples, const struct told_
 	SCOPED(buffer) text = { 0 };
 	struct findings before = findings_of(old_samples, old, &arena);
 	struct findings after = findings_of(new_samples, new, &arena);
-	struct diff diff = diff_findings(&before, &after, NULL, &notes, &arena);
+	struct diff diff = diff_findings(&before, &after, &notes, &arena);
 
 	for (size_t i = 0; i < diff.entry_count; i++)
 		buffer_printf(&text, "%s%s%s", i ? " " : "", change_name(diff.entries[i].change),
@@ -156,8 +187,9 @@ static bool covers(const char *pattern)
 
 TEST(patterns_match_whole_names)
 {
-	const char *const hits[] = { "stats", "stats[1].hits", "stats[*].hits", "slot",
-				     "add",   "server.c",      "server.c:88",	"*.hits" };
+	const char *const hits[] = { "stats",	    "stats[1].hits", "stats[*].hits",
+				     "slot",	    "add",	     "server.c",
+				     "server.c:88", "*.hits",	     "false-sharing:stats.hits" };
 	const char *const misses[] = { "stat", "stats[0].hits", "server.c:8", "hits", "%s" };
 
 	for (size_t i = 0; i < COUNT_OF(hits); i++)
@@ -177,8 +209,9 @@ static enum change change_when_blind(enum sample_source later_source, uint64_t l
 
 	before.source = SOURCE_PEBS;
 	after.source = later_source;
+	after.doubts = DOUBT_CANNOT_INFER;
 	after.summary.snooped = later_snoops;
-	struct diff diff = diff_findings(&before, &after, "is blind", &notes, &arena);
+	struct diff diff = diff_findings(&before, &after, &notes, &arena);
 
 	assert_int_equal(diff.inconclusive != NULL, diff.entries->unproven);
 	return diff.entries->change;

@@ -16,7 +16,7 @@ struct example {
 	size_t access_count;
 	struct line_object object;
 	struct line_member members[3];
-	struct finding line;
+	struct line_summary line;
 	struct captured out;
 };
 
@@ -49,8 +49,8 @@ static struct example two_counters(void)
 		{ { 0, 8, "worker_stats[0].hits" },
 		  { 8, 8, "worker_stats[0].misses" },
 		  { 16, 8, "worker_stats[1].hits" } },
-		{ 0x4040, VERDICT_FALSE_SHARING, EVIDENCE_INFERRED, 610, 0.61, 540,
-		  .thread_count = 2, .cpu_count = 2 },
+		{ 0x4040, VERDICT_FALSE_SHARING, EVIDENCE_INFERRED, 610, 0.61, 540, 610, 0.61,
+		  .finding = 1, .thread_count = 2, .cpu_count = 2 },
 	};
 }
 
@@ -75,6 +75,9 @@ static const char *text_of(struct example *example, struct finding_extras extras
 		.summary.classes[CLASS_STORE_UNKNOWN] = 1000,
 		.lines = &example->line,
 		.line_count = 1,
+		.list = &(struct finding){ "key", &example->line, &(size_t){ 0 }, 1 },
+		.finding_count = 1,
+		.list_count = 1,
 		.queries = &(struct findings_queries){ give_detail },
 		.context = example,
 	};

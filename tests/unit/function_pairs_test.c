@@ -5,6 +5,7 @@
 
 #include "tests/support/scanned.h"
 #include "tests/support/unit.h"
+#include "util/analysis/findings/findings_source.h"
 
 #define ON_THREAD(number) .tid = SCENARIO_PID + (number), .cpu = (number)
 #define AT(code, data) .ip = SCENARIO_CODE + (code), .addr = SCENARIO_HEAP + (data)
@@ -15,6 +16,7 @@ static void expect_pairs(struct scenario *s, const char *expected)
 	SCOPED(arena) arena = { 0 };
 	SCOPED(buffer) text = { 0 };
 	struct contention contention = { 0 };
+	struct findings_source source;
 	struct error err;
 
 	scanned_read(&scanned, s);
@@ -23,12 +25,14 @@ static void expect_pairs(struct scenario *s, const char *expected)
 
 	assert_true(contention_find(&contention, &scanned.recording, symbols,
 				    &(struct contention_options){ .show_all = true }, &err));
+	findings_source_init(&source, &contention);
 	struct function_pairs pairs = function_pairs_build(&contention, &arena);
 
 	for (const struct function_pair *pair = pairs.items; pair < pairs.items + pairs.count;
 	     pair++)
 		buffer_printf(&text, "[%s %s %" PRIu64 " on %zu]", pair->writer, pair->reader,
 			      pair->samples, pair->line_count);
+	findings_source_fini(&source);
 	contention_fini(&contention);
 	symbols_free(symbols);
 	assert_string_equal(buffer_text(&text), expected);

@@ -2,7 +2,7 @@
 /* Verdicts from the software sampler's evidence, on stories whose timing is known. */
 #include "tests/support/scanned.h"
 #include "tests/support/unit.h"
-#include "util/analysis/contention/trust.h"
+#include "util/analysis/findings/findings_source.h"
 
 enum {
 	TICKS = 2000, /* of each CPU */
@@ -18,10 +18,13 @@ struct story {
 	struct scanned scanned;
 	struct symbols *symbols;
 	struct contention contention;
+	struct findings_source source;
+	uint64_t dice;
 };
 
 static void story_fini(struct story *story)
 {
+	findings_source_fini(&story->source);
 	contention_fini(&story->contention);
 	symbols_free(story->symbols);
 	scanned_fini(&story->scanned);
@@ -55,6 +58,12 @@ static void add_act(struct story *story, struct act act)
 	(act.reads ? scenario_add_load : scenario_add_store)(&story->scenario, access);
 }
 
+/* From 0 to @sides - 1, the same in every run. */
+static int roll(struct story *story, int sides)
+{
+	return (int)(hash_mix(hash_mix(0, ++story->dice), 0) % sides);
+}
+
 #define ACT(...) add_act(&story, (struct act){ __VA_ARGS__ })
 
 static enum verdict verdict_of(struct story *story)
@@ -69,9 +78,13 @@ static enum verdict verdict_of(struct story *story)
 				     &scanned->notes);
 	assert_true(contention_find(&story->contention, &scanned->recording, story->symbols,
 				    &(struct contention_options){ 0 }, &err));
-	trust_add_notes(&story->contention);
-	assert_in_range(story->contention.line_count, 0, 1);
-	return story->contention.line_count ? story->contention.findings->verdict : VERDICT_NONE;
+	findings_source_init(&story->source, &story->contention);
+	const struct findings *findings = &story->source.findings;
+
+	assert_in_range(findings->finding_count, 0, 1);
+	assert_int_equal(findings->line_count,
+			 findings->finding_count ? findings->list->line_count : 0);
+	return findings->finding_count ? findings->list->total->verdict : VERDICT_NONE;
 }
 
 TEST(turns_of_two_milliseconds_are_no_contention)
@@ -116,7 +129,8 @@ TEST(a_short_fight_among_long_turns_is_found)
 		for (int cpu = 0; cpu < 2; cpu++)
 			ACT(tick, cpu, tick < 100 || tick / 200 % 2 == cpu ? 8 * cpu : IDLE);
 	assert_int_equal(verdict_of(&story), VERDICT_FALSE_SHARING);
-	assert_false(scanned_warns(&story.scanned, "too short"));
+	assert_int_equal(story.source.findings.doubts, 0);
+	assert_in_range(story.source.findings.lines->contended, 190, 230);
 }
 
 TEST(threads_that_inherit_a_slot_do_not_share_it)
@@ -137,13 +151,201 @@ TEST(a_lock_and_its_data_are_true_sharing_however_unequal_the_threads)
 	assert_int_equal(verdict_of(&story), VERDICT_TRUE_SHARING);
 }
 
-TEST(a_common_counter_beside_private_ones_is_mixed)
+static enum verdict verdict_of_total(int every)
 {
 	STORY;
 	for (int tick = 0; tick < TICKS; tick++)
 		for (int cpu = 0; cpu < 2; cpu++)
-			ACT(tick, cpu, tick % 2 ? 0 : 8 + 8 * cpu);
+			ACT(tick, cpu, roll(&story, every) ? 8 + 8 * cpu : 0);
+	return verdict_of(&story);
+}
+
+TEST(a_common_total_moves_the_line_anyway_unless_it_is_seldom_touched)
+{
+	assert_int_equal(verdict_of_total(2), VERDICT_TRUE_SHARING);
+	assert_int_equal(verdict_of_total(4), VERDICT_TRUE_SHARING);
+	assert_int_equal(verdict_of_total(20), VERDICT_FALSE_SHARING);
+	assert_int_equal(verdict_of_total(1000), VERDICT_FALSE_SHARING);
+}
+
+TEST(a_private_counter_beside_the_total_of_two_others_is_mixed)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 3; cpu++)
+			ACT(tick, cpu, cpu == 2 ? 8 : 0, .generation = cpu);
 	assert_int_equal(verdict_of(&story), VERDICT_MIXED);
+	assert_true(judgement_shares(story.contention.lines->judgement, 0, 8));
+	assert_false(judgement_shares(story.contention.lines->judgement, 8, 8));
+}
+
+TEST(a_thread_that_sums_the_counters_leaves_them_falsely_shared)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++) {
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu, 8 * cpu);
+		if (!roll(&story, 20))
+			ACT(tick, 2, 8 * roll(&story, 2), .generation = 1, .reads = true);
+	}
+	assert_int_equal(verdict_of(&story), VERDICT_FALSE_SHARING);
+}
+
+/* Every @job_ns both CPUs move on to another of eight slots, which is @apart from the other's. */
+static enum verdict verdict_of_jobs(uint64_t job_ns, int apart)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++) {
+			/* Real timers drift apart at every context switch. */
+			uint64_t delay_ns = cpu * (tick / 10 * 37000ULL % (PERIOD_NS - 3000));
+			uint64_t job =
+				(tick * (uint64_t)PERIOD_NS + delay_ns + cpu * 3000ULL) / job_ns;
+
+			ACT(tick, cpu, (int)(job + (uint64_t)cpu * apart) % 8 * 8,
+			    .delay_ns = delay_ns);
+		}
+	return verdict_of(&story);
+}
+
+TEST(slots_that_change_threads_are_shared_only_if_two_cpus_have_one_at_once)
+{
+	static const uint64_t jobs_ns[] = { 150000, 410000, 2100000, 50000000 };
+
+	for (size_t i = 0; i < COUNT_OF(jobs_ns); i++) {
+		assert_int_equal(verdict_of_jobs(jobs_ns[i], 3), VERDICT_FALSE_SHARING);
+		assert_int_equal(verdict_of_jobs(jobs_ns[i], 0), VERDICT_TRUE_SHARING);
+	}
+}
+
+TEST(threads_that_are_sampled_once_each_count_too)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu, 8 * cpu, .generation = tick);
+	assert_int_equal(verdict_of(&story), VERDICT_FALSE_SHARING);
+}
+
+TEST(one_thread_that_changes_cpus_contends_with_nobody)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		scenario_store(&story.scenario, .time_ns = (tick + 1ULL) * PERIOD_NS,
+			       .cpu = tick % 2, .addr = LINE + tick % 2 * 8ULL, .size = 8);
+	assert_int_equal(verdict_of(&story), VERDICT_NONE);
+	assert_contains(story.source.findings.why_inconclusive, "Only one thread");
+}
+
+TEST(a_constant_beside_the_word_that_all_update_is_true_sharing)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++) {
+			bool on_constant = roll(&story, 10);
+
+			ACT(tick, cpu, on_constant ? 0 : 8, .reads = on_constant);
+		}
+	assert_int_equal(verdict_of(&story), VERDICT_TRUE_SHARING);
+}
+
+TEST(sixteen_words_that_all_update_are_true_sharing)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			scenario_store(&story.scenario, .time_ns = (tick + 1ULL) * PERIOD_NS + cpu,
+				       .cpu = cpu, .tid = SCENARIO_PID + cpu,
+				       .addr = LINE + 4ULL * roll(&story, 16), .size = 4);
+	assert_int_equal(verdict_of(&story), VERDICT_TRUE_SHARING);
+}
+
+TEST(an_array_of_many_lines_is_one_finding)
+{
+	for (int apart = 0; apart <= 8; apart += 8) {
+		STORY;
+		for (int tick = 0; tick < TICKS; tick++)
+			for (int cpu = 0; cpu < 2; cpu++)
+				ACT(tick, cpu, 64 * roll(&story, 512) + apart * cpu);
+		assert_int_equal(verdict_of(&story),
+				 apart ? VERDICT_FALSE_SHARING : VERDICT_TRUE_SHARING);
+		assert_in_range(story.source.findings.list->line_count, 480, 512);
+		assert_true(story.source.findings.list->total->contended_share > 0.8);
+	}
+}
+
+TEST(halves_of_an_array_that_change_hands_are_no_contention)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu,
+			    64 * (roll(&story, 32) + 32 * ((tick / 50 + cpu) % 2)) + 8 * cpu);
+	assert_int_equal(verdict_of(&story), VERDICT_NONE);
+}
+
+TEST(an_access_that_straddles_two_lines_contends_on_the_second)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu, 60 + 8 * cpu);
+	assert_int_equal(verdict_of(&story), VERDICT_FALSE_SHARING);
+	assert_int_equal(story.source.findings.lines->address, LINE + 64);
+	assert_int_equal(story.source.findings.lines->samples, 2 * TICKS);
+	assert_int_equal(counts_get(&story.source.findings.lines->counts, COUNTER_SAMPLES), TICKS);
+}
+
+/* The first CPU is always on the line; the second is there in a tenth of its samples. */
+static double contended_part(bool in_bursts)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++) {
+		bool visits = in_bursts ? tick % 40 < 4 : !roll(&story, 10);
+
+		ACT(tick, 0, 0);
+		ACT(tick, 1, visits ? 8 : IDLE);
+	}
+	assert_int_equal(verdict_of(&story), VERDICT_FALSE_SHARING);
+	return story.source.findings.lines->contended_share / story.source.findings.lines->share;
+}
+
+TEST(a_partner_in_bursts_contends_for_less_than_one_that_is_seldom_sampled)
+{
+	assert_in_range(100 * contended_part(true), 15, 22);
+	assert_in_range(100 * contended_part(false), 80, 100);
+}
+
+TEST(a_finding_says_when_it_happened)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu, cpu && tick / 500 != 2 ? IDLE : 8 * cpu);
+	assert_int_equal(verdict_of(&story), VERDICT_FALSE_SHARING);
+	assert_int_equal(story.source.findings.lines->from_ns / PERIOD_NS, 1001);
+	assert_int_equal(story.source.findings.lines->until_ns / PERIOD_NS, 1500);
+}
+
+/* Two threads with private data, which run together in one of @every stretches of time. */
+static unsigned doubts_of_clean_run(int cpus, int every)
+{
+	STORY;
+	for (int tick = 0; tick < 2 * TICKS; tick++)
+		for (int thread = 0; thread < 2; thread++)
+			if (cpus > 1 && tick / 40 % every == 0 ? true : tick / 20 % 2 == thread)
+				ACT(tick, thread % cpus, IDLE, .generation = thread);
+	assert_int_equal(verdict_of(&story), VERDICT_NONE);
+	assert_int_equal(!story.source.findings.doubts, !story.source.findings.why_inconclusive);
+	return story.source.findings.doubts;
+}
+
+TEST(a_clean_run_is_conclusive_only_if_its_threads_ran_at_once)
+{
+	assert_int_equal(doubts_of_clean_run(2, 1), 0);
+	assert_int_equal(doubts_of_clean_run(2, 4), 0);
+	assert_int_equal(doubts_of_clean_run(2, 100), DOUBT_NOT_AT_ONCE);
+	assert_int_equal(doubts_of_clean_run(1, 1), DOUBT_NOT_AT_ONCE);
 }
 
 TEST(a_visitor_that_takes_no_time_is_no_contention)
@@ -178,8 +380,8 @@ static enum verdict verdict_of_hits(uint64_t late_ns, uint64_t gap_ns)
 	enum verdict verdict = verdict_of(&story);
 
 	if (verdict) {
-		assert_int_equal(story.contention.findings->evidence, EVIDENCE_WATCHPOINT);
-		assert_int_equal(story.contention.findings->samples, TICKS);
+		assert_int_equal(story.contention.summaries->evidence, EVIDENCE_WATCHPOINT);
+		assert_int_equal(story.contention.summaries->samples, TICKS);
 	}
 	return verdict;
 }
@@ -203,7 +405,7 @@ static enum verdict verdict_of_presumed(int traced_every)
 	enum verdict verdict = verdict_of(&story);
 
 	if (verdict)
-		assert_int_equal(story.contention.findings->samples, 2 * TICKS);
+		assert_int_equal(story.contention.summaries->samples, 2 * TICKS);
 	return verdict;
 }
 
@@ -215,14 +417,12 @@ TEST(a_presumed_address_is_time_but_no_evidence)
 
 TEST(a_report_with_few_addresses_does_not_claim_that_no_line_is_shared)
 {
-	SCOPED(arena) arena = { 0 };
-
 	STORY;
 	for (int tick = 0; tick < TICKS; tick++)
 		for (int cpu = 0; cpu < 2; cpu++)
 			ACT(tick, cpu, 8 * cpu, .presumed = true);
 	assert_int_equal(verdict_of(&story), VERDICT_NONE);
-	assert_contains(trust_why_empty(&story.contention, &arena), "Few samples gave an address");
+	assert_contains(story.source.findings.why_inconclusive, "Few samples gave an address");
 }
 
 TEST(a_short_run_says_how_long_to_run)
@@ -231,8 +431,8 @@ TEST(a_short_run_says_how_long_to_run)
 	for (int tick = 0; tick < 100; tick++)
 		ACT(tick, 0, 0);
 	assert_int_equal(verdict_of(&story), VERDICT_NONE);
-	assert_true(scanned_warns(&story.scanned, "too short to judge"));
-	assert_true(scanned_warns(&story.scanned, "at least 0.3 s"));
+	assert_contains(story.source.findings.why_inconclusive, "too short to judge");
+	assert_contains(story.source.findings.why_inconclusive, "at least 0.3 s");
 }
 
 int main(void)
@@ -244,7 +444,22 @@ int main(void)
 		cmocka_unit_test(a_short_fight_among_long_turns_is_found),
 		cmocka_unit_test(threads_that_inherit_a_slot_do_not_share_it),
 		cmocka_unit_test(a_lock_and_its_data_are_true_sharing_however_unequal_the_threads),
-		cmocka_unit_test(a_common_counter_beside_private_ones_is_mixed),
+		cmocka_unit_test(a_common_total_moves_the_line_anyway_unless_it_is_seldom_touched),
+		cmocka_unit_test(a_private_counter_beside_the_total_of_two_others_is_mixed),
+		cmocka_unit_test(a_thread_that_sums_the_counters_leaves_them_falsely_shared),
+		cmocka_unit_test(
+			slots_that_change_threads_are_shared_only_if_two_cpus_have_one_at_once),
+		cmocka_unit_test(threads_that_are_sampled_once_each_count_too),
+		cmocka_unit_test(one_thread_that_changes_cpus_contends_with_nobody),
+		cmocka_unit_test(a_constant_beside_the_word_that_all_update_is_true_sharing),
+		cmocka_unit_test(sixteen_words_that_all_update_are_true_sharing),
+		cmocka_unit_test(an_array_of_many_lines_is_one_finding),
+		cmocka_unit_test(halves_of_an_array_that_change_hands_are_no_contention),
+		cmocka_unit_test(an_access_that_straddles_two_lines_contends_on_the_second),
+		cmocka_unit_test(
+			a_partner_in_bursts_contends_for_less_than_one_that_is_seldom_sampled),
+		cmocka_unit_test(a_finding_says_when_it_happened),
+		cmocka_unit_test(a_clean_run_is_conclusive_only_if_its_threads_ran_at_once),
 		cmocka_unit_test(a_visitor_that_takes_no_time_is_no_contention),
 		cmocka_unit_test(a_line_under_one_percent_of_the_time_is_no_finding),
 		cmocka_unit_test(watchpoints_convict_only_a_frequent_and_simultaneous_writer),

@@ -11,10 +11,11 @@ struct keyed_cell {
 };
 
 /* Without a line, writes the keys. */
-static void write_row(struct csv *csv, const struct findings *findings, const struct finding *line,
-		      const struct line_object *object, const struct line_access *access)
+static void write_row(struct csv *csv, const struct findings *findings,
+		      const struct line_summary *line, const struct line_object *object,
+		      const struct line_access *access)
 {
-	const struct finding *of = line ? line : &(struct finding){ 0 };
+	const struct line_summary *of = line ? line : &(struct line_summary){ 0 };
 	const struct keyed_cell row[] = {
 		{ "host", cell_text(findings->host) },
 		{ "rank", cell_count(line ? line - findings->lines + 1 : 0) },
@@ -38,6 +39,8 @@ static void write_row(struct csv *csv, const struct findings *findings, const st
 		{ "stores", cell_count(access->stores) },
 		{ "contended", cell_count(access->contended) },
 		{ "truly_shared", cell_count(access->truly_shared) },
+		{ "finding", of->finding ? cell_count(of->finding) : cell_text(NULL) },
+		{ "key", cell_text(of->finding ? findings->list[of->finding - 1].key : NULL) },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(row); i++)

@@ -32,7 +32,7 @@ static const struct column leading[] = {
 static struct cell counter_cell(const struct table *table, size_t row, size_t column,
 				struct arena *arena UNUSED)
 {
-	const struct finding *line = &((const struct findings *)table->context)->lines[row];
+	const struct line_summary *line = &((const struct findings *)table->context)->lines[row];
 
 	if (column < 2)
 		return column ? cell_hex(line->address) : cell_count(row + 1);

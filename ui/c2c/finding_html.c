@@ -36,13 +36,15 @@ static void write_remark(FILE *out, const char *kind, const char *label, const c
 	fputs("</p>\n", out);
 }
 
-static void write_headline(const struct card *card, const struct finding *line)
+static void write_headline(const struct card *card, const struct line_summary *line)
 {
-	fprintf(card->out, "<h3>%zu. ", card->line + 1);
+	fputs("<h3>", card->out);
+	if (line->finding)
+		fprintf(card->out, "%zu. ", line->finding);
 	html_element(card->out, "span class=\"verdict\"", verdict_words(line->verdict)->label);
-	html_element(
-		card->out, "span",
-		arena_printf(card->arena, "%s of samples", words_share(card->arena, line->share)));
+	html_element(card->out, "span",
+		     arena_printf(card->arena, "%s of samples",
+				  words_share(card->arena, summary_share(line))));
 	html_element(card->out, "small", words_parties(card->arena, line));
 	html_element(card->out, "small", words_evidence(line->evidence));
 	fputs("</h3>\n", card->out);
@@ -170,13 +172,15 @@ static void write_all_code(const struct card *card)
 		       !accesses_share_statement(uses.rows[earlier].access, uses.rows[i].access))
 			earlier++;
 		if (earlier == i)
-			write_code(card, &uses.rows[i], !i && !card->line);
+			write_code(card, &uses.rows[i],
+				   !i && findings_total(card->findings, card->line)->finding == 1);
 	}
 }
 
-void html_finding(FILE *out, const struct findings *findings, size_t line)
+void html_finding(FILE *out, const struct findings *findings, size_t position)
 {
-	const struct finding *finding = &findings->lines[line];
+	const struct line_summary *finding = findings->list[position].total;
+	size_t line = findings->list[position].lines[0];
 	struct latency_summary latency = findings_latency(findings, line);
 	SCOPED(arena) arena = { 0 };
 	struct card card = { out, findings, line, .arena = &arena };
@@ -184,18 +188,58 @@ void html_finding(FILE *out, const struct findings *findings, size_t line)
 	findings->queries->detail(findings->context, line, &arena, &card.detail);
 	struct byte_map map = byte_map_of(&card.detail, findings->line_size, &arena);
 
-	fprintf(out, "<article id=\"line-%zu\" class=\"%s\">\n", line + 1,
+	fprintf(out, "<article id=\"finding-%zu\" class=\"%s\">\n", position + 1,
 		finding->verdict ? verdict_name(finding->verdict) : "");
 	write_headline(&card, finding);
 	write_objects(&card);
 	html_element(out, "p", verdict_words(finding->verdict)->meaning);
+	write_remark(out, "note", "", words_which_line(&arena, findings, line));
 	html_byte_map(out, &map);
 	write_remark(out, "fix", "Fix:", card.detail.advice);
+	write_remark(out, "also", "When:", words_when(&arena, findings, finding));
 	write_remark(out, "also", "Also:", card.detail.neighbour);
 	write_uses(&card);
 	write_all_code(&card);
 	write_remark(out, "note",
 		     "Latency:", latency.samples ? words_latency(&arena, latency) : NULL);
-	write_remark(out, "note", "Evidence:", words_trust(&arena, finding, &card.detail));
+	write_remark(out, "note", "Evidence:", words_trust(&arena, findings, line, &card.detail));
+	write_remark(out, "note", "Key:", findings->list[position].key);
 	fputs("</article>\n", out);
+}
+
+static void write_top_finding(FILE *out, const struct findings *findings)
+{
+	const struct finding *top = findings->list;
+	SCOPED(arena) arena = { 0 };
+	struct card card = { out, findings, top->lines[0], .arena = &arena };
+
+	findings->queries->detail(findings->context, card.line, &arena, &card.detail);
+	write_headline(&card, top->total);
+	write_objects(&card);
+	html_element(out, "p", verdict_words(top->total->verdict)->meaning);
+	write_remark(out, "fix", "Fix:", card.detail.advice);
+	write_remark(out, "trust",
+		     "Evidence:", words_trust(&arena, findings, card.line, &card.detail));
+	fputs("<p class=\"note\">The share is of the samples, not the gain from the fix: measure that.</p>\n",
+	      out);
+}
+
+void html_conclusion(FILE *out, const struct findings *findings)
+{
+	fprintf(out, "<section id=\"conclusion\" class=\"%s\">\n",
+		findings->finding_count ? verdict_name(findings->list->total->verdict) :
+		findings->doubts	? "inconclusive" :
+					  "clean");
+	if (findings->finding_count)
+		write_top_finding(out, findings);
+	else if (!findings->doubts)
+		html_element(out, "p", findings->why_empty);
+	if (findings->doubts)
+		write_remark(out, "trust",
+			     findings->finding_count ? "There may be more." : "Inconclusive.",
+			     findings->why_inconclusive);
+	else
+		write_remark(out, "trust", "Conclusive.",
+			     "The run was long enough, on several CPUs, to show false sharing.");
+	fputs("</section>\n", out);
 }

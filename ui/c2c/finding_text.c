@@ -57,14 +57,15 @@ static void draw_remark(const struct drawing *drawing, enum style style, const c
 
 static void draw_headline(const struct drawing *drawing)
 {
-	const struct finding *line = &drawing->findings->lines[drawing->line];
+	const struct line_summary *line = findings_total(drawing->findings, drawing->line);
 	const struct verdict_words *verdict = verdict_words(line->verdict);
 	struct arena *arena = drawing->arena;
 
-	sheet_printf(drawing->sheet, STYLE_STRONG, "%zu. ", drawing->line + 1);
+	if (line->finding)
+		sheet_printf(drawing->sheet, STYLE_STRONG, "%zu. ", line->finding);
 	sheet_add(drawing->sheet, verdict->style, verdict->label);
 	add_phrase(drawing, STYLE_STRONG,
-		   arena_printf(arena, "%s of samples", words_share(arena, line->share)));
+		   arena_printf(arena, "%s of samples", words_share(arena, summary_share(line))));
 	add_phrase(drawing, STYLE_PLAIN, words_parties(arena, line));
 	add_phrase(drawing, STYLE_PLAIN, words_evidence(line->evidence));
 	sheet_end_row(drawing->sheet);
@@ -163,11 +164,14 @@ static void draw_conclusion(const struct drawing *drawing)
 
 	if (!drawing->extras.interactive)
 		draw_fix(drawing);
+	draw_remark(drawing, STYLE_STRONG, "When: ",
+		    words_when(drawing->arena, drawing->findings,
+			       findings_total(drawing->findings, drawing->line)));
 	draw_remark(drawing, STYLE_STRONG, "Also: ", detail->neighbour);
 	if (drawing->extras.latency)
 		draw_latency(drawing);
 	draw_remark(drawing, STYLE_STRONG, "Evidence: ",
-		    words_trust(drawing->arena, &drawing->findings->lines[drawing->line], detail));
+		    words_trust(drawing->arena, drawing->findings, drawing->line, detail));
 }
 
 void finding_draw(struct sheet *sheet, const struct findings *findings, size_t line,
@@ -183,7 +187,8 @@ void finding_draw(struct sheet *sheet, const struct findings *findings, size_t l
 	draw_objects(&drawing);
 	if (extras.interactive)
 		draw_remark(&drawing, STYLE_PLAIN, "",
-			    verdict_words(findings->lines[line].verdict)->meaning);
+			    verdict_words(findings_total(findings, line)->verdict)->meaning);
+	draw_remark(&drawing, STYLE_PLAIN, "", words_which_line(&arena, findings, line));
 	if (extras.places) {
 		draw_ids(&drawing, "CPUs: ", drawing.detail.cpus);
 		draw_ids(&drawing, "Nodes: ", drawing.detail.nodes);

@@ -14,5 +14,6 @@ struct finding_extras {
 	bool interactive; /* explains the verdict, and offers each use by its access's position */
 };
 
+/* Draws the finding of the line at @line, with that line as its example. */
 void finding_draw(struct sheet *sheet, const struct findings *findings, size_t line,
 		  struct finding_extras extras);

@@ -16,7 +16,7 @@
 #include "util/base/scoped.h"
 
 enum tab {
-	TAB_LINES,
+	TAB_FINDINGS,
 	TAB_FUNCTIONS,
 	TAB_MATRIX,
 	TAB_TIMELINE,
@@ -48,27 +48,47 @@ static const struct binding line_bindings[] = {
 	{ 0 },
 };
 
-static enum style line_style(void *context, size_t row, size_t column)
+static void open_finding(const struct action *action)
+{
+	const struct findings *findings = ((const struct views *)action->page->context)->findings;
+
+	browser_open(action->browser,
+		     line_page_new(findings, findings->list[action->item].lines[0]));
+}
+
+static enum style finding_style(void *context, size_t row, size_t column)
 {
 	const struct views *views = context;
 
 	if (column == LINE_COLUMN_VERDICT || column == LINE_COLUMN_SHARE)
-		return verdict_words(views->findings->lines[row].verdict)->style;
+		return verdict_words(views->findings->list[row].total->verdict)->style;
 	return column == LINE_COLUMN_DATA ? STYLE_DATA : STYLE_PLAIN;
 }
 
-static void preview_line(void *context, size_t row, struct sheet *sheet)
+static void preview_finding(void *context, size_t row, struct sheet *sheet)
 {
-	finding_draw(sheet, ((const struct views *)context)->findings, row,
+	const struct findings *findings = ((const struct views *)context)->findings;
+
+	finding_draw(sheet, findings, findings->list[row].lines[0],
 		     (struct finding_extras){ .picture = true, .interactive = true });
 }
 
-static void fill_lines(struct page *page, struct views *views)
+static void fill_findings(struct page *page, struct views *views)
 {
-	page->title = words_overview(views->arena, views->findings);
-	table_page_fill(page, (struct table_content){ line_table(views->names, views->arena),
-						      views->findings->why_empty, line_style,
-						      preview_line });
+	static const struct binding bindings[] = {
+		{ INPUT_ENTER, "open", "open this finding; so does d", open_finding, true },
+		{ 'd', NULL, NULL, open_finding, true },
+		{ 0 },
+	};
+	const struct findings *findings = views->findings;
+
+	page->title = words_overview(views->arena, findings);
+	page->bindings = bindings;
+	table_page_fill(page,
+			(struct table_content){ finding_table(views->names, views->arena),
+						findings->doubts ? findings->why_inconclusive :
+								   findings->why_empty,
+						finding_style, preview_finding });
 }
 
 static void fill_counters(struct page *page, struct views *views)
@@ -171,7 +191,7 @@ static struct page *open_tab(void *context, size_t tab)
 		void (*fill)(struct page *page, struct views *views);
 		sheet_painter *paint; /* NULL for a table */
 	} tabs[] = {
-		[TAB_LINES] = { fill_lines },
+		[TAB_FINDINGS] = { fill_findings },
 		[TAB_FUNCTIONS] = { fill_pairs },
 		[TAB_MATRIX] = { fill_matrix, paint_matrix },
 		[TAB_TIMELINE] = { fill_history, paint_history },
@@ -199,7 +219,7 @@ static void explain(struct sheet *sheet)
 bool findings_browse(const struct findings *findings, enum findings_view view,
 		     struct progress_bar *bar, struct error *err)
 {
-	static const char *const titles[] = { "Lines", "Functions", "Matrix", "Timeline",
+	static const char *const titles[] = { "Findings", "Functions", "Matrix", "Timeline",
 					      "Counters" };
 	static const enum tab tab_of[] = {
 		[VIEW_FUNCTIONS] = TAB_FUNCTIONS, [VIEW_THREADS] = TAB_MATRIX,

@@ -102,11 +102,15 @@ static void write_history(FILE *out, struct line_names *names)
 		"recording, each row to its own scale.</p><div class=\"history\">\n",
 		words_duration(&arena, history->last_ns - history->first_ns));
 	write_strip(out, "Contended, in front of all", history->all, history->contended);
-	for (size_t i = 0; i < history->line_count; i++)
+	for (size_t i = 0; i < history->finding_count; i++)
 		write_strip(out,
 			    arena_printf(&arena, "#%zu %s", i + 1,
-					 words_short_name(&arena, line_names_data(names, i), 30)),
-			    NULL, history->lines[i]);
+					 words_short_name(
+						 &arena,
+						 line_names_data(names,
+								 names->findings->list[i].lines[0]),
+						 30)),
+			    NULL, history->findings[i]);
 	fputs("</div>\n", out);
 }
 
@@ -115,15 +119,21 @@ static void write_views(FILE *out, const struct findings *findings, size_t top)
 	SCOPED(line_names) names = { findings };
 	SCOPED(arena) arena = { 0 };
 	struct function_pairs pairs = findings->queries->pairs(findings->context, &arena);
+	const char *others = words_other_lines(&arena, findings);
 
 	html_element(out, "p class=\"note\"", words_introduction);
-	write_section(out, line_table(&names, &arena));
-	for (size_t line = 0; line < MIN(top, findings->line_count); line++)
-		html_finding(out, findings, line);
-	if (top < findings->line_count)
+	if (findings->list_count)
+		write_section(out, finding_table(&names, &arena));
+	for (size_t i = 0; i < MIN(top, findings->list_count); i++)
+		html_finding(out, findings, i);
+	if (top < findings->list_count)
 		fprintf(out,
-			"<p class=\"note\">Lines after #%zu are only listed; --top N shows more in full.</p>\n",
+			"<p class=\"note\">Findings after #%zu are only listed; --top N shows more in full.</p>\n",
 			top);
+	if (others)
+		html_element(out, "p class=\"note\"", others);
+	if (findings->line_count > findings->list_count)
+		write_section(out, line_table(&names, &arena));
 	if (pairs.count)
 		write_section(out, pair_table(&pairs));
 	fputs("<h2>Who takes cache lines from whom</h2>\n", out);
@@ -139,9 +149,8 @@ void findings_write_html(FILE *out, const struct findings *findings, size_t top)
 
 	html_begin_page(out, words_overview(&arena, findings));
 	html_origin(out, findings->file, findings->host);
+	html_conclusion(out, findings);
 	if (findings->line_count)
 		write_views(out, findings, top);
-	else if (findings->why_empty)
-		html_element(out, "p", findings->why_empty);
 	html_end_page(out, findings->notes);
 }

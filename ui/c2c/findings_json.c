@@ -107,18 +107,44 @@ static void write_access_members(struct json *json, const struct line_access *ac
 	json_bool(json, "truly_shared", access->truly_shared);
 }
 
-static void write_verdict(struct json *json, const struct finding *line)
+/* The members that a line and a finding both have. */
+static void write_summary(struct json *json, const struct findings *findings,
+			  const struct line_summary *summary)
 {
-	json_hex(json, "address", line->address);
-	json_string(json, "verdict", verdict_name(line->verdict));
-	json_string(json, "evidence", evidence_name(line->evidence));
-	json_u64(json, "samples", line->samples);
-	json_double(json, "share", line->share);
-	json_u64(json, "support", line->support);
+	struct run_span span = findings_span(findings, summary);
+	bool has_span = summary->finding && findings->duration_ns;
+
+	json_cell(json, "finding",
+		  summary->finding ? cell_count(summary->finding) : cell_text(NULL));
+	json_string(json, "key",
+		    summary->finding ? findings->list[summary->finding - 1].key : NULL);
+	json_string(json, "verdict", verdict_name(summary->verdict));
+	json_string(json, "evidence", evidence_name(summary->evidence));
+	json_u64(json, "samples", summary->samples);
+	json_double(json, "share", summary->share);
+	json_double(json, "contended_share", summary->contended_share);
+	json_cell(json, "contended_from_ns", has_span ? cell_count(span.from_ns) : cell_text(NULL));
+	json_cell(json, "contended_until_ns",
+		  has_span ? cell_count(span.until_ns) : cell_text(NULL));
+	json_u64(json, "support", summary->support);
+	json_bool(json, "untimed", summary->is_untimed);
 }
 
-void json_finding(struct json *json, const char *key, const struct findings *findings, size_t line,
-		  struct json_extras extras)
+static void write_findings(struct json *json, const struct findings *findings)
+{
+	json_begin_array(json, "findings");
+	for (size_t i = 0; i < findings->finding_count; i++) {
+		json_break(json);
+		json_begin_object(json, NULL);
+		write_summary(json, findings, findings->list[i].total);
+		json_u64(json, "line_count", findings->list[i].line_count);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+void json_line(struct json *json, const char *key, const struct findings *findings, size_t line,
+	       struct json_extras extras)
 {
 	const struct findings_queries *ask = findings->queries;
 	SCOPED(arena) arena = { 0 };
@@ -126,7 +152,8 @@ void json_finding(struct json *json, const char *key, const struct findings *fin
 
 	ask->detail(findings->context, line, &arena, &detail);
 	json_begin_object(json, key);
-	write_verdict(json, &findings->lines[line]);
+	json_hex(json, "address", findings->lines[line].address);
+	write_summary(json, findings, &findings->lines[line]);
 	write_ids(json, "tids", detail.tids);
 	write_ids(json, "cpus", detail.cpus);
 	write_ids(json, "nodes", detail.nodes);
@@ -158,14 +185,20 @@ void findings_write_json(FILE *out, const struct findings *findings, size_t top,
 	json_u64(&json, "line_size", findings->line_size);
 	json_string(&json, "ranking", findings->ranking);
 	json_u64(&json, "line_count", findings->line_count);
-	json_string(&json, "why_empty", findings->line_count ? NULL : findings->why_empty);
+	json_string(&json, "why_empty", findings->why_empty);
+	json_bool(&json, "conclusive", !findings->doubts);
+	json_string(&json, "why_inconclusive", findings->why_inconclusive);
+	json_cell(&json, "duration_ns",
+		  findings->duration_ns ? cell_count(findings->duration_ns) : cell_text(NULL));
 	json_break(&json);
 	write_counts(&json, "summary", &findings->summary);
+	json_break(&json);
+	write_findings(&json, findings);
 	json_break(&json);
 	json_begin_array(&json, "lines");
 	for (size_t line = 0; line < MIN(top, findings->line_count); line++) {
 		json_break(&json);
-		json_finding(&json, NULL, findings, line, extras);
+		json_line(&json, NULL, findings, line, extras);
 	}
 	json_end_array(&json);
 	json_notes(&json, findings->notes);

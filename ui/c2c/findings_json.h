@@ -11,8 +11,8 @@ struct json_extras {
 };
 
 /* One element of "lines". */
-void json_finding(struct json *json, const char *key, const struct findings *findings, size_t line,
-		  struct json_extras extras);
+void json_line(struct json *json, const char *key, const struct findings *findings, size_t line,
+	       struct json_extras extras);
 
 /* The whole report, with the first @top lines. */
 void findings_write_json(FILE *out, const struct findings *findings, size_t top,

@@ -133,13 +133,14 @@ void history_draw(struct sheet *sheet, const struct contention_history *history,
 	sheet_end_row(sheet);
 	sheet_wrap(sheet, STYLE_STRONG, "Samples, each row to its own scale");
 	draw_strip(&chart, "all", STYLE_FAINT, history->all);
-	for (size_t i = 0; i < history->line_count; i++) {
-		sheet_offer(sheet, i);
+	for (size_t i = 0; i < history->finding_count; i++) {
+		const struct finding *finding = &names->findings->list[i];
+		const char *data = line_names_data(names, finding->lines[0]);
+
+		sheet_offer(sheet, finding->lines[0]);
 		draw_strip(&chart,
 			   arena_printf(&arena, "#%zu %s", i + 1,
-					words_short_name(&arena, line_names_data(names, i),
-							 chart.label - 5)),
-			   verdict_words(names->findings->lines[i].verdict)->style,
-			   history->lines[i]);
+					words_short_name(&arena, data, chart.label - 5)),
+			   verdict_words(finding->total->verdict)->style, history->findings[i]);
 	}
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Contention over time: a chart for the whole recording, and a strip for each of the first lines.
+ * Contention over time: a chart for the whole recording, and a strip for each of the first
+ * findings.
  */
 #pragma once
 

@@ -37,12 +37,55 @@ static void toggle(const struct action *action)
 	sheet_page_repaint(action->page);
 }
 
+static size_t place_in(const struct finding *finding, size_t line)
+{
+	size_t place = 0;
+
+	while (finding->lines[place] != line)
+		place++;
+	return place;
+}
+
+static const char *title_of(const struct opened_line *opened, struct arena *arena)
+{
+	const struct findings *findings = opened->findings;
+	const struct finding *finding = findings_of_line(findings, opened->line);
+	const char *bytes = arena_printf(arena, "%u bytes at 0x%" PRIx64, findings->line_size,
+					 findings->lines[opened->line].address);
+
+	if (!finding)
+		return arena_printf(arena, "No finding: the %s", bytes);
+	if (finding->line_count == 1)
+		return arena_printf(arena, "Finding #%zu of %zu: the %s", finding->total->finding,
+				    findings->finding_count, bytes);
+	return arena_printf(arena, "Finding #%zu of %zu, line %zu of %zu: the %s",
+			    finding->total->finding, findings->finding_count,
+			    place_in(finding, opened->line) + 1, finding->line_count, bytes);
+}
+
+static void step_to_line(const struct action *action)
+{
+	struct opened_line *opened = action->page->context;
+	const struct finding *finding = findings_of_line(opened->findings, opened->line);
+
+	if (!finding)
+		return;
+	size_t step = action->key == ']' ? 1 : finding->line_count - 1;
+
+	opened->line =
+		finding->lines[(place_in(finding, opened->line) + step) % finding->line_count];
+	action->page->title = title_of(opened, &action->page->arena);
+	sheet_page_restart(action->page);
+}
+
 static const struct binding bindings[] = {
 	{ INPUT_ENTER, "source", "show the source around this access", open_code, true },
 	{ 'a', "instructions", "show the instructions around this access", open_code, true },
 	{ 'c', "callers", "show the callers of this access", open_code, true },
 	{ 'n', "nodes", "show or hide the line's CPUs and NUMA nodes", toggle },
 	{ 's', "full names", "show full names, or fit the screen", toggle },
+	{ ']', NULL, "show the finding's next cache line; [ shows the one before", step_to_line },
+	{ '[', NULL, NULL, step_to_line },
 	{ 0 },
 };
 
@@ -53,9 +96,7 @@ struct page *line_page_new(const struct findings *findings, size_t line)
 	};
 	struct page *page = sheet_page_new(paint);
 
-	page->title = arena_printf(&page->arena, "Line #%zu of %zu: the %u bytes at 0x%" PRIx64,
-				   line + 1, findings->line_count, findings->line_size,
-				   findings->lines[line].address);
+	page->title = title_of(&opened, &page->arena);
 	page->bindings = bindings;
 	page->context = arena_copy(&page->arena, &opened, 1, sizeof(opened));
 	return page;

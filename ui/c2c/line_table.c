@@ -31,6 +31,11 @@ enum field {
 	FIELD_SUPPORT,
 	FIELD_THREADS,
 	FIELD_CPUS,
+	FIELD_FINDING,
+	FIELD_KEY,
+	FIELD_CONTENDED_SHARE,
+	FIELD_SHOWN_SHARE,
+	FIELD_LINES,
 };
 
 struct line_label {
@@ -45,12 +50,28 @@ struct line_column {
 struct line_rows {
 	struct line_names *names;
 	const struct line_column *columns;
+	bool by_finding;
 };
 
-static const struct line_column for_people[] = {
-	{ { "rank", "#" }, FIELD_RANK },
+static const struct line_column for_findings[] = {
+	{ { "finding", "#" }, FIELD_FINDING },
 	{ { "verdict", "Verdict", .left_aligned = true }, FIELD_LABEL },
-	{ { "share", "Share", .bar = true }, FIELD_SHARE },
+	{ { "share", "Share", .bar = true }, FIELD_SHOWN_SHARE },
+	{ { "data", "Data", .left_aligned = true }, FIELD_DATA },
+	{ { "threads", "Threads" }, FIELD_THREADS },
+	{ { "function", "Function", .left_aligned = true }, FIELD_FUNCTION },
+	{ { "srcline", "Source", .left_aligned = true, .optional = true }, FIELD_SRCLINE },
+	{ { "lines", "Lines", .optional = true }, FIELD_LINES },
+	{ { "samples", "Samples", .optional = true }, FIELD_SAMPLES },
+	{ { "cpus", "CPUs", .optional = true }, FIELD_CPUS },
+	{ { "evidence", "Evidence", .left_aligned = true, .optional = true }, FIELD_EVIDENCE },
+	{ { "address", "Address", .optional = true }, FIELD_ADDRESS },
+};
+
+static const struct line_column for_lines[] = {
+	{ { "finding", "Finding" }, FIELD_FINDING },
+	{ { "verdict", "Verdict", .left_aligned = true }, FIELD_LABEL },
+	{ { "share", "Share", .bar = true }, FIELD_SHOWN_SHARE },
 	{ { "data", "Data", .left_aligned = true }, FIELD_DATA },
 	{ { "threads", "Threads" }, FIELD_THREADS },
 	{ { "function", "Function", .left_aligned = true }, FIELD_FUNCTION },
@@ -62,16 +83,29 @@ static const struct line_column for_people[] = {
 };
 
 static const struct line_column for_export[] = {
-	{ { "host" }, FIELD_HOST },	    { { "source" }, FIELD_SOURCE },
-	{ { "rank" }, FIELD_RANK },	    { { "address" }, FIELD_ADDRESS },
-	{ { "verdict" }, FIELD_VERDICT },   { { "evidence" }, FIELD_EVIDENCE },
-	{ { "share" }, FIELD_SHARE },	    { { "samples" }, FIELD_SAMPLES },
-	{ { "support" }, FIELD_SUPPORT },   { { "threads" }, FIELD_THREADS },
-	{ { "cpus" }, FIELD_CPUS },	    { { "data" }, FIELD_DATA },
-	{ { "kind" }, FIELD_KIND },	    { { "object" }, FIELD_OBJECT },
-	{ { "type" }, FIELD_TYPE },	    { { "alloc_site" }, FIELD_ALLOC_SITE },
-	{ { "function" }, FIELD_FUNCTION }, { { "srcline" }, FIELD_SRCLINE },
-	{ { "module" }, FIELD_MODULE },	    { { "build_id" }, FIELD_BUILD_ID },
+	{ { "host" }, FIELD_HOST },
+	{ { "source" }, FIELD_SOURCE },
+	{ { "rank" }, FIELD_RANK },
+	{ { "address" }, FIELD_ADDRESS },
+	{ { "verdict" }, FIELD_VERDICT },
+	{ { "evidence" }, FIELD_EVIDENCE },
+	{ { "share" }, FIELD_SHARE },
+	{ { "samples" }, FIELD_SAMPLES },
+	{ { "support" }, FIELD_SUPPORT },
+	{ { "threads" }, FIELD_THREADS },
+	{ { "cpus" }, FIELD_CPUS },
+	{ { "data" }, FIELD_DATA },
+	{ { "kind" }, FIELD_KIND },
+	{ { "object" }, FIELD_OBJECT },
+	{ { "type" }, FIELD_TYPE },
+	{ { "alloc_site" }, FIELD_ALLOC_SITE },
+	{ { "function" }, FIELD_FUNCTION },
+	{ { "srcline" }, FIELD_SRCLINE },
+	{ { "module" }, FIELD_MODULE },
+	{ { "build_id" }, FIELD_BUILD_ID },
+	{ { "finding" }, FIELD_FINDING },
+	{ { "key" }, FIELD_KEY },
+	{ { "contended_share" }, FIELD_CONTENDED_SHARE },
 };
 
 static const char *brief_name(const struct line_object *object, struct arena *arena)
@@ -166,7 +200,10 @@ static struct cell line_cell(const struct table *table, size_t row, size_t colum
 {
 	const struct line_rows *rows = table->context;
 	const struct findings *findings = rows->names->findings;
-	const struct finding *line = &findings->lines[row];
+	size_t position = rows->by_finding ? findings->list[row].lines[0] : row;
+	const struct finding *finding = findings_of_line(findings, position);
+	const struct line_summary *line =
+		rows->by_finding ? findings->list[row].total : &findings->lines[row];
 	enum field field = rows->columns[column].field;
 	const struct cell cells[] = {
 		[FIELD_HOST] = cell_text(findings->host),
@@ -181,9 +218,14 @@ static struct cell line_cell(const struct table *table, size_t row, size_t colum
 		[FIELD_SUPPORT] = cell_count(line->support),
 		[FIELD_THREADS] = cell_count(line->thread_count),
 		[FIELD_CPUS] = line->cpu_count ? cell_count(line->cpu_count) : cell_text(NULL),
+		[FIELD_FINDING] = finding ? cell_count(line->finding) : cell_text(NULL),
+		[FIELD_KEY] = cell_text(finding ? finding->key : NULL),
+		[FIELD_CONTENDED_SHARE] = cell_share(line->contended_share),
+		[FIELD_SHOWN_SHARE] = cell_share(summary_share(line)),
+		[FIELD_LINES] = cell_count(finding ? finding->line_count : 1),
 	};
 
-	return field < LOOKED_UP_FIELDS ? cell_text(label_of(rows->names, row)->texts[field]) :
+	return field < LOOKED_UP_FIELDS ? cell_text(label_of(rows->names, position)->texts[field]) :
 					  cells[field];
 }
 
@@ -191,7 +233,7 @@ static struct table table_of(struct line_names *names, const struct line_column 
 			     size_t count, struct arena *arena)
 {
 	struct column *columns = ARENA_NEW(arena, struct column, count);
-	const struct line_rows rows = { names, chosen };
+	const struct line_rows rows = { names, chosen, chosen == for_findings };
 
 	for (size_t i = 0; i < count; i++)
 		columns[i] = chosen[i].column;
@@ -206,12 +248,22 @@ static struct table table_of(struct line_names *names, const struct line_column 
 
 struct table line_table(struct line_names *names, struct arena *arena)
 {
-	return table_of(names, for_people, COUNT_OF(for_people), arena);
+	return table_of(names, for_lines, COUNT_OF(for_lines), arena);
 }
 
 struct table line_export_table(struct line_names *names, struct arena *arena)
 {
 	return table_of(names, for_export, COUNT_OF(for_export), arena);
+}
+
+struct table finding_table(struct line_names *names, struct arena *arena)
+{
+	struct table table = table_of(names, for_findings, COUNT_OF(for_findings), arena);
+
+	table.key = "findings";
+	table.title = "Findings";
+	table.row_count = names->findings->list_count;
+	return table;
 }
 
 const char *line_names_data(struct line_names *names, size_t line)

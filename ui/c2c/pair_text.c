@@ -16,14 +16,14 @@ static void draw_function(struct sheet *sheet, const char *role, const char *nam
 
 static void draw_line(struct sheet *sheet, size_t position, struct line_names *names)
 {
-	const struct finding *line = &names->findings->lines[position];
+	const struct line_summary *line = &names->findings->lines[position];
 	const struct verdict_words *verdict = verdict_words(line->verdict);
 	SCOPED(arena) arena = { 0 };
 
 	sheet_offer(sheet, position);
-	sheet_printf(sheet, STYLE_PLAIN, "#%-6zu ", position + 1);
+	sheet_printf(sheet, STYLE_PLAIN, "#%-6zu ", line->finding);
 	sheet_left(sheet, verdict->style, verdict->label, 14);
-	sheet_printf(sheet, STYLE_PLAIN, "%5s  ", words_share(&arena, line->share));
+	sheet_printf(sheet, STYLE_PLAIN, "%5s  ", words_share(&arena, line->contended_share));
 	sheet_clip(sheet, STYLE_DATA,
 		   words_short_name(&arena, line_names_data(names, position), sheet_room(sheet)),
 		   sheet_room(sheet));

@@ -3,6 +3,29 @@
 
 #include <string.h>
 
+const struct line_summary *findings_total(const struct findings *findings, size_t line)
+{
+	const struct finding *finding = findings_of_line(findings, line);
+
+	return finding ? finding->total : &findings->lines[line];
+}
+
+static uint64_t time_in_run(const struct findings *findings, uint64_t time_ns)
+{
+	return MIN(time_ns - MIN(time_ns, findings->first_ns), findings->duration_ns);
+}
+
+struct run_span findings_span(const struct findings *findings, const struct line_summary *summary)
+{
+	return (struct run_span){ time_in_run(findings, summary->from_ns),
+				  time_in_run(findings, summary->until_ns) };
+}
+
+double summary_share(const struct line_summary *summary)
+{
+	return summary->finding ? summary->contended_share : summary->share;
+}
+
 struct latency_summary findings_latency(const struct findings *findings, size_t line)
 {
 	if (!findings->has_latency)

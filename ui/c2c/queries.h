@@ -4,6 +4,19 @@
 
 #include "util/view/findings.h"
 
+/* The sum over the finding of the line at @line; without one, the line's own. */
+const struct line_summary *findings_total(const struct findings *findings, size_t line);
+
+/* From the run's first sample. */
+struct run_span {
+	uint64_t from_ns, until_ns;
+};
+
+struct run_span findings_span(const struct findings *findings, const struct line_summary *summary);
+
+/* What a headline shows: the contended share of a finding, the whole share of any other line. */
+double summary_share(const struct line_summary *summary);
+
 /* Both answer without a pass over the recording where it has no such data. */
 struct latency_summary findings_latency(const struct findings *findings, size_t line);
 const struct caller *findings_callers(const struct findings *findings, size_t line, size_t access,

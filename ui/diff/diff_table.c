@@ -10,6 +10,7 @@ enum field {
 	FIELD_BEFORE,
 	FIELD_AFTER = FIELD_BEFORE + 4,
 	FIELD_ADVICE = FIELD_AFTER + 4,
+	FIELD_KEY,
 };
 
 static const struct column columns[] = {
@@ -27,17 +28,19 @@ static const struct column columns[] = {
 	{ "after_samples", "Samples", "After" },
 	{ "after_lines", "Lines", "After" },
 	[FIELD_ADVICE] = { "advice", "Fix", .left_aligned = true },
+	[FIELD_KEY] = { "key", "Key", .left_aligned = true },
 };
 
-static struct cell side_cell(const struct diff_side *side, const struct findings *findings,
-			     size_t column)
+static struct cell side_cell(const struct finding *side, size_t column)
 {
-	const struct finding *line = diff_side_line(side, findings);
-	const struct cell cells[] = { cell_text(line ? verdict_name(line->verdict) : NULL),
-				      cell_share(side->share), cell_count(side->samples),
+	if (!side)
+		return cell_text(NULL);
+	const struct cell cells[] = { cell_text(verdict_name(side->total->verdict)),
+				      cell_share(side->total->share),
+				      cell_count(side->total->samples),
 				      cell_count(side->line_count) };
 
-	return line ? cells[column] : cell_text(NULL);
+	return cells[column];
 }
 
 static struct cell words_cell(struct entry_words words, size_t column)
@@ -59,11 +62,13 @@ static struct cell diff_cell(const struct table *table, size_t row, size_t colum
 
 	if (column == FIELD_CHANGE)
 		return cell_text(change_name(entry->change));
+	if (column == FIELD_KEY)
+		return cell_text(diff_entry_key(entry));
 	if (column < FIELD_BEFORE || column == FIELD_ADVICE)
 		return words_cell(diff_entry_words(names, row, arena), column);
 	if (column < FIELD_AFTER)
-		return side_cell(&entry->before, names->diff->before, column - FIELD_BEFORE);
-	return side_cell(&entry->after, names->diff->after, column - FIELD_AFTER);
+		return side_cell(entry->before, column - FIELD_BEFORE);
+	return side_cell(entry->after, column - FIELD_AFTER);
 }
 
 struct table diff_table(struct diff_names *names)

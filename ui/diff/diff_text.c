@@ -20,19 +20,21 @@ static const struct {
 	[CHANGE_SAME] = { "SAME", STYLE_STRONG },
 };
 
-static const char *describe_share(const struct diff_side *side, struct arena *arena)
+static const char *describe_share(const struct finding *side, struct arena *arena)
 {
-	if (side->line_count > 1)
-		return arena_printf(arena, "%s in %zu lines", words_share(arena, side->share),
-				    side->line_count);
-	return side->line_count ? words_share(arena, side->share) : "none";
+	if (!side)
+		return "none";
+	const char *share = words_share(arena, side->total->contended_share);
+
+	return side->line_count > 1 ?
+		       arena_printf(arena, "%s in %zu lines", share, side->line_count) :
+		       share;
 }
 
-static void draw_headline(struct sheet *sheet, const struct diff *diff,
-			  const struct diff_entry *entry, struct arena *arena)
+static void draw_headline(struct sheet *sheet, const struct diff_entry *entry, struct arena *arena)
 {
-	const struct finding *before = diff_side_line(&entry->before, diff->before);
-	const struct finding *after = diff_side_line(&entry->after, diff->after);
+	const struct line_summary *before = entry->before ? entry->before->total : NULL;
+	const struct line_summary *after = entry->after ? entry->after->total : NULL;
 
 	sheet_left(sheet, changes[entry->change].style, changes[entry->change].label, INDENT);
 	if (before)
@@ -40,8 +42,8 @@ static void draw_headline(struct sheet *sheet, const struct diff *diff,
 	if (after && (!before || before->verdict != after->verdict))
 		sheet_printf(sheet, STYLE_PLAIN, "%s%s", before ? " -> " : "",
 			     verdict_words(after->verdict)->label);
-	sheet_printf(sheet, STYLE_STRONG, "   %s -> %s", describe_share(&entry->before, arena),
-		     describe_share(&entry->after, arena));
+	sheet_printf(sheet, STYLE_STRONG, "   %s -> %s", describe_share(entry->before, arena),
+		     describe_share(entry->after, arena));
 	if (entry->unproven)
 		sheet_add(sheet, STYLE_CAUTION, "   too little evidence of a change");
 	sheet_end_row(sheet);
@@ -54,7 +56,7 @@ static void draw_entry(struct sheet *sheet, struct diff_names *names, size_t pos
 	struct entry_words words = diff_entry_words(names, position, &arena);
 
 	sheet_end_row(sheet);
-	draw_headline(sheet, names->diff, entry, &arena);
+	draw_headline(sheet, entry, &arena);
 	sheet_paragraph(sheet, INDENT, STYLE_DATA,
 			words.members ? arena_printf(&arena, "%s: %s", words.data, words.members) :
 					words.data);

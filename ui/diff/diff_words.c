@@ -29,9 +29,9 @@ static const char *list_members(struct line_uses uses, struct arena *arena)
 struct entry_words diff_entry_words(struct diff_names *names, size_t entry, struct arena *arena)
 {
 	const struct diff_entry *both = &names->diff->entries[entry];
-	bool remains = both->after.line_count;
+	bool remains = both->after;
 	struct line_names *side = remains ? &names->after : &names->before;
-	size_t line = remains ? both->after.lines[0] : both->before.lines[0];
+	size_t line = (remains ? both->after : both->before)->lines[0];
 	struct line_detail detail = { 0 };
 
 	side->findings->queries->detail(side->findings->context, line, arena, &detail);
@@ -44,11 +44,6 @@ struct entry_words diff_entry_words(struct diff_names *names, size_t entry, stru
 		.srcline = busiest.count ? busiest.rows->access->srcline : NULL,
 		.advice = remains ? detail.advice : NULL,
 	};
-}
-
-const struct finding *diff_side_line(const struct diff_side *side, const struct findings *findings)
-{
-	return side->line_count ? &findings->lines[side->lines[0]] : NULL;
 }
 
 static const char *describe_recording(const struct findings *findings, struct arena *arena)

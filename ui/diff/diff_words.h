@@ -21,9 +21,6 @@ struct diff_names {
 
 struct entry_words diff_entry_words(struct diff_names *names, size_t entry, struct arena *arena);
 
-/* The most contended line of a side, or NULL. */
-const struct finding *diff_side_line(const struct diff_side *side, const struct findings *findings);
-
 /* "old.data (5000 samples) -> new.data (900 samples): 1 fixed, 2 same" */
 const char *diff_overview(const struct diff *diff, struct arena *arena);
 

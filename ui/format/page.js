@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Sorts tables, and links the list of lines to their cards. The page reads well without it.
+// Sorts tables, and links the list of findings to their cards. The page reads well without it.
 "use strict";
 
 function sortKey(cell) {
@@ -43,8 +43,8 @@ for (const title of document.querySelectorAll(".sortable thead tr:last-child th"
   title.addEventListener("click", () => sortBy(title.closest("table"), title));
 }
 
-for (const row of document.querySelectorAll("#lines tbody tr")) {
-  const card = document.getElementById("line-" + row.cells[0].textContent);
+for (const row of document.querySelectorAll("#findings tbody tr")) {
+  const card = document.getElementById("finding-" + row.cells[0].textContent);
   if (card) {
     const link = document.createElement("a");
     link.href = "#" + card.id;

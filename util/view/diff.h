@@ -14,19 +14,10 @@ enum change {
 	CHANGE_COUNT,
 };
 
-/* A finding in one of the recordings. An array's may span many cache lines. */
-struct diff_side {
-	const size_t *lines; /* positions in findings.lines, most contended first */
-	size_t line_count; /* 0 if it is not in this recording */
-	uint64_t samples, support;
-	double share;
-	bool falsely_shared; /* one of the lines is */
-};
-
 struct diff_entry {
 	enum change change;
 	bool unproven; /* it is on one side only, and that proves nothing: CHANGE_SAME */
-	struct diff_side before, after;
+	const struct finding *before, *after; /* NULL where it is not in that recording */
 };
 
 struct diff {
@@ -44,7 +35,8 @@ static inline const char *change_name(enum change change)
 	return names[change];
 }
 
-static inline bool verdict_has_false_sharing(enum verdict verdict)
+/* That of the later recording, if the finding is in it. */
+static inline const char *diff_entry_key(const struct diff_entry *entry)
 {
-	return verdict == VERDICT_FALSE_SHARING || verdict == VERDICT_MIXED;
+	return (entry->after ? entry->after : entry->before)->key;
 }

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The contended lines of a recording, as every renderer sees them. The list is cheap; what needs
- * debug information or another pass over the file comes on demand, into the caller's arena.
- * Strings are raw text from the recording, NULL where unknown: renderers escape them. One thread.
+ * The findings of a recording and their lines, as every renderer sees them. The lists are cheap;
+ * what needs debug information or another pass over the file comes on demand, into the caller's
+ * arena. Strings are raw text from the recording, NULL where unknown: renderers escape them. One
+ * thread.
  */
 #pragma once
 
@@ -34,16 +35,46 @@ enum evidence {
 const char *verdict_name(enum verdict verdict);
 const char *evidence_name(enum evidence evidence);
 
-struct finding {
+static inline bool verdict_has_false_sharing(enum verdict verdict)
+{
+	return verdict == VERDICT_FALSE_SHARING || verdict == VERDICT_MIXED;
+}
+
+/* Of one cache line, or summed over those of a finding. */
+struct line_summary {
 	uint64_t address;
 	enum verdict verdict;
 	enum evidence evidence;
 	uint64_t samples;
 	double share; /* of all the recording's samples, 0 to 1; from the timer, of its time */
 	uint64_t support; /* for the verdict: snoops, samples paired in time, or watchpoint hits */
+	uint64_t contended; /* the samples that fell on it while another CPU was using it */
+	double contended_share;
+	uint64_t from_ns, until_ns; /* of the contention; meaningless if the run has no duration */
+	bool is_untimed; /* the verdict had to go by who used which bytes at any time */
+	size_t finding; /* its number, from 1; 0 if the line belongs to none */
+	uint64_t same_node_snoops; /* that count as remote, but came from another core complex */
 	uint64_t cycles; /* latency of the contended accesses, weighted by the period */
 	uint32_t thread_count, cpu_count;
 	struct access_counts counts;
+};
+
+/* One cause of contention, however many lines it covers. */
+struct finding {
+	const char *key; /* the same in every run, build and host: "false-sharing:worker_stats" */
+	const struct line_summary *total; /* with the address of its first line */
+	const size_t *lines; /* positions in findings.lines, most contended first */
+	size_t line_count;
+};
+
+/* Why false sharing could have gone unseen. */
+enum doubt {
+	DOUBT_TOO_SHORT = 1 << 0,
+	DOUBT_NOT_AT_ONCE = 1 << 1, /* the threads did not run together */
+	DOUBT_FEW_ADDRESSES = 1 << 2,
+	DOUBT_UNDECODABLE = 1 << 3,
+	DOUBT_CANNOT_INFER = 1 << 4, /* without stores or times, only snoops show contention */
+	DOUBT_UNCLEAR = 1 << 5,
 };
 
 enum size_origin {
@@ -74,7 +105,7 @@ struct line_access {
 	uint64_t loads, stores, locked, contended; /* samples */
 	uint64_t sightings; /* evidence that carries no time */
 	bool reads, writes;
-	bool truly_shared; /* another thread uses these very bytes, and one of them writes */
+	bool truly_shared; /* CPUs meet on these very bytes, and one of them writes */
 	const struct thread_use *threads; /* by tid */
 	size_t thread_count;
 };
@@ -84,7 +115,7 @@ struct line_detail {
 	struct line_access *accesses; /* by offset, then most samples first */
 	size_t access_count;
 	struct line_data data;
-	const char *advice;
+	const char *advice; /* for its whole finding */
 	const char *neighbour; /* a sentence, if the other line of the 128-byte pair is contended */
 };
 
@@ -149,9 +180,9 @@ enum {
 struct contention_history {
 	uint64_t first_ns, last_ns; /* equal if the samples have no times */
 	uint64_t all[HISTORY_SLOTS];
-	uint64_t contended[HISTORY_SLOTS]; /* on lines with a verdict */
-	size_t line_count; /* the first lines have a history of their own */
-	uint64_t (*lines)[HISTORY_SLOTS];
+	uint64_t contended[HISTORY_SLOTS]; /* on the lines of findings */
+	size_t finding_count; /* the first of findings.list have a history of their own */
+	uint64_t (*findings)[HISTORY_SLOTS];
 };
 
 /* @line is a position in findings.lines, @access one in that line's accesses. */
@@ -172,14 +203,29 @@ struct findings_queries {
 struct findings {
 	const char *file, *host;
 	enum sample_source source;
-	const char *ranking; /* what orders the lines, in words */
+	const char *ranking; /* what orders the findings and lines, in words */
 	uint32_t line_size;
 	bool has_latency, has_call_chains;
 	struct access_counts summary;
-	const struct finding *lines; /* most contended first */
+	const struct line_summary *lines; /* most contended first */
 	size_t line_count;
-	const char *why_empty; /* without lines: the reason, and what to try */
-	const struct notes *notes; /* queries may add to them, so show them last */
+	/* The findings, most contended first. With --show-all, each other line follows, with no
+	 * key. */
+	const struct finding *list;
+	size_t finding_count, list_count;
+	uint64_t first_ns, duration_ns; /* of the run; 0 if the samples have no times */
+	const char *why_empty; /* without findings: the reason */
+	unsigned doubts; /* enum doubt; the report is conclusive if there are none */
+	const char *why_inconclusive; /* sentences with each doubt and what to do, or NULL */
+	struct notes *notes; /* queries may add to them, so show them last */
 	const struct findings_queries *queries;
 	void *context;
 };
+
+/* The finding of the line at @line, or NULL. */
+static inline const struct finding *findings_of_line(const struct findings *findings, size_t line)
+{
+	size_t number = findings->lines[line].finding;
+
+	return number ? &findings->list[number - 1] : NULL;
+}

@@ -55,7 +55,7 @@ struct pareto_row {
 };
 
 struct pareto_line {
-	const struct finding *finding;
+	const struct line_summary *finding;
 	double share; /* of the whole recording's metric */
 	struct physical_place place;
 	const struct pareto_row *rows;

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The hardware and the samplers that memory samples come from, and their words. Thread-safe. */
+/* The hardware and the samplers that memory samples come from, with their words and traits.
+ * Thread-safe. */
 #pragma once
+
+#include <stdbool.h>
 
 /* Injected recordings hold these numbers, so a new source goes at the end. */
 enum sample_source {
@@ -20,3 +23,9 @@ const char *sample_source_name(enum sample_source source);
 
 /* For people: "Arm SPE". */
 const char *sample_source_title(enum sample_source source);
+
+/* Whether a timer takes the samples, so that they stand for time and not for events. */
+bool sample_source_measures_time(enum sample_source source);
+
+/* Whether a local HITM may come from the thread's own cache, and so proves no second CPU. */
+bool sample_source_snoops_own_cache(enum sample_source source);

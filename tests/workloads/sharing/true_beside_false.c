@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A counter of all threads shares its line with a counter of each. */
+/* A counter of all threads shares its line with a counter of each, so it must move anyway. */
 #include "workload.h"
 
 static struct {

@@ -27,25 +27,3 @@ struct advice advice_for_finding(enum verdict verdict, const struct advised_line
 	advice.text = text.size ? arena_strdup(arena, buffer_text(&text)) : NULL;
 	return advice;
 }
-
-const char *advice_for(const struct finding *finding, const struct line_detail *detail,
-		       uint32_t line_size, struct arena *arena)
-{
-	struct advised_line line = { { 0, finding->address }, detail };
-	SCOPED(access_log) log = { 0 };
-
-	for (size_t i = 0; i < detail->access_count; i++) {
-		const struct line_access *access = &detail->accesses[i];
-
-		for (size_t t = 0; t < access->thread_count; t++)
-			for (uint64_t tick = 0; tick < 2; tick++)
-				ARRAY_PUSH(&log.accesses.list,
-					   (struct timed_access){
-						   { 0, finding->address + access->offset },
-						   tick,
-						   access->threads[t].tid,
-						   access->size,
-						   access->threads[t].writes });
-	}
-	return advice_for_finding(finding->verdict, &line, 1, line_size, &log, arena).text;
-}

@@ -25,7 +25,3 @@ struct advice {
 struct advice advice_for_finding(enum verdict verdict, const struct advised_line *lines,
 				 size_t count, uint32_t line_size, struct access_log *log,
 				 struct arena *arena);
-
-/* For one line, where only its threads tell who used what. */
-const char *advice_for(const struct finding *finding, const struct line_detail *detail,
-		       uint32_t line_size, struct arena *arena);

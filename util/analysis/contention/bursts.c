@@ -87,12 +87,14 @@ static void score_burst(struct burst_hits *burst, struct burst_score *score)
 	burst->trap_ns = DEAREST_TRAP_NS;
 }
 
-uint64_t bursts_proving_hits(const struct touch *touches, size_t count)
+struct burst_proof bursts_prove(struct touch_list touches)
 {
 	struct burst_hits burst = { .trap_ns = DEAREST_TRAP_NS };
 	struct burst_score score = { 0 };
 
-	for (const struct touch *touch = touches; touch < touches + count; touch++) {
+	for (size_t i = 0; i < touches.count; i++) {
+		const struct touch *touch = &touches.items[i];
+
 		if (touch->role != ROLE_WATCHPOINT)
 			continue;
 		if (touch->time_ns - burst.last_ns > BETWEEN_BURSTS_NS)
@@ -100,6 +102,7 @@ uint64_t bursts_proving_hits(const struct touch *touches, size_t count)
 		add_hit(&burst, touch);
 	}
 	score_burst(&burst, &score);
-	return score.proving >= MIN_BURSTS && 2 * score.proving >= score.met ? score.proving_hits :
-									       0;
+	if (score.proving < MIN_BURSTS || 2 * score.proving < score.met)
+		return (struct burst_proof){ 0 };
+	return (struct burst_proof){ score.proving_hits, (double)score.proving / score.met };
 }

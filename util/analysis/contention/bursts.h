@@ -4,8 +4,11 @@
 
 #include "util/analysis/contention/touches.h"
 
-/*
- * How many hits show two CPUs using the line at once, each often enough for it to cost time; 0 if
- * that is not the rule. Other touches are passed over. Linear in @count.
+struct burst_proof {
+	uint64_t hits; /* that show two CPUs using the line at once; 0 if that is not the rule */
+	double part; /* of the bursts in which the CPUs met, those in which it was at once */
+};
+
+/* Each CPU must hit often enough to cost time. Other touches are passed over. @touches are sorted.
  */
-uint64_t bursts_proving_hits(const struct touch *touches, size_t count);
+struct burst_proof bursts_prove(struct touch_list touches);

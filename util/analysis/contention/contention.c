@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/contention/contention.h"
 
-#include "util/analysis/contention/overlap.h"
+#include <math.h>
+
+#include "util/analysis/contention/access_scan.h"
 #include "util/base/scoped.h"
 
 struct ranked_line {
+	bool comes_first;
 	uint64_t metric, snooped, samples, address;
-	const struct tally_line *line;
-	struct overlap overlap;
+	struct listed_line line;
 };
 
-uint64_t ranking_metric(enum ranking ranking, const struct access_counts *counts, uint64_t cycles)
+uint64_t ranking_metric(enum ranking ranking, const struct line_summary *summary)
 {
 	static const enum counter counters[] = {
 		[RANK_BY_HITM] = COUNTER_HITM,
@@ -20,138 +22,151 @@ uint64_t ranking_metric(enum ranking ranking, const struct access_counts *counts
 	};
 
 	if (ranking == RANK_BY_EVIDENCE)
-		return counts->snooped;
-	return ranking == RANK_BY_CYCLES ? cycles : counts_get(counts, counters[ranking]);
+		return summary->evidence == EVIDENCE_HARDWARE ? summary->counts.snooped :
+								summary->contended;
+	return ranking == RANK_BY_CYCLES ? summary->cycles :
+					   counts_get(&summary->counts, counters[ranking]);
 }
 
-enum verdict contention_judge(struct contention *contention, const struct tally_line *line)
+/* @contended has the lines with a verdict. */
+static struct line_summary summarise(const struct contention *contention, struct listed_line listed,
+				     const struct line_set *contended)
 {
-	/* A peer snoop may bring a clean line, which nobody has written. */
-	bool certain = !counts_get(&contention->totals.counts, COUNTER_STORES);
-
-	for (size_t i = 0; i < line->row_count; i++)
-		certain |= line->rows[i].key.kind.class == CLASS_LOAD_LOCAL_HITM ||
-			   line->rows[i].key.kind.class == CLASS_LOAD_REMOTE_HITM;
-	ARRAY_RESERVE(&contention->sizes, line->row_count);
-	row_sites_sizes(&contention->sites, line, contention->line_size, contention->sizes.items);
-	return verdict_judge(&contention->judge, &contention->sites, line, contention->sizes.items,
-			     contention->line_size,
-			     certain ? UNSEEN_WRITES_CERTAIN : UNSEEN_WRITES_DOUBTFUL);
-}
-
-static struct finding sum_line(const struct tally_line *line, struct overlap overlap)
-{
-	struct finding finding = { .evidence = overlap.evidence, .support = overlap.support };
+	const struct judgement *judged = listed.judgement;
+	const struct tally_line *line = listed.tally;
+	struct line_summary summary = { .verdict = judged->verdict,
+					.evidence = judged->evidence,
+					.support = judged->support,
+					.is_untimed = judged->evidence && !judged->timed };
+	struct line_key before = { line->key.space, line->key.position - contention->line_size };
+	/* An access that straddles two lines costs its time on the one that is contended. */
+	bool takes_tails = judged->evidence && line_set_find(contended, &before) == LINE_NOT_IN_SET;
 	const struct tally_row *first = line->rows;
 
 	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
-		access_count(&finding.counts, row->key.kind, tally_row_samples(row));
-		finding.samples += tally_row_samples(row);
-		if (row->key.kind.snooped || overlap.evidence)
-			finding.cycles += row->cycles;
+		access_count(&summary.counts, row->key.kind, tally_row_samples(row));
+		summary.same_node_snoops += row->key.kind.snooped && row->key.kind.same_node ?
+						    tally_row_samples(row) :
+						    0;
+		if (row->key.role == ROLE_MEASURED && (takes_tails || !row->key.head))
+			summary.samples += row->count;
+		if (!row->key.head && (row->key.kind.snooped ||
+				       (judged->evidence && judged->evidence != EVIDENCE_HARDWARE)))
+			summary.cycles += row->cycles;
 		if (row->first_ns < first->first_ns)
 			first = row;
 	}
-	finding.address = first->addr - tally_row_offset(line, first);
-	if (finding.counts.snooped) {
-		finding.evidence = EVIDENCE_HARDWARE;
-		finding.support = finding.counts.snooped;
+	summary.address = first->addr - tally_row_offset(line, first);
+	if (judged->evidence) {
+		summary.contended = MAX((uint64_t)llround(judged->contended_part * summary.samples),
+					summary.counts.snooped);
+		summary.from_ns = judged->span.first_ns;
+		summary.until_ns = judged->span.last_ns;
+	} else if (summary.counts.snooped) {
+		summary.verdict = VERDICT_UNCLEAR;
+		summary.evidence = EVIDENCE_HARDWARE;
+		summary.support = summary.counts.snooped;
 	}
-	return finding;
-}
-
-static void count_users(struct finding *finding, const struct tally_line *line, struct id_set *ids)
-{
-	ids->ids.count = 0;
-	for (size_t i = 0; i < line->row_count; i++)
-		id_set_add(ids, line->rows[i].key.tid);
-	finding->thread_count = ids->ids.count - id_set_has(ids, -1);
-	ids->ids.count = 0;
-	for (size_t i = 0; i < line->row_count; i++)
-		id_set_add(ids, line->rows[i].key.cpu);
-	finding->cpu_count = ids->ids.count - id_set_has(ids, -1);
+	return summary;
 }
 
 static int compare_ranks(const void *left, const void *right)
 {
 	const struct ranked_line *a = left, *b = right;
 
+	if (a->comes_first != b->comes_first)
+		return a->comes_first ? -1 : 1;
 	if (a->metric != b->metric)
 		return COMPARE(b->metric, a->metric);
 	if (a->snooped != b->snooped)
 		return COMPARE(b->snooped, a->snooped);
-	if (!a->overlap.evidence != !b->overlap.evidence)
-		return a->overlap.evidence ? -1 : 1;
+	if (!a->line.judgement->evidence != !b->line.judgement->evidence)
+		return a->line.judgement->evidence ? -1 : 1;
 	if (a->samples != b->samples)
 		return COMPARE(b->samples, a->samples);
-	return a->address != b->address ? COMPARE(a->address, b->address) :
-					  line_key_compare(&a->line->key, &b->line->key);
+	return a->address != b->address ?
+		       COMPARE(a->address, b->address) :
+		       line_key_compare(&a->line.tally->key, &b->line.tally->key);
 }
 
-static bool list_findings(struct contention *contention, const struct ranked_line *ranked,
-			  size_t count, struct error *err)
+static void forget_list(struct contention *contention)
+{
+	line_set_fini(&contention->positions);
+	free(contention->lines);
+	free(contention->summaries);
+}
+
+static void list_lines(struct contention *contention, const struct ranked_line *ranked,
+		       size_t count, const struct line_set *contended)
 {
 	double all_samples = MAX(counts_get(&contention->totals.counts, COUNTER_SAMPLES), 1);
-	SCOPED(id_set) ids = { 0 };
+	SCOPED(id_set) tids = { 0 };
+	SCOPED(id_set) cpus = { 0 };
 
-	contention->findings = xcalloc(count, sizeof(*contention->findings));
+	forget_list(contention);
+	contention->line_count = count;
+	contention->summaries = xcalloc(count, sizeof(*contention->summaries));
 	contention->lines = xcalloc(count, sizeof(*contention->lines));
 	for (size_t i = 0; i < count; i++) {
-		struct finding *finding = &contention->findings[contention->line_count++];
+		struct line_summary *summary = &contention->summaries[i];
 
-		if (i % 1024 == 0 &&
-		    !progress_update(contention->recording->workers.progress, "Judging", i, count))
-			return error_set(err, "interrupted");
 		contention->lines[i] = ranked[i].line;
-		line_set_add(&contention->positions, &ranked[i].line->key);
-		*finding = sum_line(ranked[i].line, ranked[i].overlap);
-		finding->share = finding->samples / all_samples;
-		count_users(finding, ranked[i].line, &ids);
-		if (finding->evidence)
-			finding->verdict = contention_judge(contention, ranked[i].line);
+		line_set_add(&contention->positions, &ranked[i].line.tally->key);
+		*summary = summarise(contention, ranked[i].line, contended);
+		summary->share = summary->samples / all_samples;
+		summary->contended_share = summary->contended / all_samples;
+		tids.ids.count = cpus.ids.count = 0;
+		tally_line_add_users(ranked[i].line.tally, &tids, &cpus);
+		summary->thread_count = tids.ids.count - id_set_has(&tids, -1);
+		summary->cpu_count = cpus.ids.count - id_set_has(&cpus, -1);
 	}
-	return true;
 }
 
-static bool rank_lines(struct contention *contention, const struct overlap *overlaps,
-		       struct error *err)
+void contention_rank(struct contention *contention)
 {
+	enum ranking ranking = contention->options.ranking;
+	const struct tally *tally = &contention->tally;
 	SCOPED_ARRAY ARRAY(struct ranked_line) ranked = { 0 };
+	SCOPED(line_set) contended = { 0 };
 
-	for (size_t i = 0; i < contention->tally.lines.count; i++) {
-		const struct tally_line *line = &contention->tally.lines.items[i];
-		struct finding sum = sum_line(line, overlaps[i]);
+	for (size_t i = 0; i < tally->lines.count; i++)
+		if (contention->judgements[i].evidence)
+			line_set_add(&contended, &tally->lines.items[i].key);
+	for (size_t i = 0; i < tally->lines.count; i++) {
+		struct listed_line line = { &tally->lines.items[i], &contention->judgements[i] };
 
-		if (sum.evidence || (contention->options.show_all && sum.samples))
+		if (!line.tally->row_count)
+			continue;
+		struct line_summary summary = summarise(contention, line, &contended);
+
+		if (summary.evidence || (contention->options.show_all && summary.samples))
 			ARRAY_PUSH(&ranked,
-				   (struct ranked_line){ ranking_metric(contention->options.ranking,
-									&sum.counts, sum.cycles),
-							 sum.counts.snooped, sum.samples,
-							 sum.address, line, overlaps[i] });
+				   (struct ranked_line){ ranking == RANK_BY_EVIDENCE &&
+								 line.judgement->evidence,
+							 ranking_metric(ranking, &summary),
+							 summary.counts.snooped, summary.samples,
+							 summary.address, line });
 	}
 	ARRAY_SORT(&ranked, compare_ranks);
-	return list_findings(contention, ranked.items, ranked.count, err);
+	list_lines(contention, ranked.items, ranked.count, &contended);
 }
 
-static bool tally_candidates(struct contention *contention, struct error *err)
+void contention_acquit(struct contention *contention, size_t position)
 {
-	const struct totals *totals = &contention->totals;
-	struct tally_candidates candidates = { .listed = &totals->snooped };
-	SCOPED(sharing_filter) filter = { 0 };
+	size_t line = contention->lines[position].judgement - contention->judgements;
 
-	if (!totals->counts.snooped) {
-		uint64_t touches = counts_get(&totals->counts, COUNTER_SAMPLES) + totals->sightings;
+	contention->judgements[line] = (struct judgement){ 0 };
+}
 
-		if (!sharing_filter_fill(&filter, contention->recording, contention->line_size,
-					 touches, err))
-			return false;
-		contention->window_ns = filter.usual_gap_ns;
-		candidates = (struct tally_candidates){ .filter = &filter };
-	}
-	if (contention->options.show_all)
-		candidates = (struct tally_candidates){ 0 };
-	return tally_collect(&contention->tally, contention->recording, contention->line_size,
-			     candidates, err);
+/* Tails lie at offset 0, so their rows come first. */
+static void settle_tails(struct contention *contention)
+{
+	ARRAY_FOR_EACH(line, &contention->tally.lines)
+		for (size_t i = 0; i < line->row_count && !tally_row_offset(line, &line->rows[i]);
+		     i++)
+			if (line->rows[i].key.head)
+				row_sites_set_sizes(&contention->sites, line,
+						    contention->line_size);
 }
 
 bool contention_find(struct contention *contention, struct recording *recording,
@@ -165,32 +180,78 @@ bool contention_find(struct contention *contention, struct recording *recording,
 		.options = *options,
 		.line_size = recording->machine.line_size << options->double_lines,
 	};
+	struct tally *tally = &contention->tally;
+
 	recording->presumes = true;
 	row_sites_init(&contention->sites, &recording->machine, symbols, contention->naming);
-	if (!totals_take(&contention->totals, recording, contention->line_size, err) ||
-	    !tally_candidates(contention, err))
+	if (!recording_totals_take(&contention->totals, recording, contention->line_size, err) ||
+	    !tally_collect(tally, recording, contention->line_size, &contention->totals,
+			   options->show_all ? TALLY_ALL_LINES : TALLY_CANDIDATES, err))
 		return false;
-	SCOPED_FREE struct overlap *overlaps =
-		xcalloc(contention->tally.lines.count, sizeof(*overlaps));
-	struct overlap_setting setting = { contention->line_size, contention->window_ns,
-					   &contention->totals };
+	settle_tails(contention);
+	contention->judgements = xcalloc(tally->lines.count, sizeof(*contention->judgements));
+	if (!judge_lines(recording, &contention->totals, tally, &contention->sites,
+			 contention->judgements, err))
+		return false;
+	touches_fini(&tally->touches);
+	contention_rank(contention);
+	return true;
+}
 
-	if (!contention->totals.counts.snooped &&
-	    !overlap_test(recording, &contention->tally, &setting, overlaps, err))
-		return false;
-	return rank_lines(contention, overlaps, err);
+struct running_line_scan {
+	const struct contention *contention;
+	const struct line_scan *scan;
+};
+
+static void visit_batch(void *context, void *state, const struct mem_sample *samples, size_t count)
+{
+	const struct running_line_scan *running = context;
+	const struct contention *contention = running->contention;
+
+	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
+		struct line_key key = line_key_of(sample, contention->line_size);
+		size_t line = sample->addr ? line_set_find(&contention->positions, &key) :
+					     LINE_NOT_IN_SET;
+
+		if (line != LINE_NOT_IN_SET || running->scan->other_lines_too)
+			running->scan->visit(running->scan->context, state, line, sample);
+	}
+}
+
+static void collect(void *context, void *state)
+{
+	const struct line_scan *scan = ((struct running_line_scan *)context)->scan;
+
+	scan->collect(scan->context, state);
+}
+
+void contention_scan(struct contention *contention, const struct line_scan *scan)
+{
+	SCOPED(address_sieve) sieve = { 0 };
+	struct running_line_scan running = { contention, scan };
+	struct access_scan accesses = {
+		.stage = scan->stage,
+		.sieve = scan->other_lines_too ? NULL : &sieve,
+		.state_size = scan->state_size,
+		.consume = visit_batch,
+		.collect = collect,
+		.context = &running,
+	};
+	struct error err;
+
+	line_set_make_sieve(&contention->positions, contention->line_size, &sieve);
+	if (!access_scan_run(contention->recording, &accesses, &err))
+		notes_warn(contention->recording->notes, "Some details are incomplete: %s.",
+			   err.text);
 }
 
 void contention_fini(struct contention *contention)
 {
-	line_set_fini(&contention->positions);
-	free(contention->lines);
-	free(contention->findings);
-	ARRAY_FREE(&contention->sizes);
-	judge_fini(&contention->judge);
+	forget_list(contention);
+	free(contention->judgements);
 	row_sites_fini(&contention->sites);
 	tally_fini(&contention->tally);
-	totals_fini(&contention->totals);
+	recording_totals_fini(&contention->totals);
 	if (contention->naming)
 		naming_free(contention->naming);
 	*contention = (struct contention){ 0 };

@@ -2,11 +2,10 @@
 /* Finds, judges and ranks the contended lines of a recording. One thread, which starts others. */
 #pragma once
 
-#include "util/analysis/contention/totals.h"
-#include "util/analysis/contention/verdict.h"
+#include "util/analysis/contention/judge.h"
 
 enum ranking {
-	RANK_BY_EVIDENCE, /* all snoops; without any, samples */
+	RANK_BY_EVIDENCE, /* snoops; on a line without, the samples taken while it was contended */
 	RANK_BY_HITM,
 	RANK_BY_LOCAL_HITM,
 	RANK_BY_REMOTE_HITM,
@@ -20,23 +19,27 @@ struct contention_options {
 	bool double_lines; /* take each aligned pair of lines as one */
 };
 
+/* A line that is contended or has snoops; with show_all, any that has samples. */
+struct listed_line {
+	struct tally_line *tally;
+	const struct judgement *judgement;
+};
+
 struct contention {
 	struct recording *recording;
 	struct symbols *symbols;
 	struct naming *naming;
 	struct contention_options options;
 	uint32_t line_size;
-	struct totals totals;
-	uint64_t window_ns; /* of the timing test; 0 if there was none */
+	struct recording_totals totals;
 	struct tally tally;
 	struct row_sites sites;
-	struct judge judge;
-	ARRAY(struct row_size) sizes; /* of the rows of the line last judged */
+	struct judgement *judgements; /* of the tally's lines */
 
 	/* In the order of rank. */
 	size_t line_count;
-	struct finding *findings;
-	const struct tally_line **lines;
+	struct line_summary *summaries;
+	struct listed_line *lines;
 	struct line_set positions;
 };
 
@@ -45,11 +48,14 @@ bool contention_find(struct contention *contention, struct recording *recording,
 		     struct symbols *symbols, const struct contention_options *options,
 		     struct error *err);
 
-/* Judges a line, and leaves its uses and sizes in contention->judge and contention->sizes. */
-enum verdict contention_judge(struct contention *contention, const struct tally_line *line);
+/* Takes back the verdict on the line at @position. It shows once contention_rank() is called. */
+void contention_acquit(struct contention *contention, size_t position);
+
+/* Lists the lines anew, so all positions change. */
+void contention_rank(struct contention *contention);
 
 /* The number that @ranking sorts by. */
-uint64_t ranking_metric(enum ranking ranking, const struct access_counts *counts, uint64_t cycles);
+uint64_t ranking_metric(enum ranking ranking, const struct line_summary *summary);
 
 /* One more pass over the recording, for what the tally does not keep. */
 struct line_scan {

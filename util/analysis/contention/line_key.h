@@ -53,6 +53,25 @@ static inline struct line_key line_key_of(const struct mem_sample *sample, uint3
 	return line_key_round(byte_key_of(sample), line_size);
 }
 
+/* An access of unknown size is taken to be at most a word. */
+enum {
+	LARGEST_ASSUMED_SIZE = 8
+};
+
+/* Whether the access may end in the next line. */
+static inline bool sample_may_straddle(const struct mem_sample *sample, uint32_t line_size)
+{
+	return (sample->addr & (line_size - 1)) +
+		       (sample->size ? sample->size : LARGEST_ASSUMED_SIZE) >
+	       line_size;
+}
+
+/* Where the samples name no CPU, each thread is taken to have one of its own. */
+static inline uint32_t sample_cpu_or_thread(const struct mem_sample *sample)
+{
+	return sample->cpu >= 0 ? sample->cpu : sample->tid;
+}
+
 static inline int line_key_compare(const struct line_key *a, const struct line_key *b)
 {
 	return a->space != b->space ? COMPARE(a->space, b->space) :

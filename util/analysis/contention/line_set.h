@@ -29,15 +29,18 @@ static inline size_t line_set_find(const struct line_set *set, const struct line
 		       LINE_NOT_IN_SET;
 }
 
+/* It passes the line before each too, where an access that straddles the two begins. */
 static inline void line_set_make_sieve(const struct line_set *set, uint32_t line_size,
 				       struct address_sieve *sieve)
 {
-	address_sieve_init(sieve, set->lines.count, line_size);
+	address_sieve_init(sieve, 2 * set->lines.count, line_size);
 	HASH_FOR_EACH(entry, &set->lines, struct line_set_entry) {
-		if (line_key_is_shared(&entry->key))
-			address_sieve_add_shared(sieve, entry->key.position);
-		else
-			address_sieve_add(sieve, entry->key.position);
+		void (*add)(struct address_sieve *, uint64_t) = line_key_is_shared(&entry->key) ?
+									address_sieve_add_shared :
+									address_sieve_add;
+
+		add(sieve, entry->key.position);
+		add(sieve, entry->key.position - line_size);
 	}
 }
 

@@ -13,11 +13,6 @@ struct row_sites {
 	struct hash_table instruction_sizes;
 };
 
-struct row_size {
-	uint32_t bytes; /* within the line */
-	enum size_origin origin;
-};
-
 void row_sites_init(struct row_sites *sites, const struct machine *machine, struct symbols *symbols,
 		    struct naming *naming);
 
@@ -25,8 +20,10 @@ void row_sites_init(struct row_sites *sites, const struct machine *machine, stru
 struct mem_sample row_sites_sample(struct row_sites *sites, const struct tally_row *row);
 struct access_site row_sites_site(struct row_sites *sites, const struct tally_row *row);
 
-/* Fills one size for each of the line's rows. */
-void row_sites_sizes(struct row_sites *sites, const struct tally_line *line, uint32_t line_size,
-		     struct row_size *sizes);
+/* Sets each row's size, unless that is done, and drops the tails that turn out to be none. */
+void row_sites_set_sizes(struct row_sites *sites, struct tally_line *line, uint32_t line_size);
+
+/* A hash of the row's instruction, and of the variable or the allocation site of its data. */
+uint64_t row_sites_pool(struct row_sites *sites, const struct tally_row *row);
 
 void row_sites_fini(struct row_sites *sites);

@@ -14,13 +14,16 @@ enum {
 struct tally_scan {
 	struct tally *tally;
 	uint32_t line_size;
-	struct tally_candidates candidates;
+	const struct line_set *candidates;
+	enum tallied_lines which;
+	struct time_slices slices;
 	pthread_mutex_t locks[TALLY_SHARDS];
 };
 
 struct tally_state {
 	struct kind_cache kinds;
 	struct hash_table rows;
+	struct touches touches;
 };
 
 static inline void merge_row(struct tally_row *sum, const struct tally_row *more)
@@ -70,11 +73,37 @@ static void flush(struct tally_scan *scan, struct hash_table *table)
 	hash_table_clear(table);
 }
 
-static inline bool is_candidate(const struct tally_scan *scan, const struct line_key *line)
+/* @head is 0 for the line in which the access begins. */
+static inline void tally_access(struct tally_scan *scan, struct tally_state *state,
+				const struct mem_sample *sample, struct access_kind kind,
+				struct line_key byte, uint32_t head)
 {
-	if (scan->candidates.listed)
-		return line_set_find(scan->candidates.listed, line) != LINE_NOT_IN_SET;
-	return !scan->candidates.filter || sharing_filter_passes(scan->candidates.filter, line);
+	struct line_key line = line_key_round(byte, scan->line_size);
+	size_t candidate = line_set_find(scan->candidates, &line);
+
+	if (candidate == LINE_NOT_IN_SET && scan->which == TALLY_CANDIDATES)
+		return;
+	struct tally_row row = {
+		.key = { byte, sample->ip, sample->tid, sample->cpu,
+			 sample->phys_addr & ~(uint64_t)(scan->line_size - 1), kind, sample->role,
+			 sample->misc & SAMPLE_MISC_WRONG_PATH, sample->size, head },
+		.count = 1,
+		.latency = sample->weight,
+		.cycles = sample->weight * MAX(sample->period, 1),
+		.first_ns = sample->time_ns,
+		.last_ns = sample->time_ns,
+		.addr = sample->addr + head,
+		.pid = sample->pid,
+	};
+
+	if (state->rows.count == PRIVATE_ROWS)
+		flush(scan, &state->rows);
+	merge_row(HASH_INSERT(&state->rows, struct tally_row, &row.key), &row);
+	if (candidate != LINE_NOT_IN_SET && !row.key.wrong_path &&
+	    time_slices_keep(&scan->slices, sample->time_ns))
+		ARRAY_PUSH(&state->touches.all,
+			   touch_of(sample, candidate, (int)(byte.position - line.position - head),
+				    kind));
 }
 
 static void tally_batch(void *context, void *private, const struct mem_sample *samples,
@@ -84,37 +113,27 @@ static void tally_batch(void *context, void *private, const struct mem_sample *s
 	struct tally_state *state = private;
 
 	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
-		struct line_key byte = byte_key_of(sample),
-				line = line_key_round(byte, scan->line_size);
 		struct access_kind kind = kind_cache_get(&state->kinds, sample);
+		struct line_key byte = byte_key_of(sample);
+		uint32_t head = scan->line_size - (byte.position & (scan->line_size - 1));
 
-		if (!tally_takes(sample, kind) || !is_candidate(scan, &line))
+		if (!tally_takes(sample, kind))
 			continue;
-		struct tally_row row = {
-			.key = { byte, sample->ip, sample->tid, sample->cpu,
-				 sample->phys_addr & ~(uint64_t)(scan->line_size - 1), kind,
-				 sample->role, sample->size },
-			.count = 1,
-			.latency = sample->weight,
-			.cycles = sample->weight * MAX(sample->period, 1),
-			.first_ns = sample->time_ns,
-			.last_ns = sample->time_ns,
-			.addr = sample->addr,
-			.pid = sample->pid,
-		};
-
-		if (state->rows.count == PRIVATE_ROWS)
-			flush(scan, &state->rows);
-		merge_row(HASH_INSERT(&state->rows, struct tally_row, &row.key), &row);
+		tally_access(scan, state, sample, kind, byte, 0);
+		if (UNLIKELY(sample_may_straddle(sample, scan->line_size)))
+			tally_access(scan, state, sample, kind,
+				     (struct line_key){ byte.space, byte.position + head }, head);
 	}
 }
 
 static void collect(void *context, void *private)
 {
+	struct tally_scan *scan = context;
 	struct tally_state *state = private;
 
-	flush(context, &state->rows);
+	flush(scan, &state->rows);
 	hash_table_fini(&state->rows);
+	touches_merge(&scan->tally->touches, &state->touches);
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -152,10 +171,13 @@ static void list_lines(struct tally *tally, const struct hash_table *shard, uint
 }
 
 bool tally_collect(struct tally *tally, struct recording *recording, uint32_t line_size,
-		   struct tally_candidates candidates, struct error *err)
+		   const struct recording_totals *totals, enum tallied_lines which,
+		   struct error *err)
 {
 	SCOPED(address_sieve) sieve = { 0 };
-	struct tally_scan context = { tally, line_size, candidates };
+	struct tally_scan context = { tally, line_size, &totals->candidates, which,
+				      time_slices_for(counts_get(&totals->counts, COUNTER_SAMPLES),
+						      totals->first_ns, totals->period_ns) };
 	struct access_scan scan = { .stage = "Tallying",
 				    .state_size = sizeof(struct tally_state),
 				    .consume = tally_batch,
@@ -164,8 +186,9 @@ bool tally_collect(struct tally *tally, struct recording *recording, uint32_t li
 
 	for (size_t shard = 0; shard < TALLY_SHARDS; shard++)
 		context.locks[shard] = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-	if (candidates.listed) {
-		line_set_make_sieve(candidates.listed, line_size, &sieve);
+	tally->line_size = line_size;
+	if (which == TALLY_CANDIDATES) {
+		line_set_make_sieve(&totals->candidates, line_size, &sieve);
 		scan.sieve = &sieve;
 	}
 	if (!access_scan_run(recording, &scan, err) ||
@@ -173,11 +196,23 @@ bool tally_collect(struct tally *tally, struct recording *recording, uint32_t li
 		return false;
 	for (size_t shard = 0; shard < TALLY_SHARDS; shard++)
 		list_lines(tally, &tally->shards[shard], line_size);
+	touches_group(&tally->touches, totals->candidates.lines.count);
 	return true;
+}
+
+void tally_line_add_users(const struct tally_line *line, struct id_set *tids, struct id_set *cpus)
+{
+	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
+		if (row->key.wrong_path)
+			continue;
+		id_set_add(tids, row->key.tid);
+		id_set_add(cpus, row->key.cpu);
+	}
 }
 
 void tally_fini(struct tally *tally)
 {
+	touches_fini(&tally->touches);
 	ARRAY_FREE(&tally->lines);
 	for (size_t shard = 0; shard < TALLY_SHARDS; shard++)
 		hash_table_fini(&tally->shards[shard]);

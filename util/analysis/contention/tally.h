@@ -1,10 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The samples of the candidate lines, summed into rows. The same for any number of threads. */
+/*
+ * The second pass: the samples of the candidate lines, summed into rows and kept as touches. The
+ * same for any number of threads. An access that straddles two lines is in both; in the second it
+ * is a tail, which counts in none of perf's numbers.
+ */
 #pragma once
 
-#include "util/analysis/contention/line_set.h"
-#include "util/analysis/contention/sharing_filter.h"
+#include "util/analysis/contention/totals.h"
+#include "util/analysis/contention/touches.h"
 #include "util/sample/access_class.h"
+
+enum {
+	/* Whether an access of unknown size has a tail shows only once its instruction is decoded.
+	 */
+	MAX_UNSIZED_HEAD = LARGEST_ASSUMED_SIZE - 1
+};
 
 /* Samples that differ only in their time and latency. */
 struct tally_row {
@@ -14,8 +24,10 @@ struct tally_row {
 		int32_t tid, cpu;
 		uint64_t phys_line;
 		struct access_kind kind;
-		uint16_t role; /* enum sample_role */
-		uint32_t size; /* as the samples give it, or 0 */
+		uint8_t role; /* enum sample_role */
+		bool wrong_path; /* perf counts it, but it is no evidence */
+		uint16_t size; /* as the samples give it, or 0 */
+		uint16_t head; /* of a tail: its bytes in the line before */
 	} key;
 	uint64_t count;
 	uint64_t latency; /* summed */
@@ -23,13 +35,16 @@ struct tally_row {
 	uint64_t first_ns, last_ns;
 	uint64_t addr; /* virtual, of the first sample */
 	int32_t pid;
+	/* Set by row_sites_set_sizes(). */
+	uint16_t bytes; /* within the line */
+	uint8_t size_origin; /* enum size_origin */
 };
 
 _Static_assert(sizeof(struct row_key) == 48, "a hash key has no padding");
 
 struct tally_line {
 	struct line_key key;
-	const struct tally_row *rows; /* by offset, then ip and thread */
+	struct tally_row *rows; /* by offset, then ip and thread */
 	size_t row_count;
 };
 
@@ -38,18 +53,20 @@ enum {
 };
 
 struct tally {
+	uint32_t line_size;
 	ARRAY(struct tally_line) lines; /* in no useful order */
+	struct touches touches; /* under the lines' numbers among the candidates */
 	struct hash_table shards[TALLY_SHARDS];
 };
 
-/* With neither, every line is a candidate. */
-struct tally_candidates {
-	const struct line_set *listed;
-	const struct sharing_filter *filter;
+enum tallied_lines {
+	TALLY_CANDIDATES,
+	TALLY_ALL_LINES, /* but only candidates get touches */
 };
 
 bool tally_collect(struct tally *tally, struct recording *recording, uint32_t line_size,
-		   struct tally_candidates candidates, struct error *err);
+		   const struct recording_totals *totals, enum tallied_lines which,
+		   struct error *err);
 
 /* The heap tracker shares its log with the recorder, which is not the program's contention. */
 static inline bool tally_takes(const struct mem_sample *sample, struct access_kind kind)
@@ -63,10 +80,13 @@ static inline uint32_t tally_row_offset(const struct tally_line *line, const str
 	return row->key.byte.position - line->key.position;
 }
 
-/* Evidence that carries no time counts as nothing. */
+/* Tails, and evidence that carries no time, count as nothing. */
 static inline uint64_t tally_row_samples(const struct tally_row *row)
 {
-	return row->key.role == ROLE_MEASURED ? row->count : 0;
+	return row->key.role == ROLE_MEASURED && !row->key.head ? row->count : 0;
 }
+
+/* Adds the threads and the CPUs that use the line; -1 stands for the unknown. */
+void tally_line_add_users(const struct tally_line *line, struct id_set *tids, struct id_set *cpus);
 
 void tally_fini(struct tally *tally);

@@ -2,17 +2,33 @@
 #include "util/analysis/contention/totals.h"
 
 #include "util/analysis/contention/access_scan.h"
+#include "util/analysis/contention/sharing_filter.h"
+#include "util/base/scoped.h"
+
+enum {
+	AUX_BYTES_PER_SAMPLE = 64, /* as in an SPE record */
+	GAP_FRACTION_BITS = 4,
+	GAP_BUCKETS = 64 << GAP_FRACTION_BITS,
+	GAP_CPUS = 128,
+	AMPLE_GAPS = 1 << 16,
+	MARK_BATCH = 32,
+};
 
 struct totals_scan {
-	struct totals *totals;
+	struct recording_totals *totals;
 	uint32_t line_size;
+	struct sharing_filter filter;
+	uint64_t
+		batches_per_gap_count; /* a large recording has far more gaps than a median needs */
+	uint64_t gaps[GAP_BUCKETS];
 };
 
 /* Samples are counted under their data source, and only later in its class and flags. */
 struct counter_state {
 	struct kind_cache kinds;
 	uint64_t pending[KIND_CACHE_SLOTS];
-	struct totals part;
+	uint64_t gaps[GAP_BUCKETS];
+	struct recording_totals part;
 };
 
 static void settle_slot(struct counter_state *state, size_t slot)
@@ -31,81 +47,204 @@ static inline struct access_kind count_sample(struct counter_state *state,
 		settle_slot(state, slot);
 		kind_cache_get(&state->kinds, sample);
 	}
-	state->pending[slot]++;
+	state->pending[slot] += sample->role == ROLE_MEASURED;
 	return state->kinds.slots[slot].kind;
 }
 
-static void count_batch(void *context, void *private, const struct mem_sample *samples,
-			size_t count)
+static void count_samples(struct counter_state *state, const struct mem_sample *samples,
+			  size_t count, struct access_kind *kinds)
 {
-	const struct totals_scan *scan = context;
-	struct counter_state *state = private;
-	struct totals *part = &state->part;
-	/*
-	 * Stored inverted and plus one, so that a zeroed state and TIME_UNKNOWN both lose to any
-	 * time.
-	 */
-	uint64_t earliest = part->first_ns, latest = part->last_ns;
+	struct recording_totals *part = &state->part;
+	/* Inverted and plus one, so that a zeroed state and TIME_UNKNOWN both lose to any time. */
+	uint64_t earliest = part->first_ns, latest = part->last_ns, cpus = 0, threads = 0;
 	uint32_t weights = 0, presumed = 0;
 
-	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
-		if (UNLIKELY(sample->role != ROLE_MEASURED)) {
-			part->sightings++;
-			continue;
-		}
-		struct access_kind kind = count_sample(state, sample);
+	for (size_t i = 0; i < count; i++) {
+		const struct mem_sample *sample = &samples[i];
 
+		kinds[i] = count_sample(state, sample);
+		if (UNLIKELY(sample->role != ROLE_MEASURED))
+			continue;
 		earliest = MAX(earliest, ~sample->time_ns);
 		latest = MAX(latest, sample->time_ns + 1);
+		cpus |= UINT64_C(1) << sample_cpu_or_thread(sample) % 64;
+		threads |= UINT64_C(1) << (uint32_t)sample->tid % 64;
 		weights |= sample->weight;
 		presumed += !!(sample->misc & SAMPLE_MISC_PRESUMED);
 		if (UNLIKELY(!sample->data || !sample->code))
-			part->counts.unmapped += kind.reads || kind.writes;
-		if (kind.snooped)
-			line_set_add(&part->snooped,
-				     (struct line_key[]){ line_key_of(sample, scan->line_size) });
+			part->counts.unmapped += kinds[i].reads || kinds[i].writes;
 	}
 	part->first_ns = earliest;
 	part->last_ns = latest;
+	part->cpu_bits |= cpus;
+	part->thread_bits |= threads;
 	part->presumed += presumed;
 	part->has_latency |= weights != 0;
 }
 
+static inline uint64_t hash_line(struct line_key line)
+{
+	return hash_mix(0, line.position ^ line.space << 40);
+}
+
+/* A streaming program makes nearly every cell a cache miss, so all are asked for first. */
+static void mark_lines(const struct totals_scan *scan, struct line_set *candidates,
+		       const struct mem_sample *samples, size_t count,
+		       const struct access_kind *kinds)
+{
+	const struct sharing_filter filter = scan->filter;
+	const uint32_t line_size = scan->line_size;
+	struct line_key lines[MARK_BATCH];
+	uint64_t hashes[MARK_BATCH];
+
+	for (size_t i = 0; i < count; i++) {
+		lines[i] = line_key_of(&samples[i], line_size);
+		hashes[i] = hash_line(lines[i]);
+		__builtin_prefetch((const void *)sharing_filter_group(&filter, hashes[i]));
+	}
+	for (size_t i = 0; i < count; i++) {
+		uint32_t cpu = sample_cpu_or_thread(&samples[i]);
+		struct access_kind kind = kinds[i];
+
+		if (!kind.reads && !kind.writes)
+			continue;
+		if (sharing_filter_mark(&filter, hashes[i], cpu, kind.writes) || kind.snooped)
+			line_set_add(candidates, &lines[i]);
+		if (LIKELY(!sample_may_straddle(&samples[i], line_size)))
+			continue;
+		lines[i].position += line_size;
+		if (sharing_filter_mark(&filter, hash_line(lines[i]), cpu, kind.writes))
+			line_set_add(candidates, &lines[i]);
+	}
+}
+
+/* Buckets are logarithmic, a sixteenth apart. */
+static size_t gap_bucket(uint64_t gap_ns)
+{
+	int power = 63 - __builtin_clzll(gap_ns);
+
+	return (power << GAP_FRACTION_BITS) +
+	       (gap_ns << (63 - power) << 1 >> (64 - GAP_FRACTION_BITS));
+}
+
+static uint64_t bucket_middle(size_t bucket)
+{
+	double fraction = (bucket % (1 << GAP_FRACTION_BITS) + 0.5) / (1 << GAP_FRACTION_BITS);
+
+	return (uint64_t)((double)(1ULL << (bucket >> GAP_FRACTION_BITS)) * (1 + fraction));
+}
+
+/* Within a batch only, so that the result does not depend on which worker reads what. */
+static void count_gaps(struct counter_state *state, const struct mem_sample *samples, size_t count)
+{
+	const struct mem_sample *latest[GAP_CPUS] = { 0 };
+
+	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
+		uint32_t cpu = sample_cpu_or_thread(sample);
+		const struct mem_sample **before = &latest[cpu % GAP_CPUS];
+
+		if (sample->role != ROLE_MEASURED || sample->time_ns == TIME_UNKNOWN)
+			continue;
+		if (*before && sample_cpu_or_thread(*before) == cpu &&
+		    (*before)->time_ns < sample->time_ns)
+			state->gaps[gap_bucket(sample->time_ns - (*before)->time_ns)]++;
+		*before = sample;
+	}
+}
+
+static uint64_t median_gap(const uint64_t *gaps)
+{
+	uint64_t total = 0, below = 0;
+
+	for (size_t bucket = 0; bucket < GAP_BUCKETS; bucket++)
+		total += gaps[bucket];
+	for (size_t bucket = 0; total; bucket++) {
+		below += gaps[bucket];
+		if (2 * below >= total)
+			return bucket_middle(bucket);
+	}
+	return 0;
+}
+
+static void take_batch(void *context, void *private, const struct mem_sample *samples, size_t count)
+{
+	const struct totals_scan *scan = context;
+	struct counter_state *state = private;
+	struct access_kind kinds[MARK_BATCH];
+
+	if (hash_mix(0, samples->time_ns) % scan->batches_per_gap_count == 0)
+		count_gaps(state, samples, count);
+	for (size_t done = 0; done < count; done += MARK_BATCH) {
+		size_t some = MIN(count - done, MARK_BATCH);
+
+		count_samples(state, samples + done, some, kinds);
+		mark_lines(scan, &state->part.candidates, samples + done, some, kinds);
+	}
+}
+
 static void collect(void *context, void *private)
 {
-	struct totals *totals = ((struct totals_scan *)context)->totals;
+	struct totals_scan *scan = context;
+	struct recording_totals *totals = scan->totals;
 	struct counter_state *state = private;
-	struct totals *part = &state->part;
+	struct recording_totals *part = &state->part;
 
 	for (size_t slot = 0; slot < KIND_CACHE_SLOTS; slot++)
 		settle_slot(state, slot);
+	for (size_t bucket = 0; bucket < GAP_BUCKETS; bucket++)
+		scan->gaps[bucket] += state->gaps[bucket];
 	counts_add(&totals->counts, &part->counts);
-	totals->sightings += part->sightings;
 	totals->presumed += part->presumed;
+	totals->cpu_bits |= part->cpu_bits;
+	totals->thread_bits |= part->thread_bits;
 	totals->has_latency |= part->has_latency;
 	totals->first_ns = MIN(totals->first_ns, ~part->first_ns);
 	if (part->last_ns)
 		totals->last_ns = MAX(totals->last_ns, part->last_ns - 1);
-	HASH_FOR_EACH(entry, &part->snooped.lines, struct line_set_entry)
-		line_set_add(&totals->snooped, &entry->key);
-	totals_fini(part);
+	HASH_FOR_EACH(entry, &part->candidates.lines, struct line_set_entry)
+		line_set_add(&totals->candidates, &entry->key);
+	recording_totals_fini(part);
 }
 
-bool totals_take(struct totals *totals, struct recording *recording, uint32_t line_size,
-		 struct error *err)
+static uint64_t estimate_samples(const struct recording *recording)
 {
-	struct totals_scan context = { totals, line_size };
+	uint64_t aux_bytes = 0;
+
+	ARRAY_FOR_EACH(chunk, &recording->index.aux_chunks)
+		aux_bytes += chunk->payload.size;
+	return recording->index.record_counts[PERF_RECORD_SAMPLE] +
+	       aux_bytes / AUX_BYTES_PER_SAMPLE;
+}
+
+static void totals_scan_fini(struct totals_scan *scan)
+{
+	sharing_filter_fini(&scan->filter);
+}
+
+bool recording_totals_take(struct recording_totals *totals, struct recording *recording,
+			   uint32_t line_size, struct error *err)
+{
+	uint64_t samples = estimate_samples(recording);
+	SCOPED(totals_scan) context = { totals, line_size,
+					.batches_per_gap_count = samples / AMPLE_GAPS + 1 };
 	struct access_scan scan = { .stage = "Counting",
 				    .state_size = sizeof(struct counter_state),
-				    .consume = count_batch,
+				    .consume = take_batch,
 				    .collect = collect,
 				    .context = &context };
 
-	*totals = (struct totals){ .first_ns = TIME_UNKNOWN };
-	return access_scan_run(recording, &scan, err);
+	sharing_filter_init(&context.filter, samples);
+	*totals = (struct recording_totals){ .first_ns = TIME_UNKNOWN,
+					     .min_accesses = context.filter.min_accesses };
+	if (!access_scan_run(recording, &scan, err))
+		return false;
+	totals->period_ns = sample_source_timer_ns(&recording->file);
+	if (!totals->period_ns)
+		totals->period_ns = median_gap(context.gaps);
+	return true;
 }
 
-void totals_fini(struct totals *totals)
+void recording_totals_fini(struct recording_totals *totals)
 {
-	line_set_fini(&totals->snooped);
+	line_set_fini(&totals->candidates);
 }

@@ -1,21 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The first pass: the totals of a recording, and the lines on which the hardware saw a snoop. */
+/* The first pass: the totals of a recording, and the lines that are worth a closer look. */
 #pragma once
 
 #include "util/analysis/contention/line_set.h"
 #include "util/sample/recording.h"
 #include "util/view/counts.h"
 
-struct totals {
+struct recording_totals {
 	struct access_counts counts; /* of measured samples */
-	uint64_t sightings; /* evidence that is no sample */
-	uint64_t presumed; /* samples whose address is */
+	uint64_t presumed; /* samples whose address is presumed, not traced */
 	uint64_t first_ns, last_ns; /* TIME_UNKNOWN and 0 if no sample has a time */
+	uint64_t period_ns; /* the usual gap between one CPU's samples; 0 without times */
+	uint64_t cpu_bits, thread_bits; /* numbers modulo 64, which tells one from several */
 	bool has_latency;
-	struct line_set snooped;
+	/* Every line with a snoop; and with @min_accesses, two CPUs and a write; and a few others.
+	 */
+	struct line_set candidates;
+	uint32_t min_accesses;
 };
 
-bool totals_take(struct totals *totals, struct recording *recording, uint32_t line_size,
-		 struct error *err);
+bool recording_totals_take(struct recording_totals *totals, struct recording *recording,
+			   uint32_t line_size, struct error *err);
 
-void totals_fini(struct totals *totals);
+void recording_totals_fini(struct recording_totals *totals);

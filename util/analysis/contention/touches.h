@@ -1,32 +1,96 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Each access to some lines, in time order. Memory is bounded by reading the file several times. */
+/* The single accesses to some lines, with their times: what sharing is judged from. */
 #pragma once
 
-#include "util/analysis/contention/tally.h"
+#include "util/base/array.h"
+#include "util/sample/access_class.h"
+#include "util/sample/mem_sample.h"
 
 enum {
-	TOUCH_PRESUMED = ROLE_COUNT /* time, but no evidence */
+	TOUCH_PRESUMED = ROLE_COUNT, /* a role: it counts as time, but is no evidence */
+	MAX_TOUCHED_BYTES = 512, /* the largest line, doubled */
 };
 
 struct touch {
 	uint64_t time_ns;
-	int32_t tid;
+	uint32_t line; /* the number that the caller gave it */
+	int32_t tid; /* -1 if unknown */
 	int16_t cpu; /* -1 if unknown */
+	int16_t offset; /* negative if the access begins in the line before */
+	uint16_t size; /* from @offset; 0 until it is known */
 	uint8_t role; /* enum sample_role, or TOUCH_PRESUMED */
-	bool writes;
+	/* With no bit left undefined, since touches are compared as bytes. */
+	bool writes : 1, snooped : 1;
+	uint8_t unused : 6;
 };
 
-static inline bool touch_is_sighting(const struct touch *touch)
+struct touch_list {
+	struct touch *items;
+	size_t count;
+};
+
+/* Zeroed is empty. */
+struct touches {
+	ARRAY(struct touch) all;
+	size_t *starts; /* of each line's, once they are grouped */
+};
+
+/*
+ * Memory is bounded by keeping the touches of some slices of time only, which are spread evenly
+ * over the run. Pairs within a slice are all there, so the ratios between counts of pairs hold.
+ */
+struct time_slices {
+	unsigned shift; /* from a time to its slice's number */
+	uint64_t first_ns;
+	uint64_t kept; /* the part of the slices, in units of 2^-64 */
+};
+
+struct time_slices time_slices_for(uint64_t samples, uint64_t first_ns, uint64_t period_ns);
+
+static inline bool time_slices_keep(const struct time_slices *slices, uint64_t time_ns)
 {
-	return touch->role == ROLE_MEASURED || touch->role == ROLE_NEARBY;
+	return ((time_ns - slices->first_ns) >> slices->shift) * 0x9e3779b97f4a7c15 <= slices->kept;
 }
 
-/* A sample and the accesses near it are one sighting. Returns how many it put in @out. */
-size_t touches_merge_sightings(const struct touch *touches, size_t count, struct touch *out);
+static inline struct touch touch_of(const struct mem_sample *sample, uint32_t line, int offset,
+				    struct access_kind kind)
+{
+	return (struct touch){
+		.time_ns = sample->time_ns,
+		.line = line,
+		.tid = sample->tid,
+		.cpu = (int16_t)(MAX(sample->cpu, -1) % INT16_MAX),
+		.offset = (int16_t)offset,
+		.size = sample->size,
+		.role = sample->misc & SAMPLE_MISC_PRESUMED ? TOUCH_PRESUMED : sample->role,
+		.writes = kind.writes,
+		.snooped = kind.snooped,
+	};
+}
 
-/* Called on any worker, once for each line. @line is a position in the list given. */
-typedef void touches_visitor(void *context, size_t line, const struct touch *touches, size_t count);
+/* Only accesses from two CPUs and two threads can happen at once. The unknown differs from all. */
+static inline bool touches_may_coincide(const struct touch *a, const struct touch *b)
+{
+	return (a->cpu != b->cpu || (a->cpu < 0 && a->tid != b->tid)) &&
+	       (a->tid != b->tid || a->tid < 0);
+}
 
-bool touches_visit(struct recording *recording, uint32_t line_size,
-		   const struct tally_line *const *lines, size_t line_count, touches_visitor *visit,
-		   void *context, struct error *err);
+/* Whether it stands for time, or for events: evidence does not. */
+static inline bool touch_is_sample(const struct touch *touch)
+{
+	return touch->role == ROLE_MEASURED || touch->role == TOUCH_PRESUMED;
+}
+
+/* Takes over the touches of @more. */
+void touches_merge(struct touches *touches, struct touches *more);
+
+/* Call it once, after the last touch is added. All line numbers are below @line_count. */
+void touches_group(struct touches *touches, size_t line_count);
+
+/* In no useful order. Threads may work on different lines' at once. */
+struct touch_list touches_of_line(const struct touches *touches, size_t line);
+
+/* By time; the same order for any order before. Touches of one timer sample end up together. */
+void touch_list_sort(struct touch_list list);
+
+void touches_fini(struct touches *touches);

@@ -1,210 +1,123 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/contention/verdict.h"
 
-/*
- * Each use's samples are split between true and false sharing in proportion to the samples of the
- * uses that conflict with it in either way. So a thread that now and then reads every counter, or
- * sets them up, does not turn per-thread counters into true sharing.
- */
+#include <math.h>
+
 enum {
-	CREDIBLE_WEIGHT = 3,
-	NEGLIGIBLE_RATIO = 10,
+	ENOUGH_PAIRS = 24, /* chance halves this many once in 400 tests */
+	TELLING_COUNT = 12,
+	MIN_MEETS = 3,
+	MIN_OWN_PAIRS = 8,
 };
 
+static const double min_lift = 0.5;
+/* Chance falls this many standard deviations short once in 4,000 tests. */
+static const double min_deviations = 3.5;
+/*
+ * CPUs that meet less than this part as often as each meets itself use separate bytes. A common
+ * total that takes a tenth of each CPU's accesses is just below it.
+ */
+static const double rare_meetings = 0.02;
+/* Less than this part of the pairs does not make a line mixed. */
 static const double real_share = 0.15;
 
-struct balance {
-	double truly, falsely, unknown;
-};
-
-struct line_facts {
-	struct judge *judge;
-	uint32_t line_size;
-	bool written[LINE_SIZE_MAX * 2];
-	bool any_time; /* take all uses as simultaneous */
-};
-
-static void map_bytes(struct line_facts *facts)
+static bool is_clearly_fewer(uint64_t seen, double expected)
 {
-	struct judge *judge = facts->judge;
-	size_t threads = ARRAY_LAST(&judge->uses.list)->thread + 1;
-
-	ARRAY_RESERVE(&judge->thread_bytes, threads * facts->line_size);
-	ARRAY_RESERVE(&judge->thread_weights, threads);
-	memset(judge->thread_bytes.items, 0, threads * facts->line_size * sizeof(uint64_t));
-	memset(judge->thread_weights.items, 0, threads * sizeof(uint64_t));
-	ARRAY_FOR_EACH(use, &judge->uses.list) {
-		judge->thread_weights.items[use->thread] += use->weight;
-		for (uint32_t byte = use->offset; byte < use->offset + use->size; byte++) {
-			judge->thread_bytes.items[use->thread * facts->line_size + byte] +=
-				use->weight;
-			facts->written[byte] |= use->writes;
-		}
-	}
+	return seen < min_lift * expected && expected - seen >= min_deviations * sqrt(expected);
 }
 
-static bool overlaps(const struct byte_use *use, uint32_t offset, uint32_t size)
+bool verdict_has_enough_pairs(const struct pair_counts *counts)
 {
-	return use->offset < offset + size && offset < use->offset + use->size;
-}
-
-/* How many of @other's samples conflict with @use: those that fall in its time. */
-static double conflicting_weight(const struct line_facts *facts, const struct byte_use *use,
-				 const struct byte_use *other)
-{
-	uint64_t from_ns = MAX(use->from_ns, other->from_ns);
-	uint64_t until_ns = MIN(use->until_ns, other->until_ns);
-
-	if (use->tid == other->tid || (!use->writes && !other->writes))
-		return 0;
-	if (facts->any_time)
-		return other->weight;
-	if (from_ns > until_ns)
-		return 0;
-	return other->weight * (until_ns - from_ns + 1.0) /
-	       (other->until_ns - other->from_ns + 1.0);
-}
-
-/* By each thread's own proportions, since one may use the line far less than the other. */
-static bool also_contends_for(const struct line_facts *facts, uint32_t thread,
-			      const struct byte_use *use)
-{
-	const uint64_t *totals = facts->judge->thread_weights.items;
-	double weight = facts->judge->thread_bytes.items[thread * facts->line_size + use->offset];
-
-	return facts->written[use->offset] && weight / totals[thread] * NEGLIGIBLE_RATIO >=
-						      (double)use->weight / totals[use->thread];
-}
-
-static struct balance weigh_use(const struct line_facts *facts, struct byte_use *use)
-{
-	double truly = 0, falsely = 0, weight = use->weight;
-
-	ARRAY_FOR_EACH(other, &facts->judge->uses.list) {
-		double conflicting = conflicting_weight(facts, use, other);
-
-		if (!conflicting)
-			continue;
-		/* A lock and the data that it guards gain nothing from moving apart. */
-		if (overlaps(use, other->offset, other->size))
-			truly += conflicting;
-		else if (!also_contends_for(facts, other->thread, use) ||
-			 !also_contends_for(facts, use->thread, other))
-			falsely += conflicting;
-	}
-	use->truly_shared = truly > 0 && truly >= real_share * (truly + falsely);
-	if (truly + falsely == 0)
-		return (struct balance){ 0 };
-	return (struct balance){ weight * truly / (truly + falsely),
-				 weight * falsely / (truly + falsely) };
-}
-
-/* Thin samples of bytes that all threads use look like private bytes, so they prove little. */
-static struct balance weigh_line(const struct line_facts *facts)
-{
-	struct balance sum = { 0 };
-	bool repeated = false;
-
-	ARRAY_FOR_EACH(use, &facts->judge->uses.list) {
-		struct balance part = weigh_use(facts, use);
-
-		sum.truly += part.truly;
-		*(use->weight >= CREDIBLE_WEIGHT ? &sum.falsely : &sum.unknown) += part.falsely;
-		repeated |= use->weight > 1;
-	}
-	if (sum.truly == 0 && repeated)
-		return (struct balance){ .falsely = sum.falsely + sum.unknown };
-	return sum;
-}
-
-static void assume_writes_if_unseen(struct judge *judge)
-{
-	ARRAY_FOR_EACH(use, &judge->uses.list)
-		if (use->writes)
-			return;
-	ARRAY_FOR_EACH(use, &judge->uses.list)
-		use->writes = true;
-}
-
-/* The C library's inner functions have no names unless its debug information is installed. */
-static bool is_lock_code(struct row_sites *sites, const struct tally_row *row)
-{
-	const struct mapping *code = row_sites_sample(sites, row).code;
-	struct symbol symbol;
-
-	if (symbols_find(sites->symbols, code, row->key.ip, &symbol))
-		return strstr(symbol.name, "pthread_") || strstr(symbol.name, "_sem_") ||
-		       !strncmp(symbol.name, "sem_", strlen("sem_"));
-	return code && strstr(code->backing->path, "/libc.so");
+	return counts->bands[WINDOW_BAND].seen.pairs >= ENOUGH_PAIRS ||
+	       counts->far.pairs >= (uint64_t)ENOUGH_PAIRS * FAR_WINDOWS;
 }
 
 /*
- * A lock's constant fields, such as the kind of a mutex, are read first and so take the miss. They
- * cannot be moved away from the lock, and count as written with it. Returns whether there are any.
+ * Turns of about one period need a narrower window. But two timers keep their distance for a
+ * while, so close pairs may be missing only because they never fired together. Pairs that are as
+ * close to a whole number of periods apart show how often they did, and so how many to expect.
  */
-static bool join_lock_fields(struct line_facts *facts, struct row_sites *sites,
-			     const struct tally_line *line)
+static bool takes_short_turns(const struct pair_counts *counts, const struct pair_search *search)
 {
-	bool found = false;
+	double periods = (double)search->window_ns * FAR_WINDOWS / search->timer_ns;
 
-	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
-		bool *written = &facts->written[tally_row_offset(line, row)];
-
-		if (!*written && is_lock_code(sites, row))
-			found = *written = true;
-	}
-	return found;
+	for (unsigned i = 0; i < TIMER_STEPS; i++)
+		if (is_clearly_fewer(counts->close[i], counts->in_step[i] / (2 * periods)))
+			return true;
+	return false;
 }
 
-enum verdict verdict_judge(struct judge *judge, struct row_sites *sites,
-			   const struct tally_line *line, const struct row_size *sizes,
-			   uint32_t line_size, enum unseen_writes unseen)
+bool verdict_takes_turns(const struct pair_counts *counts, const struct pair_search *search)
 {
-	struct line_facts facts = { judge, line_size };
-
-	byte_uses_gather(&judge->uses, line, sizes);
-	if (!judge->uses.list.count)
-		return VERDICT_UNCLEAR;
-	if (unseen == UNSEEN_WRITES_CERTAIN)
-		assume_writes_if_unseen(judge);
-	map_bytes(&facts);
-	struct balance balance = weigh_line(&facts);
-
-	/*
-	 * The line is contended, so if no two uses were seen at once, the samples are too few to
-	 * tell when.
-	 */
-	if (balance.truly + balance.falsely + balance.unknown == 0) {
-		facts.any_time = true;
-		balance = weigh_line(&facts);
-	}
-	if (balance.truly > 0 && balance.falsely > 0 && join_lock_fields(&facts, sites, line))
-		balance = weigh_line(&facts);
-	double known = balance.truly + balance.falsely;
-
-	if (known <= balance.unknown)
-		return VERDICT_UNCLEAR;
-	if (balance.truly < real_share * known)
-		return VERDICT_FALSE_SHARING;
-	return balance.falsely < real_share * known ? VERDICT_TRUE_SHARING : VERDICT_MIXED;
+	return counts->bands[WINDOW_BAND].seen.pairs < min_lift * counts->far.pairs / FAR_WINDOWS ||
+	       (search->timer_ns && takes_short_turns(counts, search));
 }
 
-bool verdict_truly_shared(const struct judge *judge, uint32_t offset, uint32_t size)
+/*
+ * How many of @pairs would meet if every CPU used the same bytes: as many as a CPU meets itself.
+ * That is all of them on a single counter, and one in eight where each CPU updates eight words.
+ */
+static double meets_if_shared(const struct pair_counts *counts, uint64_t pairs)
 {
-	uint64_t shared = 0, all = 0;
-
-	ARRAY_FOR_EACH(use, &judge->uses.list) {
-		if (!overlaps(use, offset, size))
-			continue;
-		all += use->weight;
-		shared += use->truly_shared ? use->weight : 0;
-	}
-	return 2 * shared > all;
+	if (counts->own.pairs < MIN_OWN_PAIRS)
+		return (double)pairs;
+	return (double)pairs * (counts->own.meets + 1) / (counts->own.pairs + 1);
 }
 
-void judge_fini(struct judge *judge)
+/* For bytes that both CPUs use, at some time. */
+static enum verdict verdict_of_moment(const struct pair_counts *counts)
 {
-	ARRAY_FREE(&judge->uses.list);
-	ARRAY_FREE(&judge->thread_bytes);
-	ARRAY_FREE(&judge->thread_weights);
+	const struct pair_band *widest = &counts->bands[PAIR_BANDS - 1];
+	bool changes_hands = false;
+	bool doubtful = widest->seen.meets < MAX(MIN_MEETS, min_lift * widest->expected_meets);
+
+	for (const struct pair_band *band = counts->bands; band <= widest; band++) {
+		if (is_clearly_fewer(band->seen.meets, band->expected_meets)) {
+			if (band->seen.meets <
+			    real_share * meets_if_shared(counts, band->seen.pairs))
+				return VERDICT_FALSE_SHARING;
+			changes_hands = true;
+		}
+		doubtful |= band >= &counts->bands[WINDOW_BAND] && !band->seen.meets &&
+			    band->expected_meets > MIN_MEETS;
+	}
+	if (changes_hands)
+		return VERDICT_MIXED;
+	return doubtful ? VERDICT_UNCLEAR : VERDICT_TRUE_SHARING;
+}
+
+enum verdict verdict_of_bytes(const struct pair_counts *counts)
+{
+	double if_shared = meets_if_shared(counts, counts->far.pairs);
+
+	if (counts->far.meets >= rare_meetings * if_shared)
+		return verdict_of_moment(counts);
+	return if_shared >= MIN_MEETS ? VERDICT_FALSE_SHARING : VERDICT_UNCLEAR;
+}
+
+/* Jobs that are shorter than the window look like true sharing, but for their closest pairs. */
+bool verdict_is_settled(const struct pair_counts *counts, const struct pair_search *search)
+{
+	if (verdict_takes_turns(counts, search))
+		return verdict_has_enough_pairs(counts);
+	if (counts->bands[WINDOW_BAND].seen.pairs < TELLING_COUNT)
+		return false;
+	return verdict_of_bytes(counts) == VERDICT_FALSE_SHARING ||
+	       counts->bands[1].seen.meets >= TELLING_COUNT;
+}
+
+enum verdict verdict_of_threads(const struct pair_counts *counts,
+				const struct hash_table *by_threads)
+{
+	uint64_t apart = 0;
+
+	HASH_FOR_EACH(threads, by_threads, struct thread_pair) {
+		double if_shared = meets_if_shared(counts, threads->count.pairs);
+
+		if (if_shared >= TELLING_COUNT && threads->count.meets < rare_meetings * if_shared)
+			apart += threads->count.pairs;
+	}
+	if (apart < real_share * counts->far.pairs)
+		return VERDICT_TRUE_SHARING;
+	return apart > (1 - real_share) * counts->far.pairs ? VERDICT_FALSE_SHARING : VERDICT_MIXED;
 }

@@ -1,27 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Decides whether the threads on a contended line use the same bytes or separate ones. */
+/*
+ * Reads counts of pairs: whether CPUs use a line at once, and whether they then use the same bytes.
+ *
+ * Both tests compare pairs that are close in time with pairs that are up to twenty windows apart.
+ * If two CPUs use the line at once, a pair is as likely to be close as far; if they take turns,
+ * close pairs come only from the hand-overs. That ratio of densities is the lift. In the same way,
+ * CPUs that share bytes meet on them as often in close pairs as in far ones, while bytes that only
+ * change hands, as a job's slot does in a pool, bring meetings in far pairs alone:
+ *
+ *	time ->    turns             false sharing     true sharing
+ *	CPU 0      aaaa....aaaa      aaaabbbbaaaa      aaaabbbbaaaa     a, b: bytes of one line
+ *	CPU 1      ....bbbb....      bbbbaaaabbbb      aaaabbbbaaaa
+ *
+ * Over the whole run, the last two cannot be told apart. Thread-safe.
+ */
 #pragma once
 
-#include "util/analysis/contention/byte_uses.h"
+#include "util/analysis/contention/pairs.h"
+#include "util/view/findings.h"
 
-/* Working memory, to reuse from line to line. Zeroed is ready. */
-struct judge {
-	struct byte_uses uses;
-	ARRAY(uint64_t) thread_bytes, thread_weights;
+/* Threads that do contend can hold each other off for less than this, as on a lock. */
+enum {
+	SHORTEST_TURN_NS = 100000
 };
 
-/* What to make of a line on which no write was sampled. */
-enum unseen_writes {
-	UNSEEN_WRITES_CERTAIN, /* a HITM proves one, or no store was recorded: anyone may write */
-	UNSEEN_WRITES_DOUBTFUL,
-};
+/* Whether the window has enough pairs to tell turns from use at once, or would have. */
+bool verdict_has_enough_pairs(const struct pair_counts *counts);
 
-/* @sizes has one entry for each row. */
-enum verdict verdict_judge(struct judge *judge, struct row_sites *sites,
-			   const struct tally_line *line, const struct row_size *sizes,
-			   uint32_t line_size, enum unseen_writes unseen);
+/* Whether more pairs, from other lines of the same kind, would change nothing. */
+bool verdict_is_settled(const struct pair_counts *counts, const struct pair_search *search);
 
-/* Whether, on the line last judged, these bytes are contended for by threads that all use them. */
-bool verdict_truly_shared(const struct judge *judge, uint32_t offset, uint32_t size);
+/* False also if there are no pairs. */
+bool verdict_takes_turns(const struct pair_counts *counts, const struct pair_search *search);
 
-void judge_fini(struct judge *judge);
+/* Of a line that is contended. */
+enum verdict verdict_of_bytes(const struct pair_counts *counts);
+
+/*
+ * Refines VERDICT_TRUE_SHARING: some threads may share bytes and never meet the others, as the
+ * producers and the consumers of a queue do. @by_threads is that of the search for @counts.
+ */
+enum verdict verdict_of_threads(const struct pair_counts *counts,
+				const struct hash_table *by_threads);

@@ -14,49 +14,44 @@ static const double least_deviations = 4;
 static const double firm_support = 10;
 static const double firm_inferred_share = 0.02;
 
-struct totals {
+struct sample_totals {
 	double samples;
-	double calm; /* the samples that belong to no finding */
+	double calm; /* the samples that no finding counts as contended */
 };
 
-static struct totals totals_of(const struct findings *findings)
+static struct sample_totals totals_of(const struct findings *findings)
 {
-	struct totals totals = { counts_get(&findings->summary, COUNTER_SAMPLES) };
+	struct sample_totals totals = { counts_get(&findings->summary, COUNTER_SAMPLES) };
 
 	totals.calm = totals.samples;
-	for (size_t i = 0; i < findings->line_count; i++)
-		if (findings->lines[i].verdict != VERDICT_NONE)
-			totals.calm -= findings->lines[i].samples;
+	for (size_t i = 0; i < findings->finding_count; i++)
+		totals.calm -= findings->list[i].total->contended;
 	totals.calm = fmax(totals.calm, 1);
 	return totals;
 }
 
-static bool has_hardware_evidence(const struct diff_side *side, const struct findings *findings)
+static bool is_firm(const struct line_summary *total)
 {
-	return findings->lines[side->lines[0]].evidence == EVIDENCE_HARDWARE;
-}
-
-static bool is_firm(const struct diff_side *side, const struct findings *findings)
-{
-	return side->support >= firm_support &&
-	       (has_hardware_evidence(side, findings) || side->share >= firm_inferred_share);
+	return total->support >= firm_support && (total->evidence == EVIDENCE_HARDWARE ||
+						  total->contended_share >= firm_inferred_share);
 }
 
 /*
  * Shares add up to one, so fixing one finding raises the share of all others. A true rise is also
  * one against the samples that belong to no finding.
  */
-static bool exceeds(const struct diff_side *high, struct totals high_of,
-		    const struct diff_side *low, struct totals low_of)
+static bool exceeds(const struct line_summary *high, struct sample_totals high_of,
+		    const struct line_summary *low, struct sample_totals low_of)
 {
-	double pooled = fmin((high->share * high_of.samples + low->share * low_of.samples) /
-				     (high_of.samples + low_of.samples),
-			     1);
+	double pooled = fmin(
+		(high->contended_share * high_of.samples + low->contended_share * low_of.samples) /
+			(high_of.samples + low_of.samples),
+		1);
 	double deviation = sqrt(pooled * (1 - pooled) * (1 / high_of.samples + 1 / low_of.samples));
 
-	return high->share >= least_ratio * low->share &&
-	       high->share - low->share > least_deviations * deviation &&
-	       high->samples / high_of.calm >= least_ratio * low->samples / low_of.calm;
+	return high->contended_share >= least_ratio * low->contended_share &&
+	       high->contended_share - low->contended_share > least_deviations * deviation &&
+	       high->contended / high_of.calm >= least_ratio * low->contended / low_of.calm;
 }
 
 static bool same_source(const struct diff *diff)
@@ -66,91 +61,92 @@ static bool same_source(const struct diff *diff)
 
 struct comparison {
 	struct diff *diff;
-	struct totals before, after;
-	const char *blindness;
+	struct sample_totals before, after;
 	struct arena *arena;
 };
 
 /* Would the later recording have shown it, had nothing changed? */
-static bool would_show(const struct comparison *comparison, const struct diff_side *side)
+static bool would_show(const struct comparison *comparison, const struct line_summary *total)
 {
 	double scale = comparison->after.samples / comparison->before.samples;
 
-	return side->support * scale >= firm_support &&
-	       side->share * comparison->after.samples >= least_deviations * least_deviations;
+	return total->support * scale >= firm_support &&
+	       total->contended_share * comparison->after.samples >=
+		       least_deviations * least_deviations;
 }
 
-/* Then the later recording need not be able to infer it. */
-static bool would_snoop(const struct diff *diff, const struct diff_side *side)
+/* Whether the later recording could not have shown it at any length. */
+static bool is_blind_to(const struct diff *diff, const struct line_summary *total)
 {
-	return has_hardware_evidence(side, diff->before) &&
-	       (same_source(diff) || diff->after->summary.snooped);
+	bool would_snoop = total->evidence == EVIDENCE_HARDWARE &&
+			   (same_source(diff) || diff->after->summary.snooped);
+
+	return diff->after->doubts &
+	       (DOUBT_NOT_AT_ONCE | DOUBT_UNDECODABLE | (would_snoop ? 0 : DOUBT_CANNOT_INFER));
 }
 
-static const char *describe_shortness(const struct comparison *comparison)
-{
-	return arena_printf(
-		comparison->arena,
-		"has %.0f samples against %.0f, too few to show whether a finding is gone",
-		comparison->after.samples, comparison->before.samples);
-}
-
-static enum change judge_missing(const struct comparison *comparison, const struct diff_side *side)
+static enum change judge_missing(const struct comparison *comparison,
+				 const struct line_summary *total)
 {
 	struct diff *diff = comparison->diff;
-	const char *why = NULL;
 
-	if (!is_firm(side, diff->before))
+	if (!is_firm(total))
 		return CHANGE_SAME;
-	if (!would_show(comparison, side)) {
+	if (!would_show(comparison, total)) {
 		if (comparison->after.samples < comparison->before.samples / 2)
-			why = describe_shortness(comparison);
-	} else if (comparison->blindness && !would_snoop(diff, side)) {
-		why = arena_printf(comparison->arena,
-				   "%s, so it cannot show whether a finding is gone",
-				   comparison->blindness);
-	} else {
-		return CHANGE_FIXED;
+			diff->inconclusive = arena_printf(
+				comparison->arena,
+				"%s has %.0f samples against %.0f, too few to show whether a finding is gone",
+				diff->after->file, comparison->after.samples,
+				comparison->before.samples);
+		return CHANGE_SAME;
 	}
-	if (why)
-		diff->inconclusive =
-			arena_printf(comparison->arena, "%s %s", diff->after->file, why);
+	if (!is_blind_to(diff, total))
+		return CHANGE_FIXED;
+	diff->inconclusive = arena_printf(
+		comparison->arena, "%s cannot show whether a finding is gone", diff->after->file);
 	return CHANGE_SAME;
 }
 
 static enum change judge(const struct comparison *comparison, const struct diff_entry *entry)
 {
-	if (!entry->after.line_count)
-		return judge_missing(comparison, &entry->before);
-	if (!entry->before.line_count)
-		return is_firm(&entry->after, comparison->diff->after) ? CHANGE_NEW : CHANGE_SAME;
+	if (!entry->after)
+		return judge_missing(comparison, entry->before->total);
+	if (!entry->before)
+		return is_firm(entry->after->total) ? CHANGE_NEW : CHANGE_SAME;
 	if (!same_source(comparison->diff))
 		return CHANGE_SAME;
-	if (exceeds(&entry->after, comparison->after, &entry->before, comparison->before))
+	if (exceeds(entry->after->total, comparison->after, entry->before->total,
+		    comparison->before))
 		return CHANGE_WORSE;
-	if (exceeds(&entry->before, comparison->before, &entry->after, comparison->after))
+	if (exceeds(entry->before->total, comparison->before, entry->after->total,
+		    comparison->after))
 		return CHANGE_BETTER;
 	return CHANGE_SAME;
 }
 
-static size_t rank_of(const struct diff_side *side)
+static size_t rank_of(const struct finding *finding)
 {
-	return side->line_count ? side->lines[0] : SIZE_MAX;
+	return finding ? finding->total->finding : SIZE_MAX;
+}
+
+static double larger_share(const struct diff_entry *entry)
+{
+	return fmax(entry->before ? entry->before->total->contended_share : 0,
+		    entry->after ? entry->after->total->contended_share : 0);
 }
 
 static int compare_entries(const void *left, const void *right)
 {
 	const struct diff_entry *a = left, *b = right;
-	double a_share = fmax(a->before.share, a->after.share);
-	double b_share = fmax(b->before.share, b->after.share);
 
 	if (a->change != b->change)
 		return COMPARE(a->change, b->change);
-	if (a_share != b_share)
-		return COMPARE(b_share, a_share);
-	if (rank_of(&a->before) != rank_of(&b->before))
-		return COMPARE(rank_of(&a->before), rank_of(&b->before));
-	return COMPARE(rank_of(&a->after), rank_of(&b->after));
+	if (larger_share(a) != larger_share(b))
+		return COMPARE(larger_share(b), larger_share(a));
+	if (rank_of(a->before) != rank_of(b->before))
+		return COMPARE(rank_of(a->before), rank_of(b->before));
+	return COMPARE(rank_of(a->after), rank_of(b->after));
 }
 
 static void add_notes(const struct comparison *comparison, struct notes *notes)
@@ -160,26 +156,28 @@ static void add_notes(const struct comparison *comparison, struct notes *notes)
 	if (diff->inconclusive)
 		notes_warn(notes, "%s. Record it again, as the first was recorded.",
 			   diff->inconclusive);
+	if (diff->after->why_inconclusive)
+		notes_add(notes, diff->inconclusive ? NOTE_WARNING : NOTE_REMARK, "%s: %s",
+			  diff->after->file, diff->after->why_inconclusive);
 	if (!same_source(diff))
 		notes_warn(notes, "The recordings have different sources of samples, whose shares "
 				  "cannot be compared: nothing is called better or worse.");
-	if (diff->after->line_count && comparison->before.samples < comparison->after.samples / 10)
+	if (diff->after->finding_count &&
+	    comparison->before.samples < comparison->after.samples / 10)
 		notes_warn(notes, "%s has only %.0f samples, so it may have missed what looks new.",
 			   diff->before->file, comparison->before.samples);
 }
 
 struct diff diff_findings(const struct findings *before, const struct findings *after,
-			  const char *blindness, struct notes *notes, struct arena *arena)
+			  struct notes *notes, struct arena *arena)
 {
 	struct diff diff = { before, after, .notes = notes };
 	struct diff_entry *entries = diff_match(before, after, &diff.entry_count, notes, arena);
-	struct comparison comparison = { &diff, totals_of(before), totals_of(after), blindness,
-					 arena };
+	struct comparison comparison = { &diff, totals_of(before), totals_of(after), arena };
 
 	for (struct diff_entry *entry = entries; entry < entries + diff.entry_count; entry++) {
 		entry->change = judge(&comparison, entry);
-		entry->unproven = entry->change == CHANGE_SAME &&
-				  !(entry->before.line_count && entry->after.line_count);
+		entry->unproven = entry->change == CHANGE_SAME && !(entry->before && entry->after);
 	}
 	qsort(entries, diff.entry_count, sizeof(*entries), compare_entries);
 	diff.entries = entries;

@@ -4,6 +4,6 @@
 
 #include "util/view/diff.h"
 
-/* @blindness is blindness_of() the later one. All arguments must outlive the result. */
+/* All arguments must outlive the result. */
 struct diff diff_findings(const struct findings *before, const struct findings *after,
-			  const char *blindness, struct notes *notes, struct arena *arena);
+			  struct notes *notes, struct arena *arena);

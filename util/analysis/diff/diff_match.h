@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Decides which cache lines of two recordings are the same finding. It goes by the names of the
- * object and member, and where those are missing by the code; never by address, array index or
- * line number.
+ * Decides which findings of two recordings are the same. It goes by their keys; and where one
+ * recording lacks names that the other has, by the code. Never by address or line number.
  */
 #pragma once
 

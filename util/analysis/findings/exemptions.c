@@ -58,7 +58,8 @@ bool exemptions_cover(struct exemptions *exemptions, const struct findings *find
 	if (exemptions->list.count)
 		findings->queries->detail(findings->context, line, &arena, &detail);
 	ARRAY_FOR_EACH(exemption, &exemptions->list)
-		if (matches_line(exemption->pattern, &detail))
+		if (!strcmp(exemption->pattern, findings_of_line(findings, line)->key) ||
+		    matches_line(exemption->pattern, &detail))
 			covered = exemption->used = true;
 	return covered;
 }

@@ -14,8 +14,8 @@ struct exemptions {
 };
 
 /*
- * Whether a pattern matches the whole of a name that the line's accesses involve: a member, a
- * variable, a type, an allocation site, a function, a source file or line, or a binary.
- * Only * and ? are special, since brackets are part of names.
+ * Whether a pattern is the key of the line's finding, or matches the whole of a name that the
+ * line's accesses involve: a member, a variable, a type, an allocation site, a function, a source
+ * file or line, or a binary. Only * and ? are special, since brackets are part of names.
  */
 bool exemptions_cover(struct exemptions *exemptions, const struct findings *findings, size_t line);

@@ -3,14 +3,14 @@
 
 #include <inttypes.h>
 
-#include "util/analysis/advice/advice.h"
-#include "util/analysis/contention/trust.h"
 #include "util/analysis/findings/excerpt.h"
 #include "util/analysis/findings/function_pairs.h"
+#include "util/analysis/findings/grouping.h"
 #include "util/analysis/findings/history.h"
 #include "util/analysis/findings/line_accesses.h"
 #include "util/analysis/findings/line_latency.h"
 #include "util/analysis/findings/matrix.h"
+#include "util/analysis/findings/trust.h"
 
 /* Some cores fetch lines in aligned pairs of this size. */
 enum {
@@ -20,32 +20,78 @@ enum {
 static const char *describe_neighbour(const struct contention *contention, size_t line,
 				      struct arena *arena)
 {
-	struct line_key key = contention->lines[line]->key;
+	struct line_key key = contention->lines[line].tally->key;
 
 	key.position ^= contention->line_size;
 	size_t other = line_set_find(&contention->positions, &key);
 
 	if (2 * contention->line_size != LINE_PAIR_SIZE || other == LINE_NOT_IN_SET ||
-	    !contention->findings[other].verdict)
+	    !contention->summaries[other].finding)
 		return NULL;
 	return arena_printf(
 		arena,
 		"The other line of its 128-byte pair (finding %zu, %#" PRIx64
 		") is contended too; some cores fetch both at once, so keep their data 128 bytes apart.",
-		other + 1, contention->findings[other].address);
+		contention->summaries[other].finding, contention->summaries[other].address);
+}
+
+static void describe_line(struct contention *contention, size_t line, struct arena *arena,
+			  struct line_detail *detail)
+{
+	struct line_use use;
+
+	line_accesses_describe(contention, line, arena, detail, &use);
+	naming_describe(contention->naming, &use, detail, arena);
+}
+
+/* So that one pass over the recording serves the advice of all findings. */
+static void announce_lines(struct findings_source *source)
+{
+	for (size_t i = 0; i < source->findings.finding_count; i++) {
+		const struct finding *finding = &source->findings.list[i];
+
+		for (size_t line = 0; verdict_has_false_sharing(finding->total->verdict) &&
+				      line < MIN(finding->line_count, ADVICE_MAX_LINES);
+		     line++)
+			access_log_expect(
+				&source->log,
+				source->contention->lines[finding->lines[line]].tally->key);
+	}
+}
+
+const struct advice *findings_source_advice(struct findings_source *source, size_t position)
+{
+	const struct finding *finding = &source->findings.list[position];
+	size_t count = MIN(finding->line_count, ADVICE_MAX_LINES);
+	struct arena *arena = &source->arena;
+
+	if (source->advice[position])
+		return source->advice[position];
+	struct advised_line *lines = ARENA_NEW(arena, struct advised_line, count);
+
+	for (size_t i = 0; i < count; i++) {
+		struct line_detail *detail = ARENA_NEW(arena, struct line_detail, 1);
+
+		describe_line(source->contention, finding->lines[i], arena, detail);
+		lines[i] = (struct advised_line){
+			source->contention->lines[finding->lines[i]].tally->key, detail
+		};
+	}
+	struct advice advice = advice_for_finding(finding->total->verdict, lines, count,
+						  source->findings.line_size, &source->log, arena);
+
+	return source->advice[position] = arena_copy(arena, &advice, 1, sizeof(advice));
 }
 
 static void query_detail(void *context, size_t line, struct arena *arena,
 			 struct line_detail *detail)
 {
-	struct contention *contention = ((struct findings_source *)context)->contention;
-	struct line_use use;
+	struct findings_source *source = context;
+	size_t finding = source->findings.lines[line].finding;
 
-	line_accesses_describe(contention, line, arena, detail, &use);
-	naming_describe(contention->naming, &use, detail, arena);
-	detail->advice =
-		advice_for(&contention->findings[line], detail, contention->line_size, arena);
-	detail->neighbour = describe_neighbour(contention, line, arena);
+	describe_line(source->contention, line, arena, detail);
+	detail->advice = finding ? findings_source_advice(source, finding - 1)->text : NULL;
+	detail->neighbour = describe_neighbour(source->contention, line, arena);
 }
 
 static struct latency_summary query_latency(void *context, size_t line)
@@ -118,7 +164,9 @@ static struct contention_matrix query_matrix(void *context, enum matrix_axis axi
 
 static const struct contention_history *query_history(void *context, struct arena *arena)
 {
-	return history_build(((struct findings_source *)context)->contention, arena);
+	const struct findings_source *source = context;
+
+	return history_build(source->contention, source->findings.finding_count, arena);
 }
 
 static const struct findings_queries queries = {
@@ -146,8 +194,9 @@ static const char *ranking_text(const struct contention *contention)
 	if (contention->options.ranking != RANK_BY_EVIDENCE)
 		return texts[contention->options.ranking];
 	if (!totals->snooped)
-		return contention->recording->source == SOURCE_SOFT ? "share of the time" :
-								      "samples";
+		return sample_source_measures_time(contention->recording->source) ?
+			       "share of the time while contended" :
+			       "samples while contended";
 	if (!counts_get(totals, COUNTER_PEER))
 		return texts[RANK_BY_HITM];
 	return counts_get(totals, COUNTER_HITM) ? "HITMs and peer snoops" : texts[RANK_BY_PEER];
@@ -155,10 +204,10 @@ static const char *ranking_text(const struct contention *contention)
 
 static void warn_of_idle_ranking(const struct contention *contention)
 {
-	const struct finding *first = contention->findings;
+	const struct line_summary *first = contention->summaries;
 
 	if (contention->options.ranking != RANK_BY_EVIDENCE && contention->line_count &&
-	    !ranking_metric(contention->options.ranking, &first->counts, first->cycles))
+	    !ranking_metric(contention->options.ranking, first))
 		notes_warn(
 			contention->recording->notes,
 			"The recording has no %s to rank by; without -d, the ranking follows the data.",
@@ -168,8 +217,10 @@ static void warn_of_idle_ranking(const struct contention *contention)
 void findings_source_init(struct findings_source *source, struct contention *contention)
 {
 	struct recording *recording = contention->recording;
+	const struct recording_totals *totals = &contention->totals;
+	bool has_times = totals->first_ns < totals->last_ns;
 
-	*source = (struct findings_source){ .contention = contention };
+	*source = (struct findings_source){ .contention = contention, .log.recording = recording };
 	source->findings = (struct findings){
 		.file = recording->file.name,
 		.host = recording->file.features.hostname,
@@ -179,21 +230,26 @@ void findings_source_init(struct findings_source *source, struct contention *con
 		.has_latency = contention->totals.has_latency,
 		.has_call_chains = callchains_recorded(recording),
 		.summary = contention->totals.counts,
-		.lines = contention->findings,
-		.line_count = contention->line_count,
-		.why_empty =
-			contention->line_count ? NULL : trust_why_empty(contention, &source->arena),
+		.first_ns = has_times ? totals->first_ns : 0,
+		.duration_ns = has_times ? totals->last_ns - totals->first_ns : 0,
 		.notes = recording->notes,
 		.queries = &queries,
 		.context = source,
 	};
+	grouping_list_findings(&source->findings, contention, &source->arena);
+	source->findings.lines = contention->summaries;
+	source->findings.line_count = contention->line_count;
+	source->advice =
+		ARENA_NEW(&source->arena, const struct advice *, source->findings.finding_count);
+	announce_lines(source);
 	warn_of_idle_ranking(contention);
-	trust_add_notes(contention);
+	trust_assess(&source->findings, contention, &source->arena);
 }
 
 void findings_source_fini(struct findings_source *source)
 {
 	free(source->latencies);
+	access_log_fini(&source->log);
 	line_callers_fini(&source->callers);
 	arena_fini(&source->recent.arena);
 	arena_fini(&source->arena);

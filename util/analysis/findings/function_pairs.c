@@ -173,7 +173,7 @@ struct function_pairs function_pairs_build(struct contention *contention, struct
 	size_t count = 0;
 
 	for (size_t line = 0; line < contention->line_count; line++)
-		if (contention->findings[line].verdict)
+		if (contention->summaries[line].finding)
 			add_line(&pairing, contention, line);
 	struct function_pair *pairs = ARENA_NEW(arena, struct function_pair, pairing.pairs.count);
 

@@ -2,7 +2,7 @@
 #include "util/analysis/findings/history.h"
 
 enum {
-	LINES_WITH_HISTORY = 64
+	FINDINGS_WITH_HISTORY = 64
 };
 
 struct history_scan {
@@ -13,7 +13,7 @@ struct history_scan {
 
 struct history_state {
 	uint64_t all[HISTORY_SLOTS], contended[HISTORY_SLOTS];
-	uint64_t lines[LINES_WITH_HISTORY][HISTORY_SLOTS];
+	uint64_t findings[FINDINGS_WITH_HISTORY][HISTORY_SLOTS];
 };
 
 static void count_sample(void *context, void *private, size_t line, const struct mem_sample *sample)
@@ -25,10 +25,12 @@ static void count_sample(void *context, void *private, size_t line, const struct
 	if (sample->role != ROLE_MEASURED || slot >= HISTORY_SLOTS)
 		return;
 	state->all[slot]++;
-	if (line != LINE_NOT_IN_SET && scan->contention->findings[line].verdict)
+	size_t finding = line == LINE_NOT_IN_SET ? 0 : scan->contention->summaries[line].finding;
+
+	if (finding)
 		state->contended[slot]++;
-	if (line < LINES_WITH_HISTORY)
-		state->lines[line][slot]++;
+	if (finding && finding <= FINDINGS_WITH_HISTORY)
+		state->findings[finding - 1][slot]++;
 }
 
 static void collect(void *context, void *private)
@@ -39,15 +41,16 @@ static void collect(void *context, void *private)
 	for (size_t slot = 0; slot < HISTORY_SLOTS; slot++) {
 		history->all[slot] += state->all[slot];
 		history->contended[slot] += state->contended[slot];
-		for (size_t line = 0; line < history->line_count; line++)
-			history->lines[line][slot] += state->lines[line][slot];
+		for (size_t i = 0; i < history->finding_count; i++)
+			history->findings[i][slot] += state->findings[i][slot];
 	}
 }
 
-const struct contention_history *history_build(struct contention *contention, struct arena *arena)
+const struct contention_history *history_build(struct contention *contention, size_t finding_count,
+					       struct arena *arena)
 {
 	struct contention_history *history = ARENA_NEW(arena, struct contention_history, 1);
-	const struct totals *totals = &contention->totals;
+	const struct recording_totals *totals = &contention->totals;
 
 	if (totals->first_ns >= totals->last_ns)
 		return history;
@@ -56,8 +59,8 @@ const struct contention_history *history_build(struct contention *contention, st
 
 	history->first_ns = totals->first_ns;
 	history->last_ns = totals->last_ns;
-	history->line_count = MIN(contention->line_count, LINES_WITH_HISTORY);
-	history->lines = arena_alloc(arena, history->line_count, sizeof(*history->lines));
+	history->finding_count = MIN(finding_count, FINDINGS_WITH_HISTORY);
+	history->findings = arena_alloc(arena, history->finding_count, sizeof(*history->findings));
 	contention_scan(contention, &(struct line_scan){ "Placing in time",
 							 sizeof(struct history_state), count_sample,
 							 collect, &scan, .other_lines_too = true });

@@ -5,4 +5,5 @@
 #include "util/analysis/contention/contention.h"
 
 /* Scans once. */
-const struct contention_history *history_build(struct contention *contention, struct arena *arena);
+const struct contention_history *history_build(struct contention *contention, size_t finding_count,
+					       struct arena *arena);

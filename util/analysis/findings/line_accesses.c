@@ -12,7 +12,6 @@ enum {
 /* A row, under what makes it one access: the same code in two processes has two addresses. */
 struct placed_row {
 	uint32_t offset;
-	struct row_size size;
 	uint64_t backing, code_offset;
 	const struct tally_row *row;
 };
@@ -30,7 +29,7 @@ static int compare_access_keys(const struct placed_row *a, const struct placed_r
 	if (a->backing != b->backing)
 		return COMPARE(a->backing, b->backing);
 	return a->code_offset != b->code_offset ? COMPARE(a->code_offset, b->code_offset) :
-						  COMPARE(a->size.bytes, b->size.bytes);
+						  COMPARE(a->row->bytes, b->row->bytes);
 }
 
 static int compare_placed(const void *left, const void *right)
@@ -44,22 +43,25 @@ static int compare_placed(const void *left, const void *right)
 						    COMPARE(a->row, b->row);
 }
 
-static struct placed_row *place_rows(struct contention *contention, const struct tally_line *line)
+static struct placed_row *place_rows(struct contention *contention, const struct tally_line *line,
+				     size_t *count)
 {
 	struct placed_row *placed = xcalloc(line->row_count, sizeof(*placed));
 
 	for (size_t i = 0; i < line->row_count; i++) {
 		const struct tally_row *row = &line->rows[i];
+
+		if (row->key.wrong_path)
+			continue;
 		const struct mapping *code = row_sites_sample(&contention->sites, row).code;
 		bool in_file = code && code->backing->kind == BACKING_FILE;
 
-		placed[i] = (struct placed_row){
-			tally_row_offset(line, row), contention->sizes.items[i],
-			in_file ? code->backing->id + 1ULL : 0,
+		placed[(*count)++] = (struct placed_row){
+			tally_row_offset(line, row), in_file ? code->backing->id + 1ULL : 0,
 			in_file ? mapping_file_offset(code, row->key.ip) : row->key.ip, row
 		};
 	}
-	qsort(placed, line->row_count, sizeof(*placed), compare_placed);
+	qsort(placed, *count, sizeof(*placed), compare_placed);
 	return placed;
 }
 
@@ -130,8 +132,8 @@ static struct described_access describe_access(struct contention *contention,
 {
 	struct thread_use *threads = ARENA_NEW(arena, struct thread_use, count);
 	struct line_access access = { .offset = rows->offset,
-				      .size = rows->size.bytes,
-				      .size_origin = rows->size.origin,
+				      .size = rows->row->bytes,
+				      .size_origin = rows->row->size_origin,
 				      .threads = threads };
 	const struct tally_row *first = rows->row;
 	uint64_t last_ns = 0;
@@ -151,7 +153,6 @@ static struct described_access describe_access(struct contention *contention,
 	struct access_site site = row_sites_site(&contention->sites, first);
 
 	site.last_ns = last_ns;
-	access.truly_shared = verdict_truly_shared(&contention->judge, access.offset, access.size);
 	name_code(&access, &site, contention->symbols, arena);
 	return (struct described_access){ access, site };
 }
@@ -174,11 +175,9 @@ static void list_users(const struct machine *machine, const struct tally_line *l
 	SCOPED(id_set) cpus = { 0 };
 	SCOPED(id_set) nodes = { 0 };
 
-	for (size_t i = 0; i < line->row_count; i++) {
-		id_set_add(&tids, line->rows[i].key.tid);
-		id_set_add(&cpus, line->rows[i].key.cpu);
-		id_set_add(&nodes, machine_cpu_node(machine, line->rows[i].key.cpu));
-	}
+	tally_line_add_users(line, &tids, &cpus);
+	ARRAY_FOR_EACH(cpu, &cpus.ids)
+		id_set_add(&nodes, machine_cpu_node(machine, *cpu));
 	detail->tids = id_list_of_known(&tids, arena);
 	detail->cpus = id_list_of_known(&cpus, arena);
 	detail->nodes = id_list_of_known(&nodes, arena);
@@ -187,14 +186,15 @@ static void list_users(const struct machine *machine, const struct tally_line *l
 void line_accesses_describe(struct contention *contention, size_t position, struct arena *arena,
 			    struct line_detail *detail, struct line_use *use)
 {
-	const struct tally_line *line = contention->lines[position];
+	struct tally_line *line = contention->lines[position].tally;
 	SCOPED_ARRAY ARRAY(struct described_access) described = { 0 };
 
-	contention_judge(contention, line);
-	SCOPED_FREE struct placed_row *placed = place_rows(contention, line);
+	row_sites_set_sizes(&contention->sites, line, contention->line_size);
+	size_t count = 0;
+	SCOPED_FREE struct placed_row *placed = place_rows(contention, line, &count);
 
-	for (size_t first = 0, end = 1; end <= line->row_count; end++) {
-		if (end < line->row_count && !compare_access_keys(&placed[first], &placed[end]))
+	for (size_t first = 0, end = 1; end <= count; end++) {
+		if (end < count && !compare_access_keys(&placed[first], &placed[end]))
 			continue;
 		ARRAY_PUSH(&described,
 			   describe_access(contention, placed + first, end - first, arena));
@@ -208,10 +208,14 @@ void line_accesses_describe(struct contention *contention, size_t position, stru
 							      described.count),
 					.access_count = described.count };
 	for (size_t i = 0; i < described.count; i++) {
-		detail->accesses[i] = described.items[i].access;
+		struct line_access *access = &detail->accesses[i];
+
+		*access = described.items[i].access;
+		access->truly_shared = judgement_shares(contention->lines[position].judgement,
+							access->offset, access->size);
 		sites[i] = described.items[i].site;
 	}
-	*use = (struct line_use){ contention->findings[position].address, contention->line_size,
+	*use = (struct line_use){ contention->summaries[position].address, contention->line_size,
 				  sites, described.count };
 	list_users(&contention->recording->machine, line, arena, detail);
 }

@@ -20,8 +20,8 @@ struct party {
 static void add_parties(const struct contention *contention, size_t position, enum matrix_axis axis,
 			bool by_id, struct hash_table *parties)
 {
-	const struct tally_line *line = contention->lines[position];
-	bool by_hardware = contention->findings[position].evidence == EVIDENCE_HARDWARE;
+	const struct tally_line *line = contention->lines[position].tally;
+	bool by_hardware = contention->summaries[position].evidence == EVIDENCE_HARDWARE;
 
 	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
 		int32_t user = axis == AXIS_THREAD ? row->key.tid : row->key.cpu;
@@ -29,7 +29,7 @@ static void add_parties(const struct contention *contention, size_t position, en
 				     machine_cpu_node(&contention->recording->machine, user) :
 				     user;
 
-		if (id < 0)
+		if (id < 0 || row->key.wrong_path)
 			continue;
 		struct party *party =
 			HASH_INSERT(parties, struct party, &(uint64_t){ by_id ? id : user });
@@ -55,7 +55,7 @@ static size_t choose_ids(const struct contention *contention, enum matrix_axis a
 	SCOPED(hash_table) parties = { 0 };
 
 	for (size_t line = 0; line < contention->line_count; line++)
-		if (contention->findings[line].verdict)
+		if (contention->summaries[line].finding)
 			add_parties(contention, line, axis, true, &parties);
 	if (parties.count)
 		qsort(parties.entries, parties.count, sizeof(struct party), compare_involvement);
@@ -98,7 +98,7 @@ struct contention_matrix matrix_build(const struct contention *contention, enum 
 	double *cells = ARENA_NEW(arena, double, side *side);
 
 	for (size_t line = 0; line < contention->line_count; line++) {
-		if (!contention->findings[line].verdict)
+		if (!contention->summaries[line].finding)
 			continue;
 		hash_table_clear(&parties);
 		add_parties(contention, line, axis, false, &parties);

@@ -37,7 +37,7 @@ static void list_events(struct pareto *pareto, const struct events *events, stru
 	pareto->events = names;
 }
 
-static uint64_t line_metric(const struct pareto *pareto, const struct finding *finding)
+static uint64_t line_metric(const struct pareto *pareto, const struct line_summary *finding)
 {
 	return pareto->by_cycles ? finding->cycles :
 				   pareto_metric(pareto->display, &finding->counts);
@@ -61,17 +61,17 @@ static void list_lines(struct pareto *pareto, struct contention *contention,
 	double total = 0;
 
 	for (size_t i = 0; i < contention->line_count; i++)
-		total += line_metric(pareto, &contention->findings[i]);
+		total += line_metric(pareto, &contention->summaries[i]);
 	for (size_t i = 0; i < contention->line_count; i++) {
 		struct pareto_line line = {
-			&contention->findings[i],
-			total ? line_metric(pareto, &contention->findings[i]) / total : 0
+			&contention->summaries[i],
+			total ? line_metric(pareto, &contention->summaries[i]) / total : 0
 		};
 
 		if (line.share < least_share && !contention->options.show_all)
 			continue;
-		pareto_rows_build(&line, contention, contention->lines[i], pareto->display, options,
-				  arena);
+		pareto_rows_build(&line, contention, contention->lines[i].tally, pareto->display,
+				  options, arena);
 		lines[pareto->line_count++] = line;
 	}
 	qsort(lines, pareto->line_count, sizeof(*lines), compare_shares);
@@ -88,9 +88,9 @@ void pareto_build(struct pareto *pareto, struct contention *contention,
 		.coalesce = options->coalesce,
 	};
 	for (size_t i = 0; i < contention->line_count; i++) {
-		if (!counts_get(&contention->findings[i].counts, COUNTER_CONTENDED))
+		if (!counts_get(&contention->summaries[i].counts, COUNTER_CONTENDED))
 			continue;
-		counts_add(&pareto->shared, &contention->findings[i].counts);
+		counts_add(&pareto->shared, &contention->summaries[i].counts);
 		pareto->shared_line_count++;
 	}
 	list_events(pareto, &contention->recording->events, arena);

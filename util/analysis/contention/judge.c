@@ -1,0 +1,495 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A line whose own pairs settle it is judged alone. The others are judged in pools: lines of one
+ * variable or allocation site whose busiest writer is one instruction, such as the 512 lines of an
+ * array of which each has eight samples. A pool's window doubles until it has enough pairs. If it
+ * never has, snoops or watchpoints can still prove that a line is contended.
+ */
+#include "util/analysis/contention/judge.h"
+
+#include "util/analysis/contention/bursts.h"
+#include "util/analysis/contention/verdict.h"
+#include "util/base/scoped.h"
+#include "util/base/sort.h"
+
+enum {
+	MAX_WIDENINGS = 4,
+	MIN_PAIRED = 5,
+	MIN_SNOOPS = 5,
+	MIN_WRITES = 3,
+	MIN_MISSED_PAIRS = 6, /* a line that lacks all of so many is unlike its pool */
+};
+
+/*
+ * A line moves only as often as it is written, and as a second thread wants it. So where samples
+ * measure time, both must show in it: in this share of all samples, or of those on the line.
+ */
+static const double min_cause_share = 0.0025, min_cause_part = 0.2;
+/* CPUs that take turns snoop at each hand-over. Snoops on this part of the samples are more. */
+static const double frequent_snoops = 0.05;
+/* On a mixed line, bytes with less than this part of the meetings of the most shared are not. */
+static const double min_meeting_part = 0.1;
+
+/* A line with a write and two users, or with snoops. */
+struct suspect {
+	uint64_t pool; /* first, to sort by */
+	const struct tally_line *line;
+	struct touch_list touches;
+	struct judgement *result;
+	uint64_t samples;
+	uint64_t snoops, proving_snoops;
+	uint64_t writes, visits; /* sightings that write, and those not of the busiest thread */
+	bool assumes_writes, has_two_users, is_judged;
+};
+
+struct pool {
+	struct suspect *lines;
+	size_t count;
+};
+
+/* One worker's memory, reused from line to line. */
+struct scratch {
+	struct sightings sightings;
+	struct hash_table threads;
+};
+
+struct trial {
+	struct recording *recording;
+	const struct recording_totals *totals;
+	uint32_t line_size;
+	struct pair_search search; /* with the narrowest window */
+	ARRAY(struct suspect) suspects;
+	ARRAY(struct pool) pools;
+	struct scratch *scratch;
+};
+
+static void trial_fini(struct trial *trial)
+{
+	for (unsigned i = 0; trial->scratch && i < trial->recording->workers.count; i++) {
+		ARRAY_FREE(&trial->scratch[i].sightings.list);
+		hash_table_fini(&trial->scratch[i].threads);
+	}
+	free(trial->scratch);
+	ARRAY_FREE(&trial->suspects);
+	ARRAY_FREE(&trial->pools);
+}
+
+static bool is_hitm(enum access_class class)
+{
+	return class == CLASS_LOAD_LOCAL_HITM || class == CLASS_LOAD_REMOTE_HITM;
+}
+
+/* Fills what the rows tell. False if the line cannot be contended. */
+static bool survey_rows(const struct trial *trial, struct suspect *suspect)
+{
+	const struct tally_line *line = suspect->line;
+	bool local_hitm_proves = !sample_source_snoops_own_cache(trial->recording->source);
+	bool written = false, modified = false, two_cpus = false, two_threads = false;
+	uint64_t accesses = 0;
+
+	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
+		struct access_kind kind = row->key.kind;
+		uint64_t snoops = kind.snooped * tally_row_samples(row);
+
+		if (row->key.wrong_path)
+			continue;
+		accesses += row->count;
+		suspect->samples += tally_row_samples(row);
+		suspect->snoops += snoops;
+		if (local_hitm_proves || kind.class != CLASS_LOAD_LOCAL_HITM)
+			suspect->proving_snoops += snoops;
+		two_cpus |= row->key.cpu != line->rows->key.cpu;
+		two_threads |= row->key.tid != line->rows->key.tid;
+		written |= kind.writes;
+		modified |= is_hitm(kind.class);
+	}
+	suspect->has_two_users = (two_cpus || two_threads) &&
+				 (two_cpus || line->rows->key.cpu < 0) &&
+				 (two_threads || line->rows->key.tid < 0);
+	/* A thread's own cache does not give it one line again and again while another uses it. */
+	if (suspect->has_two_users && suspect->snoops >= MIN_SNOOPS)
+		suspect->proving_snoops = suspect->snoops;
+	/* A peer snoop may bring a clean line, so it proves no write where stores were sampled. */
+	suspect->assumes_writes = !written && suspect->snoops &&
+				  (modified || !counts_get(&trial->totals->counts, COUNTER_STORES));
+	if (!written && !suspect->assumes_writes)
+		return false;
+	if (!suspect->has_two_users)
+		return suspect->proving_snoops >= MIN_SNOOPS;
+	return suspect->snoops || accesses >= trial->totals->min_accesses;
+}
+
+/* Rows of one instruction and offset are neighbours. Without a write, the busiest of all. */
+static const struct tally_row *busiest_writer(const struct tally_line *line)
+{
+	const struct tally_row *best = line->rows, *first = line->rows;
+	uint64_t best_weight = 0, weight = 0;
+
+	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
+		if (row->key.ip != first->key.ip ||
+		    row->key.byte.position != first->key.byte.position) {
+			first = row;
+			weight = 0;
+		}
+		weight += row->key.kind.writes ? row->count << 24 : row->count;
+		if (weight > best_weight) {
+			best_weight = weight;
+			best = row;
+		}
+	}
+	return best;
+}
+
+/* Touches do not keep their instruction, so each gets the size of the busiest row at its offset. */
+static void size_touches(const struct trial *trial, struct suspect *suspect)
+{
+	const struct tally_line *line = suspect->line;
+	const struct tally_row *busiest[MAX_UNSIZED_HEAD + MAX_TOUCHED_BYTES];
+	const struct tally_row **at_offset = busiest + MAX_UNSIZED_HEAD;
+	size_t kept = 0;
+
+	memset(busiest, 0, (MAX_UNSIZED_HEAD + trial->line_size) * sizeof(*busiest));
+	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
+		int offset = (int)tally_row_offset(line, row) - row->key.head;
+
+		if (!row->key.size && (!at_offset[offset] || row->count > at_offset[offset]->count))
+			at_offset[offset] = row;
+	}
+	for (size_t i = 0; i < suspect->touches.count; i++) {
+		struct touch touch = suspect->touches.items[i];
+
+		if (!touch.size && at_offset[touch.offset])
+			touch.size =
+				at_offset[touch.offset]->bytes + at_offset[touch.offset]->key.head;
+		touch.writes |= suspect->assumes_writes;
+		if (touch.size)
+			suspect->touches.items[kept++] = touch;
+	}
+	suspect->touches.count = kept;
+}
+
+struct thread_sightings {
+	uint64_t key, count;
+};
+
+static void count_causes(struct suspect *suspect, struct scratch *scratch)
+{
+	uint64_t busiest = 0;
+
+	hash_table_clear(&scratch->threads);
+	ARRAY_FOR_EACH(sighting, &scratch->sightings.list) {
+		uint64_t tid = (uint32_t)sighting->touches->tid;
+		uint64_t own =
+			++HASH_INSERT(&scratch->threads, struct thread_sightings, &tid)->count;
+
+		busiest = MAX(busiest, own);
+		suspect->writes += sighting->writes;
+	}
+	suspect->visits = scratch->sightings.list.count - busiest;
+}
+
+static struct pair_counts count_pairs(struct pool pool, const struct pair_search *search,
+				      struct scratch *scratch)
+{
+	struct pair_counts counts = { 0 };
+
+	for (size_t i = 0; i < pool.count; i++) {
+		sightings_gather(&scratch->sightings, pool.lines[i].touches,
+				 pool.lines[i].result->evidence == EVIDENCE_WATCHPOINT);
+		pair_counts_add(&counts, &scratch->sightings, search);
+	}
+	return counts;
+}
+
+static void mark_shared_bytes(const struct trial *trial, struct suspect *suspect,
+			      struct pair_search search, struct scratch *scratch)
+{
+	struct judgement *result = suspect->result;
+	uint32_t meets[MAX_TOUCHED_BYTES] = { 0 }, most = 0;
+
+	search.meets_by_byte = meets;
+	/* A line of a pool may have had no meeting of its own. */
+	if (!count_pairs((struct pool){ suspect, 1 }, &search, scratch).far.meets)
+		for (size_t i = 0; i < suspect->touches.count; i++)
+			meets[MAX(suspect->touches.items[i].offset, 0)] +=
+				suspect->touches.items[i].writes;
+	for (uint32_t byte = 0; result->verdict == VERDICT_MIXED && byte < trial->line_size; byte++)
+		most = MAX(most, meets[byte]);
+	for (uint32_t byte = 0; byte < trial->line_size; byte++)
+		if (meets[byte] && meets[byte] >= min_meeting_part * most)
+			result->shared_bytes[byte / 64] |= UINT64_C(1) << byte % 64;
+}
+
+static void judge_bytes(const struct trial *trial, struct pool pool, struct pair_search search,
+			const struct pair_counts *counts, struct scratch *scratch)
+{
+	enum verdict verdict = verdict_of_bytes(counts);
+
+	search.timer_ns = 0;
+	if (verdict == VERDICT_TRUE_SHARING) {
+		SCOPED(hash_table) by_threads = { 0 };
+		struct pair_search with_threads = search;
+
+		with_threads.by_threads = &by_threads;
+		count_pairs(pool, &with_threads, scratch);
+		verdict = verdict_of_threads(counts, &by_threads);
+	}
+	for (struct suspect *suspect = pool.lines; suspect < pool.lines + pool.count; suspect++) {
+		if (!suspect->result->evidence)
+			continue;
+		suspect->result->verdict = verdict;
+		suspect->result->timed = search.window_ns != UINT64_MAX;
+		if (verdict == VERDICT_TRUE_SHARING || verdict == VERDICT_MIXED)
+			mark_shared_bytes(trial, suspect, search, scratch);
+	}
+}
+
+static struct time_span time_in_use(struct pool pool)
+{
+	struct time_span used = { TIME_UNKNOWN, 0 };
+
+	for (size_t i = 0; i < pool.count; i++) {
+		const struct tally_line *line = pool.lines[i].line;
+
+		for (size_t row = 0; row < line->row_count; row++) {
+			used.first_ns = MIN(used.first_ns, line->rows[row].first_ns);
+			used.last_ns = MAX(used.last_ns, line->rows[row].last_ns);
+		}
+	}
+	return used;
+}
+
+static void convict(struct suspect *suspect, enum evidence evidence, uint64_t support,
+		    struct time_span span, double contended_part)
+{
+	suspect->result->evidence = evidence;
+	suspect->result->support = support;
+	suspect->result->span = span;
+	suspect->result->contended_part = contended_part;
+}
+
+static struct suspect sum_pool(struct pool pool)
+{
+	struct suspect sum = { 0 };
+
+	for (const struct suspect *line = pool.lines; line < pool.lines + pool.count; line++) {
+		sum.samples += line->samples;
+		sum.snoops += line->snoops;
+		sum.proving_snoops += line->proving_snoops;
+		sum.writes += line->writes;
+		sum.visits += line->visits;
+	}
+	return sum;
+}
+
+static bool has_frequent_cause(const struct trial *trial, const struct suspect *sum)
+{
+	double all = counts_get(&trial->totals->counts, COUNTER_SAMPLES);
+	double least = MIN(min_cause_share * all, min_cause_part * sum->samples);
+
+	if (!sample_source_measures_time(trial->recording->source))
+		return sum->writes >= MIN_WRITES;
+	return sum->writes >= least && sum->visits >= least;
+}
+
+/* The pairs on a line grow with this. */
+static double square_of_touches(const struct suspect *suspect)
+{
+	return (double)suspect->touches.count * suspect->touches.count;
+}
+
+/* False, with nothing decided, if too few sightings are paired. */
+static bool convict_by_timing(struct pool pool, const struct suspect *sum, uint64_t window_ns,
+			      struct scratch *scratch)
+{
+	SCOPED(contended_time) time = { 0 };
+	SCOPED_FREE uint64_t *paired = xcalloc(pool.count, sizeof(*paired));
+	struct time_span used = time_in_use(pool);
+	double squares = 0;
+
+	for (size_t i = 0; i < pool.count; i++) {
+		uint64_t before = time.paired;
+
+		sightings_gather(&scratch->sightings, pool.lines[i].touches, false);
+		contended_time_add(&time, &scratch->sightings, window_ns);
+		paired[i] = time.paired - before;
+		squares += square_of_touches(&pool.lines[i]);
+	}
+	if (time.paired < MIN_PAIRED)
+		return false;
+	contended_time_join(&time, used, window_ns);
+	if (time.spans.count)
+		used = (struct time_span){ time.spans.items->first_ns,
+					   ARRAY_LAST(&time.spans)->last_ns };
+	for (size_t i = 0; i < pool.count; i++) {
+		struct suspect *line = &pool.lines[i];
+		bool by_snoops = line->snoops && sum->snoops >= MIN_SNOOPS;
+
+		if (!paired[i] && !by_snoops &&
+		    time.paired * square_of_touches(line) >= MIN_MISSED_PAIRS * squares)
+			continue;
+		convict(line, by_snoops ? EVIDENCE_HARDWARE : EVIDENCE_INFERRED,
+			by_snoops ? line->snoops : paired[i], used,
+			contended_time_part(&time, line->touches));
+	}
+	return true;
+}
+
+/* Without close pairs, the verdict goes by who used which bytes at any time. */
+static void judge_by_snoops(const struct trial *trial, struct pool pool, struct scratch *scratch)
+{
+	const struct pair_search any_time = { .window_ns = UINT64_MAX };
+	struct pair_counts counts = count_pairs(pool, &any_time, scratch);
+	struct time_span used = time_in_use(pool);
+
+	for (struct suspect *line = pool.lines; line < pool.lines + pool.count; line++)
+		if (line->snoops)
+			convict(line, EVIDENCE_HARDWARE, line->snoops, used, 1);
+	judge_bytes(trial, pool, any_time, &counts, scratch);
+}
+
+/* Hits come in bursts, so they say nothing of the lift; but they do show which bytes are used. */
+static void judge_by_watchpoints(const struct trial *trial, struct suspect *suspect,
+				 struct scratch *scratch)
+{
+	struct burst_proof proof = bursts_prove(suspect->touches);
+	struct pool alone = { suspect, 1 };
+
+	if (!proof.hits)
+		return;
+	convict(suspect, EVIDENCE_WATCHPOINT, proof.hits, time_in_use(alone), proof.part);
+	struct pair_counts counts = count_pairs(alone, &trial->search, scratch);
+
+	judge_bytes(trial, alone, trial->search, &counts, scratch);
+}
+
+static void judge_pool(const struct trial *trial, struct pool pool, struct pair_search search,
+		       const struct pair_counts *counts, struct scratch *scratch)
+{
+	struct suspect sum = sum_pool(pool);
+	bool takes_turns = verdict_takes_turns(counts, &search);
+
+	if (search.window_ns && !takes_turns && has_frequent_cause(trial, &sum) &&
+	    convict_by_timing(pool, &sum, search.window_ns, scratch))
+		judge_bytes(trial, pool, search, counts, scratch);
+	else if (sum.proving_snoops >= MAX(MIN_SNOOPS, takes_turns * frequent_snoops * sum.samples))
+		judge_by_snoops(trial, pool, scratch);
+	else
+		for (size_t i = 0; i < pool.count; i++)
+			judge_by_watchpoints(trial, &pool.lines[i], scratch);
+}
+
+static bool judge_alone(void *context, unsigned worker, size_t job, struct error *err UNUSED)
+{
+	const struct trial *trial = context;
+	struct suspect *suspect = &trial->suspects.items[job];
+	struct scratch *scratch = &trial->scratch[worker];
+	struct pair_counts counts = { 0 };
+
+	size_touches(trial, suspect);
+	touch_list_sort(suspect->touches);
+	sightings_gather(&scratch->sightings, suspect->touches, false);
+	count_causes(suspect, scratch);
+	if (trial->search.window_ns)
+		pair_counts_add(&counts, &scratch->sightings, &trial->search);
+	suspect->is_judged = verdict_is_settled(&counts, &trial->search) || !suspect->has_two_users;
+	if (suspect->is_judged)
+		judge_pool(trial, (struct pool){ suspect, 1 }, trial->search, &counts, scratch);
+	return true;
+}
+
+static bool judge_together(void *context, unsigned worker, size_t job, struct error *err UNUSED)
+{
+	const struct trial *trial = context;
+	struct pool pool = trial->pools.items[job];
+	struct scratch *scratch = &trial->scratch[worker];
+	struct pair_search search = trial->search;
+	struct pair_counts counts = { 0 };
+
+	for (unsigned widenings = 0; search.window_ns; widenings++) {
+		counts = count_pairs(pool, &search, scratch);
+		if (verdict_has_enough_pairs(&counts) || widenings == MAX_WIDENINGS)
+			break;
+		search.window_ns *= 2;
+	}
+	judge_pool(trial, pool, search, &counts, scratch);
+	return true;
+}
+
+static void list_suspects(struct trial *trial, const struct tally *tally, struct row_sites *sites,
+			  struct judgement *results)
+{
+	for (size_t i = 0; i < tally->lines.count; i++) {
+		struct tally_line *line = &tally->lines.items[i];
+		size_t candidate = line_set_find(&trial->totals->candidates, &line->key);
+		struct suspect suspect = { .line = line, .result = &results[i] };
+
+		if (candidate == LINE_NOT_IN_SET || !line->row_count ||
+		    !survey_rows(trial, &suspect))
+			continue;
+		row_sites_set_sizes(sites, line, trial->line_size);
+		suspect.pool = results[i].pool = row_sites_pool(sites, busiest_writer(line));
+		suspect.touches = touches_of_line(&tally->touches, candidate);
+		ARRAY_PUSH(&trial->suspects, suspect);
+	}
+}
+
+static void list_pools(struct trial *trial)
+{
+	struct suspect *lines = trial->suspects.items;
+	size_t count = 0;
+
+	ARRAY_FOR_EACH(suspect, &trial->suspects)
+		if (!suspect->is_judged)
+			lines[count++] = *suspect;
+	sort_by_key(lines, count, sizeof(*lines));
+	for (size_t i = 0; i < count; i++) {
+		if (!i || lines[i].pool != lines[i - 1].pool)
+			ARRAY_PUSH(&trial->pools, (struct pool){ &lines[i] });
+		ARRAY_LAST(&trial->pools)->count++;
+	}
+}
+
+static struct pair_search narrowest_search(const struct recording *recording,
+					   const struct recording_totals *totals)
+{
+	/* A damaged file can claim any period. */
+	uint64_t period_ns = MIN(totals->period_ns, UINT64_MAX >> 16);
+
+	if (totals->first_ns >= totals->last_ns)
+		return (struct pair_search){ 0 };
+	/* Timers keep their distance, so a window a little short would lose every other pair. */
+	return (struct pair_search){ period_ns + period_ns / 8,
+				     MIN(sample_source_timer_ns(&recording->file), period_ns),
+				     SHORTEST_TURN_NS };
+}
+
+bool judge_lines(struct recording *recording, const struct recording_totals *totals,
+		 const struct tally *tally, struct row_sites *sites, struct judgement *results,
+		 struct error *err)
+{
+	static const char stage[] = "Judging";
+	SCOPED(trial) trial = {
+		.recording = recording,
+		.totals = totals,
+		.line_size = tally->line_size,
+		.search = narrowest_search(recording, totals),
+		.scratch = xcalloc(recording->workers.count, sizeof(*trial.scratch)),
+	};
+
+	list_suspects(&trial, tally, sites, results);
+	if (!workers_run(&recording->workers, stage, trial.suspects.count, judge_alone, &trial,
+			 err))
+		return false;
+	list_pools(&trial);
+	return workers_run(&recording->workers, stage, trial.pools.count, judge_together, &trial,
+			   err);
+}
+
+bool judgement_shares(const struct judgement *judgement, uint32_t offset, uint32_t size)
+{
+	for (uint32_t byte = offset; byte < offset + size; byte++)
+		if (judgement->shared_bytes[byte / 64] >> byte % 64 & 1)
+			return true;
+	return false;
+}
