@@ -256,6 +256,15 @@ def test_cpu_wide_ibs_follows_a_thread_from_its_fork_on_one_cpu_to_its_exit(tmp_
     assert machine.overhead()["filtered"] == 2
 
 
+def test_cpu_wide_ibs_follows_an_exec_by_which_a_thread_replaces_its_leader(tmp_path):
+    machine = epyc(tmp_path, version=601)
+    machine.step("task", exits=1)
+    machine.step("exec", name="successor")
+    machine.access(LOAD, HEAP)
+    machine.record()
+    assert [sample["comm"] for sample in machine.samples()] == ["successor"]
+
+
 @pytest.mark.parametrize("flags", [[], ["-g"], ["-g", "-a"]])
 def test_pebs_through_pt(tmp_path, flags):
     machine = gracemont(tmp_path)

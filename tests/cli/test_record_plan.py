@@ -1,5 +1,6 @@
 """The events that `record` chooses on each kind of machine, and what it refuses."""
 import json
+import resource
 
 import pytest
 
@@ -136,6 +137,13 @@ def test_c2c_record_has_its_own_letters_and_takes_options_after_the_dashes(tmp_p
     plan = json.loads(machine.run(*words).stdout)
     assert hardware(plan, "config1", "kernel", "frequency")[0] == ("0x32", False, 99)
     assert int(plan["events"][0]["sample_type"], 16) & PHYS_ADDR
+
+
+def test_an_ordinary_user_may_lock_an_allowance_for_each_cpu_beyond_ulimit(tmp_path):
+    plan = json.loads(skylake(tmp_path, privileged=0, cpus=64).record(
+        "--dry-run", "--format", "json", "-m", "2M",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_MEMLOCK, (65536, 65536))).stdout)
+    assert plan["data_buffer_bytes"] == 512 << 10 and warned(plan, "mlock limit")
 
 
 def test_buffer_sizes_are_rounded_up_to_powers_of_two(tmp_path):

@@ -149,6 +149,23 @@ TEST(a_bad_byte_anywhere_costs_one_record_and_invents_none)
 	}
 }
 
+TEST(decoding_does_not_resume_at_bytes_that_only_start_and_end_like_a_record)
+{
+	SCOPED(scenario) s = { .source = SCENARIO_SPE };
+	SCOPED(scanned) read = { 0 };
+	SCOPED(buffer) trace = { 0 };
+
+	put_load(&trace, SCENARIO_HEAP, 1000);
+	buffer_add_u8(&trace, 0x05);
+	spe_put_address(&trace, 0, 0x1234);
+	spe_put_end(&trace);
+	spe_put_operation(&trace, 1, 0);
+	spe_put_timestamp(&trace, 2000);
+	put_load(&trace, SCENARIO_HEAP + 64, 3000);
+	read_trace(&read, &s, &trace);
+	assert_int_equal(read.samples.count, 2);
+}
+
 TEST(a_trace_that_starts_inside_a_record_gives_only_whole_ones)
 {
 	SCOPED(buffer) whole = { 0 };
@@ -314,6 +331,8 @@ int main(void)
 		cmocka_unit_test(a_layout_matches_only_records_that_a_walk_would_read_the_same),
 		cmocka_unit_test(records_and_packets_continue_in_the_next_chunk),
 		cmocka_unit_test(a_bad_byte_anywhere_costs_one_record_and_invents_none),
+		cmocka_unit_test(
+			decoding_does_not_resume_at_bytes_that_only_start_and_end_like_a_record),
 		cmocka_unit_test(a_trace_that_starts_inside_a_record_gives_only_whole_ones),
 		cmocka_unit_test(a_record_without_its_end_does_not_merge_with_the_next),
 		cmocka_unit_test(threads_come_from_the_switches_of_each_cpu),
