@@ -7,11 +7,12 @@
 #include "ui/format/escape.h"
 #include "ui/script/sample_json.h"
 #include "ui/script/sample_text.h"
+#include "util/base/relay.h"
 #include "util/base/scoped.h"
 #include "util/script/dump.h"
 
 enum {
-	WRITE_BYTES = 64 * 1024,
+	WRITE_BYTES = 1024 * 1024,
 	EVENT_WIDTH_MAX = 256, /* one endless name must not lengthen every line */
 };
 
@@ -22,12 +23,15 @@ struct script {
 	struct sample_text format;
 	struct json json;
 	struct buffer text;
+	struct relay writer;
 };
 
 static void script_fini(struct script *script)
 {
+	relay_fini(&script->writer);
 	symbols_free(script->symbols);
 	recording_fini(&script->recording);
+	sample_text_fini(&script->format);
 	buffer_fini(&script->text);
 	output_fini(&script->output);
 }
@@ -37,13 +41,16 @@ static bool check_output(struct error *err)
 	return !ferror_unlocked(stdout) || error_system(err, errno, "cannot write the output");
 }
 
+static bool write_out(void *context UNUSED, const struct buffer *text, struct error *err)
+{
+	if (text->size)
+		fwrite(text->bytes, 1, text->size, stdout);
+	return check_output(err);
+}
+
 static bool write_text(struct script *script, size_t least, struct error *err)
 {
-	if (script->text.size < least)
-		return true;
-	fwrite(script->text.bytes, 1, script->text.size, stdout);
-	script->text.size = 0;
-	return check_output(err);
+	return script->text.size < least || relay_give(&script->writer, &script->text, err);
 }
 
 static void begin(void *context)
@@ -116,6 +123,9 @@ static bool list(struct script *script, struct script_settings *settings, struct
 	script->symbols = symbol_options_open(&settings->symbols, &recording->machine, notes);
 	script->format = line_format(settings, &recording->events);
 	settings->listing.rows.all_fields = json;
+	/* A file or a pipe takes about as long to accept the text as it takes to make it. */
+	if (recording->workers.count > 1 && !json)
+		relay_start(&script->writer);
 	return filter_options_apply(&settings->filter, recording, script->symbols, err) &&
 	       listing_run(recording, script->symbols, &settings->listing, &sink, err);
 }
@@ -123,7 +133,7 @@ static bool list(struct script *script, struct script_settings *settings, struct
 static bool run(struct invocation *call, struct error *err)
 {
 	struct script_settings *settings = call->settings;
-	SCOPED(script) script = { .json = { stdout } };
+	SCOPED(script) script = { .json = { stdout }, .writer = { write_out } };
 	struct error later;
 
 	if (!script_settings_check(settings, err))
@@ -132,7 +142,8 @@ static bool run(struct invocation *call, struct error *err)
 	bool done = settings->dump ? dump(&script, &settings->input, call->notes, err) :
 				     list(&script, settings, call->notes, err);
 
-	return write_text(&script, 1, done ? err : &later) && done;
+	err = done ? err : &later;
+	return write_text(&script, 1, err) && relay_wait(&script.writer, err) && done;
 }
 
 static void settings_fini(void *settings)

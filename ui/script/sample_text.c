@@ -49,10 +49,20 @@ static void add_names(struct buffer *out, const struct row_place *place, uint32_
 }
 
 /* "          401136 main+0x10 (/usr/bin/app)" */
-static void add_place(struct buffer *out, const struct row_place *place, uint32_t fields)
+static void add_place(struct sample_text *text, struct buffer *out, const struct row_place *place,
+		      uint32_t fields)
 {
+	const struct text_key key = { { place->addr, (uintptr_t)place->dso,
+					(uintptr_t)place->symbol, place->symbol_offset,
+					place->dso_offset, fields } };
+	size_t start = out->size;
+
+	if (fields && text_cache_recall(&text->places, &key, out))
+		return;
 	put_hex(out, place->addr, ADDRESS_WIDTH);
 	add_names(out, place, fields);
+	if (fields)
+		text_cache_keep(&text->places, &key, out, start);
 }
 
 static void add_place_srcline(struct buffer *out, const struct row_place *place)
@@ -159,6 +169,16 @@ static void add_cpu_mode(struct buffer *out, uint16_t mode)
 	put_spaces(out, 1, 6);
 }
 
+static inline void add_three_digits(struct buffer *out, uint32_t value)
+{
+	uint8_t *digits = put_room(out, 3);
+
+	digits[0] = '0' + value / 100;
+	digits[1] = '0' + value / 10 % 10;
+	digits[2] = '0' + value % 10;
+	out->size += 3;
+}
+
 static void add_time(struct sample_text *text, struct buffer *out, uint64_t time_ns)
 {
 	if (text->origin != TIME_FROM_BOOT && !text->has_origin)
@@ -170,12 +190,21 @@ static void add_time(struct sample_text *text, struct buffer *out, uint64_t time
 		text->origin_ns = time_ns;
 	put_decimal(out, shown / NS_PER_SECOND, 5);
 	PUT(out, ".");
-	put_padded(out, text->nanoseconds ? part : part / 1000, text->nanoseconds ? 9 : 6, '0');
+	add_three_digits(out, part / 1000000);
+	add_three_digits(out, part / 1000 % 1000);
+	if (text->nanoseconds)
+		add_three_digits(out, part % 1000);
 	PUT(out, ": ");
 }
 
-static void add_start(struct sample_text *text, struct buffer *out, const struct sample_row *row)
+static void add_who(struct sample_text *text, struct buffer *out, const struct sample_row *row)
 {
+	const struct text_key key = { { row->tid, row->cpu, row->pid, (uintptr_t)row->comm,
+					row->fields, row->cpu_mode << 1 | row->has_chain } };
+	size_t start = out->size;
+
+	if (text_cache_recall(&text->tasks, &key, out))
+		return;
 	if (row->fields & ROW_COMM)
 		add_comm(out, row);
 	if (row->fields & (ROW_PID | ROW_TID))
@@ -187,13 +216,17 @@ static void add_start(struct sample_text *text, struct buffer *out, const struct
 	}
 	if (row->fields & ROW_MISC)
 		add_cpu_mode(out, row->cpu_mode);
-	if (row->fields & ROW_TIME)
-		add_time(text, out, row->time_ns);
+	text_cache_keep(&text->tasks, &key, out, start);
 }
 
-static void add_event(const struct sample_text *text, struct buffer *out,
-		      const struct sample_row *row)
+static void add_event(struct sample_text *text, struct buffer *out, const struct sample_row *row)
 {
+	const struct text_key key = { { (uintptr_t)row->event, row->period, row->fields,
+					(uintptr_t)row->evidence } };
+	size_t start = out->size;
+
+	if (text_cache_recall(&text->events, &key, out))
+		return;
 	if (row->fields & ROW_PERIOD) {
 		put_decimal(out, row->period, 10);
 		PUT(out, " ");
@@ -204,6 +237,7 @@ static void add_event(const struct sample_text *text, struct buffer *out,
 	}
 	if (row->evidence)
 		buffer_printf(out, "(evidence: %s) ", row->evidence);
+	text_cache_keep(&text->events, &key, out, start);
 }
 
 static void add_data_src(struct sample_text *text, struct buffer *out, const struct sample_row *row)
@@ -220,7 +254,7 @@ static void add_data_src(struct sample_text *text, struct buffer *out, const str
 static void add_access(struct sample_text *text, struct buffer *out, const struct sample_row *row)
 {
 	if (row->fields & ROW_ADDR)
-		add_place(out, &row->data, row->data_is_named ? row->fields : 0);
+		add_place(text, out, &row->data, row->data_is_named ? row->fields : 0);
 	if (row->fields & ROW_DATA_SRC)
 		add_data_src(text, out, row);
 	if (row->fields & ROW_WEIGHT)
@@ -231,13 +265,13 @@ static void add_access(struct sample_text *text, struct buffer *out, const struc
 		put_decimal(out, row->weight3, NUMBER_WIDTH);
 }
 
-static void add_code(struct buffer *out, const struct sample_row *row)
+static void add_code(struct sample_text *text, struct buffer *out, const struct sample_row *row)
 {
 	if (row->has_chain) {
 		add_chain(out, row);
 	} else if (row->fields & ROW_IP) {
 		PUT(out, " ");
-		add_place(out, &row->code, row->fields);
+		add_place(text, out, &row->code, row->fields);
 	}
 }
 
@@ -287,12 +321,12 @@ static void add_extras(struct buffer *out, const struct sample_row *row)
 		add_page_size(out, row->code_page_size);
 }
 
-static void add_branch(struct buffer *out, const struct sample_row *row)
+static void add_branch(struct sample_text *text, struct buffer *out, const struct sample_row *row)
 {
-	add_code(out, row);
+	add_code(text, out, row);
 	if (row->fields & ROW_ADDR) {
 		PUT(out, " => ");
-		add_place(out, &row->data, row->fields);
+		add_place(text, out, &row->data, row->fields);
 	}
 	add_srcline(out, row);
 }
@@ -301,23 +335,32 @@ static void add_sample(struct sample_text *text, struct buffer *out, const struc
 {
 	add_event(text, out, row);
 	if (row->is_branch) {
-		add_branch(out, row);
+		add_branch(text, out, row);
 		return;
 	}
 	if (row->fields & ROW_TRACE && row->trace)
 		put_name(out, row->trace, 0);
 	add_access(text, out, row);
-	add_code(out, row);
+	add_code(text, out, row);
 	add_srcline(out, row);
 	add_extras(out, row);
 }
 
 void sample_text_add(struct sample_text *text, struct buffer *out, const struct sample_row *row)
 {
-	add_start(text, out, row);
+	add_who(text, out, row);
+	if (row->fields & ROW_TIME)
+		add_time(text, out, row->time_ns);
 	if (row->record)
 		put_name(out, row->record, 0);
 	else
 		add_sample(text, out, row);
 	PUT(out, "\n");
+}
+
+void sample_text_fini(struct sample_text *text)
+{
+	text_cache_fini(&text->tasks);
+	text_cache_fini(&text->events);
+	text_cache_fini(&text->places);
 }

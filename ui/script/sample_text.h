@@ -2,7 +2,7 @@
 /* Samples in the line format of `perf script`, column for column. One thread. */
 #pragma once
 
-#include "util/base/buffer.h"
+#include "ui/script/text_cache.h"
 #include "util/view/sample_row.h"
 
 enum time_origin {
@@ -19,7 +19,10 @@ struct sample_text {
 	bool has_origin;
 	uint64_t origin_ns;
 	size_t data_src_width; /* the widest so far */
+	struct text_cache tasks, events, places;
 };
 
-/* Appends the row's line, or lines. */
+/* Appends the row's line, or lines. Its names must keep their text and address until fini. */
 void sample_text_add(struct sample_text *text, struct buffer *out, const struct sample_row *row);
+
+void sample_text_fini(struct sample_text *text);

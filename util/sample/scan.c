@@ -187,7 +187,6 @@ struct waiting_part {
 };
 
 struct open_part {
-	struct rank rank; /* of its next sample */
 	struct part_reader reader;
 	ARRAY(struct mem_sample) samples;
 	size_t next;
@@ -198,12 +197,17 @@ struct open_part {
 	bool is_ahead;
 };
 
+struct heap_entry {
+	struct rank rank; /* of the part's next sample */
+	struct open_part *part;
+};
+
 struct merge {
 	struct scanners scanners;
 	struct scanner *scanner;
 	struct waiting_part *waiting;
 	size_t part_count, opened;
-	ARRAY(struct open_part *) heap;
+	ARRAY(struct heap_entry) heap;
 	ARRAY(struct open_part *) spare;
 	ARRAY(struct open_part *) behind; /* those to decode ahead next */
 	size_t batched;
@@ -221,8 +225,8 @@ static void free_part(struct open_part *part)
 
 static void merge_fini(struct merge *merge)
 {
-	ARRAY_FOR_EACH(part, &merge->heap)
-		free_part(*part);
+	ARRAY_FOR_EACH(entry, &merge->heap)
+		free_part(entry->part);
 	ARRAY_FOR_EACH(part, &merge->spare)
 		free_part(*part);
 	ARRAY_FREE(&merge->heap);
@@ -232,9 +236,12 @@ static void merge_fini(struct merge *merge)
 	scanners_fini(&merge->scanners);
 }
 
+/* One wide comparison has no branch, which the interleaving of CPUs would make unpredictable. */
 static bool precedes(struct rank a, struct rank b)
 {
-	return a.time_ns != b.time_ns ? a.time_ns < b.time_ns : a.offset < b.offset;
+	__extension__ typedef unsigned __int128 wide;
+
+	return ((wide)a.time_ns << 64 | a.offset) < ((wide)b.time_ns << 64 | b.offset);
 }
 
 static int compare_waiting(const void *left, const void *right)
@@ -286,13 +293,13 @@ static bool refill(struct open_part *part, struct error *err)
 
 static void sift_down(struct merge *merge)
 {
-	struct open_part **heap = merge->heap.items, *moving = heap[0];
+	struct heap_entry *heap = merge->heap.items, moving = heap[0];
 	size_t at = 0;
 
 	for (size_t child; (child = 2 * at + 1) < merge->heap.count; at = child) {
-		child += child + 1 < merge->heap.count &&
-			 precedes(heap[child + 1]->rank, heap[child]->rank);
-		if (!precedes(heap[child]->rank, moving->rank))
+		if (child + 1 < merge->heap.count)
+			child += precedes(heap[child + 1].rank, heap[child].rank);
+		if (!precedes(heap[child].rank, moving.rank))
 			break;
 		heap[at] = heap[child];
 	}
@@ -332,8 +339,8 @@ static bool refill_flow(struct merge *merge, struct open_part *part, struct erro
 
 	merge->behind.count = 0;
 	ARRAY_FOR_EACH(open, &merge->heap)
-		if (!part->is_ahead && (*open)->reader.is_aux && !(*open)->is_ahead)
-			ARRAY_PUSH(&merge->behind, *open);
+		if (!part->is_ahead && open->part->reader.is_aux && !open->part->is_ahead)
+			ARRAY_PUSH(&merge->behind, open->part);
 	/* Batched samples may point into the contexts. */
 	if (!flush(merge, err) ||
 	    !workers_run(&workers, NULL, merge->behind.count, decode_ahead, merge, err))
@@ -352,14 +359,14 @@ static bool refill_flow(struct merge *merge, struct open_part *part, struct erro
 /* Puts the top part in its place after its next sample changed, or retires it. */
 static bool settle_top(struct merge *merge, struct error *err)
 {
-	struct open_part *top = merge->heap.items[0];
+	struct open_part *top = merge->heap.items[0].part;
 	bool is_flow = top->reader.is_aux && merge->scanners.aux_flags & AUX_FOLLOWS_FLOW;
 
 	if (top->next == top->samples.count &&
 	    !(is_flow ? refill_flow(merge, top, err) : refill(top, err)))
 		return false;
 	if (top->samples.count) {
-		top->rank.time_ns = top->samples.items[top->next].time_ns;
+		merge->heap.items[0].rank.time_ns = top->samples.items[top->next].time_ns;
 	} else {
 		part_reader_end(&top->reader);
 		aux_counts_add(&merge->scanner->reader.aux_counts, &top->reader.aux_counts);
@@ -379,14 +386,13 @@ static bool open_next(struct merge *merge, struct error *err)
 	struct open_part *part = merge->spare.count ? merge->spare.items[--merge->spare.count] :
 						      xcalloc(1, sizeof(*part));
 
-	part->rank = waiting->rank;
 	part->reader.recording = recording;
 	part->reader.parser = &merge->scanner->parser;
 	part->reader.wants_callers = merge->scanners.scan->callers;
-	ARRAY_PUSH(&merge->heap, part);
+	ARRAY_PUSH(&merge->heap, (struct heap_entry){ 0 });
 	for (size_t at = merge->heap.count - 1; at; at = (at - 1) / 2)
 		merge->heap.items[at] = merge->heap.items[(at - 1) / 2];
-	merge->heap.items[0] = part;
+	merge->heap.items[0] = (struct heap_entry){ waiting->rank, part };
 	if (!progress_update(recording->workers.progress, merge->scanners.scan->stage,
 			     merge->opened, merge->part_count))
 		return error_set(err, "interrupted");
@@ -413,7 +419,7 @@ static bool deliver_gap(struct merge *merge, struct mem_sample sample, struct er
 
 static bool take_top(struct merge *merge, struct error *err)
 {
-	struct open_part *top = merge->heap.items[0];
+	struct open_part *top = merge->heap.items[0].part;
 	const struct mem_sample *sample = &top->samples.items[top->next++];
 
 	if (UNLIKELY(sample->event == EVENT_TRACE_GAP && top->reader.is_aux))
@@ -429,7 +435,7 @@ static bool next_part_is_due(const struct merge *merge)
 {
 	return merge->opened < merge->part_count &&
 	       (!merge->heap.count ||
-		precedes(merge->waiting[merge->opened].rank, merge->heap.items[0]->rank));
+		precedes(merge->waiting[merge->opened].rank, merge->heap.items[0].rank));
 }
 
 bool scan_ordered(struct recording *recording, const struct scan *scan, struct error *err)

@@ -4,15 +4,10 @@
 #include <inttypes.h>
 
 #include "util/base/clock.h"
-#include "util/base/relay.h"
 #include "util/base/scoped.h"
 #include "util/sample/record_queue.h"
 #include "util/sample/scan.h"
 #include "util/script/record_text.h"
-
-enum {
-	BATCH_BYTES = 512 * 1024
-};
 
 struct listing {
 	const struct recording *recording;
@@ -22,14 +17,10 @@ struct listing {
 	struct record_queue records;
 	struct buffer text;
 	bool begun;
-	struct relay relay;
-	struct buffer batch; /* of rows, for the relay */
 };
 
 static void listing_fini(struct listing *listing)
 {
-	relay_fini(&listing->relay);
-	buffer_fini(&listing->batch);
 	rows_fini(&listing->rows);
 	record_queue_fini(&listing->records);
 	buffer_fini(&listing->text);
@@ -70,27 +61,12 @@ static bool shows_record(const void *context, const struct record *record, uint6
 	}
 }
 
-static bool deliver_batch(void *context, const struct buffer *batch, struct error *err)
-{
-	const struct row_sink *sink = context;
-	const struct sample_row *rows = (const void *)batch->bytes;
-
-	for (size_t i = 0; i < batch->size / sizeof(*rows); i++)
-		if (!sink->take(sink->context, &rows[i], err))
-			return false;
-	return true;
-}
-
 static bool deliver(struct listing *listing, const struct sample_row *row, struct error *err)
 {
 	if (!listing->begun)
 		listing->sink->begin(listing->sink->context);
 	listing->begun = true;
-	if (!listing->relay.threaded)
-		return listing->sink->take(listing->sink->context, row, err);
-	buffer_add(&listing->batch, row, sizeof(*row));
-	return listing->batch.size < BATCH_BYTES ||
-	       relay_give(&listing->relay, &listing->batch, err);
+	return listing->sink->take(listing->sink->context, row, err);
 }
 
 static bool deliver_gap(struct listing *listing, const struct trace_gap *gap, struct error *err)
@@ -107,10 +83,7 @@ static bool deliver_gap(struct listing *listing, const struct trace_gap *gap, st
 	}
 	buffer_printf(text, " cpu %d pid %d tid %d ip %#" PRIx64 " code %" PRIu32 ": %s", gap->cpu,
 		      gap->pid, gap->tid, gap->ip, gap->cause, gap->text);
-	/* The text is about to be reused, so the relay must be done with it. */
-	return deliver(listing, &(struct sample_row){ .record = buffer_text(text) }, err) &&
-	       relay_give(&listing->relay, &listing->batch, err) &&
-	       relay_wait(&listing->relay, err);
+	return deliver(listing, &(struct sample_row){ .record = buffer_text(text) }, err);
 }
 
 /*
@@ -154,7 +127,7 @@ static bool deliver_record(struct listing *listing, struct record record, struct
 	return deliver(listing, &row, err);
 }
 
-static bool deliver_records(struct listing *listing, uint64_t until_ns, struct error *err)
+static inline bool deliver_records(struct listing *listing, uint64_t until_ns, struct error *err)
 {
 	while (record_queue_is_due(&listing->records, until_ns))
 		if (!deliver_record(listing, record_queue_take(&listing->records), err))
@@ -185,15 +158,11 @@ static bool take_gap(void *listing, const struct trace_gap *gap, struct error *e
 	       deliver_gap(listing, gap, err);
 }
 
-static bool prepare(struct listing *listing, struct error *err)
+static bool load_records(struct listing *listing, struct error *err)
 {
-	if (listing_shows_records(listing->options) || shows_stored_gaps(listing))
-		return record_queue_load(&listing->records, listing->recording, shows_record,
-					 listing, err);
-	/* Formatting the rows costs as much as making them, so it gets a thread of its own. */
-	if (listing->recording->workers.count > 1 && rows_can_be_kept(&listing->rows))
-		relay_start(&listing->relay);
-	return true;
+	if (!listing_shows_records(listing->options) && !shows_stored_gaps(listing))
+		return true;
+	return record_queue_load(&listing->records, listing->recording, shows_record, listing, err);
 }
 
 static bool conclude(struct listing *listing, struct error *err)
@@ -202,16 +171,14 @@ static bool conclude(struct listing *listing, struct error *err)
 		return false;
 	if (!listing->begun && listing->recording->itrace.kinds != ITRACE_ERRORS)
 		notes_warn(listing->recording->notes, "There is no sample to show.");
-	return relay_give(&listing->relay, &listing->batch, err) &&
-	       relay_wait(&listing->relay, err);
+	return true;
 }
 
 bool listing_run(struct recording *recording, struct symbols *symbols,
 		 const struct listing_options *options, const struct row_sink *sink,
 		 struct error *err)
 {
-	SCOPED(listing) listing = { recording, options, sink,
-				    .relay = { deliver_batch, (void *)sink } };
+	SCOPED(listing) listing = { recording, options, sink };
 	struct scan scan = { .stage = "Listing",
 			     .consume = consume,
 			     .context = &listing,
@@ -219,6 +186,6 @@ bool listing_run(struct recording *recording, struct symbols *symbols,
 			     .take_gap = options->rows.all_fields ? NULL : take_gap };
 
 	return rows_init(&listing.rows, recording, symbols, &options->rows, err) &&
-	       prepare(&listing, err) && scan_ordered(recording, &scan, err) &&
+	       load_records(&listing, err) && scan_ordered(recording, &scan, err) &&
 	       conclude(&listing, err);
 }

@@ -19,7 +19,7 @@ static inline bool listing_shows_records(const struct listing_options *options)
 struct row_sink {
 	/* Called once, when the options have proved valid and before the first row. */
 	void (*begin)(void *context);
-	/* The row lasts until it returns. Calls may come on another thread, but one at a time. */
+	/* The row lasts until it returns. */
 	bool (*take)(void *context, const struct sample_row *row, struct error *err);
 	void *context;
 };

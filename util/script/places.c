@@ -59,11 +59,13 @@ static struct row_place look_up(struct places *places, const struct mapping *map
 	return place;
 }
 
-struct row_place places_find(struct places *places, const struct mapping *mapping, uint64_t addr,
-			     uint32_t fields)
+void places_find(struct places *places, const struct mapping *mapping, uint64_t addr,
+		 uint32_t fields, struct row_place *place)
 {
-	if (!mapping)
-		return (struct row_place){ .addr = addr, .dso_offset = addr };
+	if (!mapping) {
+		*place = (struct row_place){ .addr = addr, .dso_offset = addr };
+		return;
+	}
 	if (!places->known)
 		places->known = xcalloc(KNOWN_PLACES, sizeof(*places->known));
 	struct known_place *known =
@@ -73,17 +75,18 @@ struct row_place places_find(struct places *places, const struct mapping *mappin
 	if (known->mapping != mapping || known->place.addr != addr || known->fields != fields)
 		*known = (struct known_place){ mapping, fields,
 					       look_up(places, mapping, addr, fields) };
-	return known->place;
+	*place = known->place;
 }
 
 void places_add_frame(struct places *places, const struct call_frame *frame, uint32_t fields)
 {
 	/* A return address may already belong to the next line or function. */
 	uint64_t call = frame->ip - frame->is_return;
-	struct row_place place = places_find(places, frame->code, call, fields);
+	struct row_place place;
 	struct source_frame sources[INLINE_DEPTH];
 	size_t count = 0;
 
+	places_find(places, frame->code, call, fields, &place);
 	place.addr += frame->is_return;
 	place.dso_offset += frame->is_return;
 	place.symbol_offset += frame->is_return;

@@ -22,8 +22,8 @@ struct places {
 };
 
 /* Looks up only what @fields, of enum row_field, show. */
-struct row_place places_find(struct places *places, const struct mapping *mapping, uint64_t addr,
-			     uint32_t fields);
+void places_find(struct places *places, const struct mapping *mapping, uint64_t addr,
+		 uint32_t fields, struct row_place *place);
 
 /* Appends @frame to places->chain, after the functions that were inlined there. */
 void places_add_frame(struct places *places, const struct call_frame *frame, uint32_t fields);

@@ -41,8 +41,9 @@ static const char *name_kernel_function(void *context, uint64_t *addr)
 	struct rows *rows = context;
 	const struct mapping *mapping = timeline_mapping(rows->recording->machine.timeline,
 							 OWNER_KERNEL, *addr, TIME_UNKNOWN);
-	struct row_place place = places_find(&rows->places, mapping, *addr, ROW_SYMBOL);
+	struct row_place place;
 
+	places_find(&rows->places, mapping, *addr, ROW_SYMBOL, &place);
 	*addr -= place.symbol_offset;
 	return place.symbol;
 }
@@ -121,9 +122,10 @@ static void add_chain(struct rows *rows, const struct mem_sample *sample)
 }
 
 /* A branch stack crosses between the kernel and the process. */
-static struct row_place find_either_side(struct rows *rows, const struct mem_sample *sample,
-					 uint64_t addr)
+static void name_either_side(struct rows *rows, const struct mem_sample *sample,
+			     struct row_place *place)
 {
+	const uint64_t addr = place->addr;
 	const struct timeline *timeline = rows->recording->machine.timeline;
 	const struct task *task = timeline_task(timeline, sample->tid, sample->time_ns);
 	const struct mapping *mapping = timeline_mapping(
@@ -131,7 +133,7 @@ static struct row_place find_either_side(struct rows *rows, const struct mem_sam
 
 	if (!mapping)
 		mapping = timeline_mapping(timeline, OWNER_KERNEL, addr, sample->time_ns);
-	return places_find(&rows->places, mapping, addr, rows->row.fields & ~ROW_SRCLINE);
+	places_find(&rows->places, mapping, addr, rows->row.fields & ~ROW_SRCLINE, place);
 }
 
 static void add_branches(struct rows *rows, const struct mem_sample *sample, struct cursor entries)
@@ -140,8 +142,8 @@ static void add_branches(struct rows *rows, const struct mem_sample *sample, str
 	while (entries.left) {
 		struct row_branch branch = branch_entry_read(&entries);
 
-		branch.from = find_either_side(rows, sample, branch.from.addr);
-		branch.to = find_either_side(rows, sample, branch.to.addr);
+		name_either_side(rows, sample, &branch.from);
+		name_either_side(rows, sample, &branch.to);
 		ARRAY_PUSH(&rows->branches, branch);
 	}
 	rows->row.branches = rows->branches.items;
@@ -212,9 +214,9 @@ const struct sample_row *rows_make(struct rows *rows, const struct mem_sample *s
 	row->has_chain = plan->has_chain;
 	row->is_branch = plan->is_branch;
 	row->data_is_named = plan->data_is_named;
-	row->code = places_find(&rows->places, sample->code, sample->ip, row->fields);
-	row->data = places_find(&rows->places, plan->data_is_named ? sample->data : NULL,
-				sample->addr, row->fields & ~ROW_SRCLINE);
+	places_find(&rows->places, sample->code, sample->ip, row->fields, &row->code);
+	places_find(&rows->places, plan->data_is_named ? sample->data : NULL, sample->addr,
+		    row->fields & ~ROW_SRCLINE, &row->data);
 	if (row->fields & ROW_DATA_SRC)
 		row->data_src_text = data_src_words(rows, sample->data_src);
 	if (row->fields & RECORD_FIELDS)
@@ -222,14 +224,6 @@ const struct sample_row *rows_make(struct rows *rows, const struct mem_sample *s
 	if (row->has_chain)
 		add_chain(rows, sample);
 	return row;
-}
-
-bool rows_can_be_kept(const struct rows *rows)
-{
-	for (size_t i = 0; i < rows->recording->events.list.count; i++)
-		if (rows->events[i].has_chain || rows->events[i].fields & RECORD_FIELDS)
-			return false;
-	return true;
 }
 
 void rows_fini(struct rows *rows)

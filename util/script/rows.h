@@ -38,7 +38,4 @@ bool rows_init(struct rows *rows, const struct recording *recording, struct symb
 /* For a sample that a scan is delivering; NULL if its event shows no field. Until the next call. */
 const struct sample_row *rows_make(struct rows *rows, const struct mem_sample *sample);
 
-/* Whether a copy of any row stays valid until fini. */
-bool rows_can_be_kept(const struct rows *rows);
-
 void rows_fini(struct rows *rows);
