@@ -45,7 +45,8 @@ struct tracee {
 	bool wants_sample; /* at that stop */
 	struct call_repair repair;
 	struct debug_slots slots;
-	uint64_t armed_ns, armed_running_ns; /* the time and its CPU time when it was armed */
+	uint64_t armed_ns;
+	uint64_t hit_ns, hit_running_ns; /* the date of its last hit, or 0; its CPU time then */
 };
 
 /* Set @tracking and zero the rest. */

@@ -22,6 +22,7 @@
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/timerfd.h>
 #include <sys/wait.h>
 
 #include "util/base/clock.h"
@@ -65,7 +66,8 @@ struct traced_burst {
 struct tracer {
 	const struct tracer_settings *settings;
 	struct link link;
-	int signals_fd;
+	int signals_fd, timer_fd;
+	uint64_t timer_ns; /* for which it is set, or 0 */
 	struct tracees tracees;
 	bool attached, sampling, leaving;
 	uint64_t next_round_ns, round_ns, report_ns, settled_ns;
@@ -203,8 +205,8 @@ static void arm_if_watched(struct tracer *tracer, struct tracee *thread, uint64_
 			burst->result.armed = true;
 		else if (errno && errno != ESRCH)
 			burst->result.errnum = errno;
-		thread->armed_ns = round_ns;
-		thread->armed_running_ns = thread->usage.running_ns;
+		thread->hit_ns = 0;
+		thread->armed_ns = run_now_ns();
 		burst->result.spent_ns += run_now_ns() - began_ns;
 		burst->end_ns = run_now_ns() + BURST_NS;
 	}
@@ -212,9 +214,23 @@ static void arm_if_watched(struct tracer *tracer, struct tracee *thread, uint64_
 
 /*
  * Reports compare the times of hits, which the stops would blur: each is far longer than the gaps
- * between accesses. So a hit is dated by the CPU time that its thread has had since the round in
- * which all were armed, as if they had run on from there without a stop.
+ * between accesses. So hits are dated as if all threads had been armed at the round's time, and had
+ * run on without a stop: a thread's first by the time since it was armed, and each further one by
+ * the CPU time since the last.
  */
+static uint64_t date_hit(struct tracer *tracer, struct tracee *thread)
+{
+	uint64_t now_ns = run_now_ns();
+
+	tracees_poll_usage(&tracer->tracees, thread);
+	if (thread->hit_ns && thread->usage.running_ns)
+		thread->hit_ns += thread->usage.running_ns - thread->hit_running_ns;
+	else
+		thread->hit_ns = tracer->burst.round_ns + now_ns - thread->armed_ns;
+	thread->hit_running_ns = thread->usage.running_ns;
+	return thread->hit_ns;
+}
+
 static void take_hit(struct tracer *tracer, struct tracee *thread, uint64_t addr)
 {
 	SCOPED(buffer) record = { 0 };
@@ -222,12 +238,10 @@ static void take_hit(struct tracer *tracer, struct tracee *thread, uint64_t addr
 
 	if (!cpu_read(thread->tid, &state))
 		return;
-	tracees_poll_usage(&tracer->tracees, thread);
-	uint64_t ran_ns = thread->usage.running_ns - thread->armed_running_ns;
 	struct sample_record hit = { .pid = thread->process->pid,
 				     .tid = thread->tid,
 				     .cpu = thread->cpu,
-				     .time_ns = ran_ns ? thread->armed_ns + ran_ns : run_now_ns(),
+				     .time_ns = date_hit(tracer, thread),
 				     .addr = addr };
 
 	stop_sample_encode(&record, &tracer->settings->hit_attr, hit, &state);
@@ -594,17 +608,29 @@ static void take_own_signals(struct tracer *tracer)
 		tracer->leaving |= signals[i].ssi_signo != SIGCHLD;
 }
 
+/*
+ * A timeout would be set and cancelled several times in each round, and in a virtual machine that
+ * costs as much as the round itself. So there is one timer, which is set only when its time changes.
+ */
+static void set_timer(struct tracer *tracer, uint64_t until_ns, uint64_t left_ns)
+{
+	struct itimerspec once = { .it_value = { left_ns / NS_PER_SECOND, left_ns % NS_PER_SECOND } };
+
+	if (until_ns != tracer->timer_ns)
+		timerfd_settime(tracer->timer_fd, 0, &once, NULL);
+	tracer->timer_ns = until_ns;
+}
+
 /* Returns whether a tracee has something to report. */
 static bool sleep_until(struct tracer *tracer, uint64_t until_ns)
 {
-	short wanted =
-		(tracer->link.closed ? 0 : POLLIN) | (link_backlog(&tracer->link) ? POLLOUT : 0);
-	struct pollfd fds[] = { { tracer->signals_fd, POLLIN },
-				{ wanted ? tracer->link.fd : -1, wanted } };
-	uint64_t now_ns = run_now_ns(), left_ns = until_ns > now_ns ? until_ns - now_ns : 0;
+	short wanted = (tracer->link.closed ? 0 : POLLIN) | (link_backlog(&tracer->link) ? POLLOUT : 0);
+	struct pollfd fds[] = { { tracer->signals_fd, POLLIN }, { wanted ? tracer->link.fd : -1, wanted }, { tracer->timer_fd, POLLIN } };
+	uint64_t now_ns = run_now_ns();
 
-	ppoll(fds, COUNT_OF(fds),
-	      &(struct timespec){ left_ns / NS_PER_SECOND, left_ns % NS_PER_SECOND }, NULL);
+	if (until_ns > now_ns)
+		set_timer(tracer, until_ns, until_ns - now_ns);
+	poll(fds, COUNT_OF(fds), until_ns > now_ns ? -1 : 0);
 	if (fds[0].revents)
 		take_own_signals(tracer);
 	if (fds[1].revents) {
@@ -612,6 +638,8 @@ static bool sleep_until(struct tracer *tracer, uint64_t until_ns)
 		link_receive(&tracer->link, take_message, tracer);
 		tracer->leaving |= tracer->link.closed;
 	}
+	if (fds[2].revents)
+		tracer->timer_ns = 0;
 	return fds[0].revents;
 }
 
@@ -694,7 +722,7 @@ static void set_up_process(struct tracer *tracer, int fd)
 	if (!getrlimit(RLIMIT_NOFILE, &descriptors))
 		setrlimit(RLIMIT_NOFILE,
 			  &(struct rlimit){ descriptors.rlim_max, descriptors.rlim_max });
-	prctl(PR_SET_TIMERSLACK, 1);
+	tracer->timer_fd = timerfd_create(CLOCK_MONOTONIC, 0);
 	priority_raise(&(struct priority){ 0 });
 }
 
@@ -703,7 +731,7 @@ _Noreturn void tracer_main(const struct tracer_settings *settings, int fd)
 	struct tracer tracer = { .settings = settings, .tracees.tracking = settings->tracking };
 
 	set_up_process(&tracer, fd);
-	if (tracer.signals_fd >= 0) {
+	if (tracer.signals_fd >= 0 && tracer.timer_fd >= 0) {
 		trace(&tracer);
 		leave(&tracer);
 	}
