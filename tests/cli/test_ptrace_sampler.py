@@ -83,7 +83,7 @@ def record_enough(data, *words):
 
 def test_it_is_chosen_with_a_note_and_doctor_says_so(data):
     said = record(data, "sh", "-c", "exit 7", status=7).stderr.splitlines()
-    assert "the ptrace sampler at 1000 Hz" in said[0] and "seccomp" in said[1]
+    assert "the ptrace sampler at 625 Hz" in said[0] and "seccomp" in said[1]
     assert not [line for line in said if "warning" in line]
     assert json.loads(run(*CONTAINED, "doctor", "--format", "json").stdout)["source"] == "ptrace"
 

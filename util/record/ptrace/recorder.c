@@ -19,7 +19,8 @@
 #include "util/record/sysfs.h"
 
 enum {
-	DEFAULT_FREQUENCY = 1000,
+	/* A round can hold a thread up for 120 us in a virtual machine, and all may take 10%. */
+	DEFAULT_FREQUENCY = 625,
 	SHORTEST_PERIOD_NS = 200000, /* a round takes up to half of this */
 	LEAVING_MS = 2000, /* for which the recorder waits until the tracer has gone */
 	MIN_EXPECTED_STOPS = 200, /* below this, their share says little */
@@ -248,7 +249,7 @@ static void warn_of_missed_time(const struct tracer_progress *progress, uint64_t
 {
 	uint64_t expected = progress->watched_ns / period_ns;
 
-	if (expected >= MIN_EXPECTED_STOPS && progress->stops < expected / 2)
+	if (expected >= MIN_EXPECTED_STOPS && progress->stops < expected / 4)
 		notes_warn(
 			notes,
 			"The ptrace sampler took only %" PRIu64

@@ -45,6 +45,8 @@ enum {
 	RECENT_POLL_PERIODS = 3,
 	/* Each stopped thread waits while the others are read, so few are stopped at a time. */
 	THREADS_PER_BATCH = 8,
+	PERIOD_PER_NS_SPENT = 4,
+	COST_SMOOTHING = 8, /* rounds */
 	LONGEST_STOP_DELAY_NS = 100000000, /* after this, an interrupt is no longer waited for */
 	DELAYED_ROUND_NS = 10000000, /* before sampling begins, rounds only poll */
 	BACKDATING_NS = 10000000, /* how far back a mapping can be dated when it is noticed */
@@ -72,6 +74,7 @@ struct tracer {
 	bool attached, sampling, leaving;
 	uint64_t next_round_ns, round_ns, report_ns, settled_ns;
 	uint64_t alarm_ns; /* the earliest deadline of a repaired call, or 0 */
+	uint64_t cost_ns, usual_cost_ns; /* the CPU time of this round, and a moving average */
 	size_t idle_turn; /* a position among the threads */
 	ARRAY(int32_t) chosen; /* for this round */
 	size_t interrupted_count; /* of those */
@@ -81,9 +84,11 @@ struct tracer {
 	uint64_t running_before_ns; /* the threads' CPU time when sampling began */
 };
 
+/* Where rounds are dear, as with many CPUs or in an emulator, they come less often than asked. */
 static uint64_t period_ns(const struct tracer *tracer)
 {
-	return tracer->settings->timer->attr.sample_period;
+	return MAX(tracer->settings->timer->attr.sample_period,
+		   PERIOD_PER_NS_SPENT * tracer->usual_cost_ns);
 }
 
 #define warn(tracer, ...) send_warning(tracer, xasprintf(__VA_ARGS__))
@@ -364,9 +369,12 @@ static void interrupt_batch(struct tracer *tracer)
 
 static void begin_round(struct tracer *tracer, uint64_t now_ns)
 {
+	uint64_t began_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	uint64_t step_ns = tracer->sampling ? period_ns(tracer) : DELAYED_ROUND_NS;
 	struct traced_burst *burst = &tracer->burst;
 
+	tracer->usual_cost_ns =
+		(tracer->usual_cost_ns * (COST_SMOOTHING - 1) + tracer->cost_ns) / COST_SMOOTHING;
 	tracer->chosen.count = tracer->interrupted_count = tracer->awaited = 0;
 	poll_threads(tracer, now_ns);
 	tracer->round_ns = run_now_ns();
@@ -378,6 +386,7 @@ static void begin_round(struct tracer *tracer, uint64_t now_ns)
 		burst->end_ns = tracer->round_ns + ARMING_NS;
 	}
 	interrupt_batch(tracer);
+	tracer->cost_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
 }
 
 static void take_sample(struct tracer *tracer, struct tracee *thread, const struct cpu_state *state)
@@ -537,7 +546,10 @@ static void take_report(struct tracer *tracer, int32_t tid, int status)
 			tracees_remove(&tracer->tracees, thread, true);
 		}
 	} else if (thread || (thread = tracees_add_new(&tracer->tracees, tid, NULL))) {
+		uint64_t began_ns = thread->wants_sample ? clock_ns(CLOCK_THREAD_CPUTIME_ID) : 0;
+
 		take_stop(tracer, thread, status);
+		tracer->cost_ns += began_ns ? clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns : 0;
 	} else {
 		ptrace(PTRACE_DETACH, tid, NULL, NULL);
 	}
@@ -610,11 +622,13 @@ static void take_own_signals(struct tracer *tracer)
 
 /*
  * A timeout would be set and cancelled several times in each round, and in a virtual machine that
- * costs as much as the round itself. So there is one timer, which is set only when its time changes.
+ * costs as much as the round itself. So there is one timer, which is set only when its time
+ * changes.
  */
 static void set_timer(struct tracer *tracer, uint64_t until_ns, uint64_t left_ns)
 {
-	struct itimerspec once = { .it_value = { left_ns / NS_PER_SECOND, left_ns % NS_PER_SECOND } };
+	struct itimerspec once = { .it_value = { left_ns / NS_PER_SECOND,
+						 left_ns % NS_PER_SECOND } };
 
 	if (until_ns != tracer->timer_ns)
 		timerfd_settime(tracer->timer_fd, 0, &once, NULL);
@@ -624,8 +638,11 @@ static void set_timer(struct tracer *tracer, uint64_t until_ns, uint64_t left_ns
 /* Returns whether a tracee has something to report. */
 static bool sleep_until(struct tracer *tracer, uint64_t until_ns)
 {
-	short wanted = (tracer->link.closed ? 0 : POLLIN) | (link_backlog(&tracer->link) ? POLLOUT : 0);
-	struct pollfd fds[] = { { tracer->signals_fd, POLLIN }, { wanted ? tracer->link.fd : -1, wanted }, { tracer->timer_fd, POLLIN } };
+	short wanted =
+		(tracer->link.closed ? 0 : POLLIN) | (link_backlog(&tracer->link) ? POLLOUT : 0);
+	struct pollfd fds[] = { { tracer->signals_fd, POLLIN },
+				{ wanted ? tracer->link.fd : -1, wanted },
+				{ tracer->timer_fd, POLLIN } };
 	uint64_t now_ns = run_now_ns();
 
 	if (until_ns > now_ns)
