@@ -80,11 +80,11 @@ def test_text_goes_through_the_pager(shell):
     command = "memprof c2c report --format text --top %s; echo status $?"
     with shell(100, 50, PAGER="sed s/^/paged:/") as terminal:
         terminal.enter(command % 1, "paged:60 findings", "status 0")
-        terminal.enter(command % "1 --no-pager", "\n60 contended")
+        terminal.enter(command % "1 --no-pager", "\n60 findings")
     with shell(100, 50, PAGER="no-such-pager") as terminal:
-        terminal.enter(command % 1, "60 contended", "status 0")
+        terminal.enter(command % 1, "60 findings", "status 0")
     with shell(100, 50, PAGER="head -n 1") as terminal:
-        screen = terminal.enter(command % "all --view accesses", "60 contended",
+        screen = terminal.enter(command % "all --view accesses", "60 findings",
                                 lambda screen: re.search("status (0|141)", screen))
         assert "memprof:" not in screen
 
