@@ -76,6 +76,41 @@ def test_both_reports_show_exactly_the_planted_lines(tmp_path, make, kernel, fla
         {FALSELY_SHARED, TRULY_SHARED}, planted)
 
 
+@pytest.mark.parametrize("injected", [False, True])
+def test_stores_of_the_wrong_path_count_in_the_totals_but_make_no_writer(tmp_path, injected):
+    machine = graviton(tmp_path)
+    machine.step("task", thread=1)
+    for thread in (0, 1) * 200:
+        who = {"thread": thread, "cpu": thread}
+        machine.access(LOAD, HEAP + 8 * thread, FROM_PEER, **who)
+        machine.access(STORE, HEAP + 8 * thread, **who)
+        machine.access(STORE, HEAP + 8, wrong_path=1)
+    machine.record()
+    path = tmp_path / "injected" if injected else machine.data
+    if injected:
+        memprof("inject", "-i", machine.data, "-o", path, "--itrace=M")
+    report = c2c_json(path)
+    line, = report["lines"]
+    assert [len(access["writer_tids"]) for access in line["accesses"]] == [1, 1]
+    assert (line["verdict"], report["summary"]["stores"]) == ("false-sharing", 800)
+
+
+@pytest.mark.parametrize("hops, same_node", [(1, True), (2, False)])
+def test_another_core_complex_is_remote_in_the_totals_and_near_in_findings(
+        tmp_path, hops, same_node):
+    other_complex = {"data_src": 0x402 << 5 | 0x10 << 19 | 0xB << 33 | 1 << 37 | hops << 43,
+                     "latency": 300}
+    machine = epyc(tmp_path)
+    machine.step("task", thread=1)
+    for thread in (0, 1) * 100:
+        machine.access(LOAD, HEAP + 8 * thread, other_complex, thread=thread, cpu=thread)
+        machine.access(STORE, HEAP + 8 * thread, thread=thread, cpu=thread)
+    machine.record()
+    assert c2c_json(machine.data)["summary"]["rmt_hitm"] == 200
+    text = memprof("c2c", "report", "-i", machine.data, "--format", "text").stdout
+    assert ("same node" in " ".join(text.split())) == same_node
+
+
 def test_a_trace_goes_through_a_pipe(tmp_path):
     machine = graviton(tmp_path)
     planted = plant(machine, 10)
