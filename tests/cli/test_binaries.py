@@ -1,16 +1,20 @@
 """Finding the right file for a recording's binaries, and what happens without it."""
+import contextlib
 import copy
+import http.server
+import lzma
 import os
 import platform
 import random
 import re
 import shutil
 import tarfile
+import threading
 
 import pytest
 from harness import MEMPROF, memprof, need, run, tool
 from large_program import LargeProgram
-from program import HEAP, Report, build, mapping, record
+from program import HEAP, SOURCES, Report, build, mapping, record
 
 NAMED = ("by_address", "all[1].misses")
 KERNEL = 0xffffffff81000000
@@ -53,9 +57,9 @@ class Recorded:
         run("objcopy", "--only-keep-debug", *flags, self.path, debug_file)
         run("strip", self.path)
 
-    def share_with_dwz(self, shared):
+    def share_with_dwz(self, shared, *flags):
         shutil.copy(self.path, "twin")
-        run(need("dwz"), "-m", shared, self.path, "twin")
+        run(need("dwz"), *flags, "-m", shared, self.path, "twin")
 
 
 @pytest.fixture
@@ -304,3 +308,190 @@ def test_archive_refuses_a_stale_binary_and_spares_the_recording(app):
     build(app.path, "-O1")
     assert "not the build that was recorded" in memprof("archive", app.data, status=1).stderr
     assert not os.path.exists("perf.data.tar.gz")
+
+
+def names_through_pointer(app):
+    app.names()
+    return app.report.access(HEAP + 8)["data"]
+
+
+@pytest.mark.parametrize("compiler, version, packer", [
+    ("gcc", 4, "dwp"), ("clang", 4, "llvm-dwp"), ("clang", 5, "llvm-dwp")])
+def test_a_package_of_split_units_is_read(tmp_path, compiler, version, packer):
+    (tmp_path / "first.c").write_text("struct { char other[3]; } first; void f(int unused) {}")
+    flags = ["-O2", "-gsplit-dwarf", f"-gdwarf-{version}"]
+    run(need(compiler), *flags, "-c", "first.c", SOURCES / "layout.c")
+    app = Recorded(tmp_path, build(tmp_path / "split", "layout.o", source="first.o"))
+    run(need(packer), "first.dwo", "layout.dwo", "-o", "app.dwp")
+    os.remove("layout.dwo")
+    assert app.names() == NAMED and names_through_pointer(app) == "struct stats.misses"
+    assert app.report.access(app.address)["srcline"] == app.program.srcline("ADD(*counter)")
+    run(packer, "first.dwo", "-o", "app.dwp")
+    assert app.names() == ("by_address", "all+0x20")
+    assert ".dwo files that are missing" in app.report.notes and "damaged" not in app.report.notes
+
+
+def test_split_units_are_found_through_relative_paths(tmp_path, monkeypatch):
+    for folder in "objects", "bin", "elsewhere":
+        os.mkdir(folder)
+    run("gcc", "-g", "-gsplit-dwarf", f"-fdebug-prefix-map={tmp_path}=.", "-c",
+        SOURCES / "layout.c", "-o", "objects/layout.o")
+    app = Recorded(tmp_path / "bin", build(tmp_path / "split", source="objects/layout.o"))
+    monkeypatch.chdir("elsewhere")
+    assert app.names() == NAMED
+
+
+def test_the_supplementary_file_of_dwarf_5(tmp_path, app):
+    app.share_with_dwz(tmp_path / "shared.debug", "-5")
+    assert app.names() == NAMED and names_through_pointer(app) == "struct stats.misses"
+    for name in "one", "two":
+        build(tmp_path / name, "-O0")
+    run("dwz", "-5", "-m", "shared.debug", "one", "two")
+    assert app.names() == ("by_address", "all+0x20")
+    assert "needs the dwz file" in app.report.notes
+
+
+def test_a_dwz_file_that_has_only_strings(tmp_path, app):
+    (tmp_path / "other.c").write_text("void main(void) { misses: by_address: errors: ; }")
+    build(tmp_path / "twin", "-w", source="other.c")
+    run(need("dwz"), "-m", "shared.debug", app.path, "twin")
+    assert ".debug_info" not in run("readelf", "-SW", "shared.debug").stdout
+    assert app.names() == NAMED
+
+
+def test_a_type_that_dwz_moved_keeps_its_language(tmp_path):
+    (tmp_path / "a.cc").write_text(
+        "#include <atomic>\nnamespace app { struct Pair { std::atomic<long> a, b; }; }\n"
+        "app::Pair pair; int main() {}")
+    program = build(tmp_path / "pair", source="a.cc", compiler="g++")
+    shutil.copy("pair", "twin")
+    run(need("dwz"), "-m", tmp_path / "shared.debug", "pair", "twin")
+    address = program.symbols["pair"]
+    line = Report(record(tmp_path / "perf.data", program.mappings(), [(1, address)])).line(address)
+    assert "app::Pair pair" in [each["declaration"] for each in line["objects"]]
+
+
+@pytest.mark.parametrize("flags", [["-gdwarf-4"], ["-gdwarf-5"], ["-gsplit-dwarf"]], ids=str)
+def test_the_lines_of_discarded_code_do_not_land_on_live_code(tmp_path, flags):
+    (tmp_path / "gc.c").write_text(
+        "long v, w;\nint main(void) { v++; v++; v++; __atomic_fetch_add(&v, 1, 0); }\n"
+        "void unused(void) {\n" + "w++;\n" * 600 + "}\n")
+    program = build(tmp_path / "gc", "-ffunction-sections", "-Wl,--gc-sections", *flags,
+                    source="gc.c")
+    data = record(tmp_path / "perf.data", program.mappings(), [(program.atomic("main"), HEAP)])
+    assert Report(data).access(HEAP)["srcline"] == "gc.c:2"
+
+
+def test_a_form_that_libdw_does_not_know_is_not_called_damage(tmp_path):
+    """Gives the addresses of functions LLVM's form for an index plus an offset."""
+    run("gcc", "-g", "-O2", "-S", "-dA", SOURCES / "layout.c")
+    text = (tmp_path / "layout.s").read_text()
+    (tmp_path / "layout.s").write_text(text.replace("0x1\t# (DW_FORM_addr)", "0x2001"))
+    app = Recorded(tmp_path, build(tmp_path / "newer", source="layout.s"))
+    assert app.names()[0] == "by_address"
+    assert "form 0x2001, which is unsupported" in app.report.notes
+    assert "damaged" not in app.report.notes
+
+
+def test_zstd_is_read_or_called_unsupported(app):
+    run("objcopy", "--compress-debug-sections=zstd", app.path)
+    assert app.names() == NAMED or "zstd, which is unsupported" in app.report.notes
+    assert "damaged" not in app.report.notes
+
+
+@pytest.mark.parametrize("kept_bytes, symbol", [(None, "by_address"), (200, None)])
+def test_symbols_in_gnu_debugdata(tmp_path, app, kept_bytes, symbol):
+    run("objcopy", "--only-keep-debug", app.path, "all")
+    run("objcopy", "-S", "--keep-symbol=by_address", "all", "few")
+    (tmp_path / "few.xz").write_bytes(lzma.compress((tmp_path / "few").read_bytes())[:kept_bytes])
+    run("strip", app.path)
+    run("objcopy", "--add-section", ".gnu_debugdata=few.xz", app.path)
+    assert app.names() == (symbol, None)
+
+
+@pytest.mark.parametrize("flags, remark", [
+    (["-g1"], "in place of -g1"), (["-g0"], "Build all of it with -g"), (["-g"], None)], ids=str)
+def test_the_setting_that_gives_a_missing_name_is_named(tmp_path, flags, remark):
+    (tmp_path / "other.c").write_text("int other;")
+    run("gcc", "-O2", *flags, "-c", SOURCES / "layout.c")
+    program = build(tmp_path / "app", "layout.o", source="other.c")
+    stores = [(program.atomic("by_stored_offset"), HEAP)]
+    notes = Report(record(tmp_path / "perf.data", program.mappings(), stores)).notes
+    assert remark in notes if remark else " -g" not in notes
+
+
+class MockServer(http.server.ThreadingHTTPServer):
+    """A debuginfod server that has no file, and says so unless it is silent."""
+
+    def __init__(self, is_silent):
+        super().__init__(("127.0.0.1", 0), self.Handler)
+        self.is_silent, self.requests = is_silent, 0
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.server.requests += 1
+            if self.server.is_silent:
+                self.rfile.read()
+            else:
+                self.send_error(404)
+
+        def log_message(self, *_):
+            pass
+
+
+@pytest.mark.parametrize("silences, requests", [([True], 1), ([True, False], 1), ([False], 3)],
+                         ids=str)
+def test_a_silent_debuginfod_server_is_asked_once(tmp_path, monkeypatch, silences, requests):
+    gone = [mapping(i << 20, 4096, f"/gone{i}.so", "code", build_id=f"a{i}" * 20) for i in (1, 2, 3)]
+    data = record(tmp_path / "perf.data", gone, [(i << 20, HEAP + 8 * i) for i in (1, 2, 3)])
+    with contextlib.ExitStack() as stack:
+        servers = [stack.enter_context(MockServer(silent)) for silent in silences]
+        monkeypatch.setenv("DEBUGINFOD_URLS", " ".join(server.url for server in servers))
+        monkeypatch.setenv("DEBUGINFOD_TIMEOUT", "2")
+        monkeypatch.setenv("DEBUGINFOD_CACHE_PATH", str(tmp_path / "downloads"))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        warnings = [each for each in Report(data).whole["warnings"] if servers[0].url in each]
+    assert (servers[0].requests, len(warnings)) == (requests, silences[0])
+
+
+def code_of(program):
+    """The start and size of the mapping of its code."""
+    row = next(row.split() for row in program.mappings() if " code " in row)
+    return int(row[1], 16), int(row[2], 16)
+
+
+@pytest.mark.parametrize("path, attached", [("//anon", False), ("/anon_hugepage", False),
+                                            ("//anon", True)])
+def test_code_that_moved_to_anonymous_pages_keeps_its_names(app, path, attached):
+    """A recording that attaches later never sees the file's own mapping of the code."""
+    before = [row for row in app.program.mappings() if not attached or " code " not in row]
+    record(app.data, [*before, mapping(*code_of(app.program), path, "code")],
+           [(app.program.atomic("by_address"), app.address)])
+    assert app.names() == NAMED
+    assert app.report.access(app.address)["module"] == "app"
+
+
+def test_generated_code_where_a_library_was_does_not_get_its_names(tmp_path):
+    library = build(tmp_path / "library.so", "-O2", "-shared", "-fPIC")
+    start, size = code_of(library)
+    for mapped, symbol in (size, "by_address"), (size + 4096, None):
+        data = record(tmp_path / "perf.data",
+                      [*library.mappings(), mapping(start, mapped, "//anon", "code")],
+                      [(library.atomic("by_address"), HEAP)])
+        assert Report(data).access(HEAP)["symbol"] == symbol
+
+
+def test_java_without_its_map_says_how_to_get_one(tmp_path):
+    code = [mapping(0x10000, 4096, "//anon", "code"), mapping(0x90000, 4096, "/libjvm.so", "code")]
+    data = record(tmp_path / "perf.data", code, [(0x10010, HEAP)])
+    assert "jcmd 100 Compiler.perfmap" in Report(data, "--symfs", tmp_path).notes
+    (tmp_path / "tmp").mkdir()
+    (tmp_path / "tmp/perf-100.map").write_text("0x10000 0x20 void Ring.produce()\n")
+    report = Report(data, "--symfs", tmp_path)
+    assert report.access(HEAP)["symbol"] == "void Ring.produce()" and "jcmd" not in report.notes

@@ -1,4 +1,5 @@
 """Names in each language, for made-up samples of real binaries."""
+import copy
 import os
 import platform
 import re
@@ -167,3 +168,18 @@ def test_the_fields_of_rust_enums(tmp_path, rust):
 def test_the_elements_of_a_rust_vector(tmp_path, rust):
     assert names_through(tmp_path, rust, {"by_numbers": 8, "by_structs": 0}) == \
         ["counts[]", "Stats.hits"]
+
+
+def test_a_stripped_go_program_keeps_its_functions_and_says_what_gives_the_rest(tmp_path, go):
+    stripped = copy.copy(go)
+    stripped.path = tmp_path / "stripped"
+    run("strip", go.path, "-o", stripped.path)
+    report = report_on(tmp_path, stripped, [(go.atomic("main.byPointer"), HEAP + 32)])
+    assert report.access(HEAP + 32)["symbol"] == "main.byPointer"
+    assert "leave -s and -w out of -ldflags" in report.notes
+
+
+@pytest.mark.parametrize("level", [0, 1])
+def test_rust_without_types_names_the_setting_of_cargo(tmp_path, level):
+    program = build_rust(tmp_path / "app", f"-Cdebuginfo={level}")
+    assert "debug = 2" in report_on(tmp_path, program, [(program.atomic("by_structs"), HEAP)]).notes

@@ -20,11 +20,14 @@ class Program:
         self.segments = re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+) (\w+) (...)", headers)
         rows = [row.split() for row in run("nm", path).stdout.splitlines()]
         self.symbols = {row[2]: self.base + int(row[0], 16) for row in rows if len(row) == 3}
+        self.listings = {}
 
     def atomic(self, function):
         """The address of the function's first atomic instruction."""
-        listing = run(self.tools + "objdump", f"--disassemble={function}", self.path).stdout
-        body = listing.split(f"<{function}>:\n")[1].split("\n\n")[0]
+        if function not in self.listings:
+            self.listings[function] = run(self.tools + "objdump", f"--disassemble={function}",
+                                          self.path).stdout
+        body = self.listings[function].split(f"<{function}>:\n")[1].split("\n\n")[0]
         return self.base + int(re.search(r"(\w+):.*\t(lock|ldadd|stadd)", body)[1], 16)
 
     def section(self, name):

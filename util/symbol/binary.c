@@ -7,8 +7,10 @@
 #include "util/base/file.h"
 #include "util/base/scoped.h"
 #include "util/machine/mapping.h"
-#include "util/symbol/debug_info.h"
 #include "util/symbol/demangle.h"
+#include "util/symbol/dwarf/debug_info.h"
+#include "util/symbol/missing_names.h"
+#include "util/symbol/store/mini_debug_info.h"
 
 struct build_id binary_context_kernel_id(const struct binary_context *context)
 {
@@ -36,7 +38,8 @@ struct binary *binary_new(struct binary_context *context, const char *path,
 	struct binary *binary = xcalloc(1, sizeof(*binary));
 
 	binary->context = context;
-	binary->search = (struct file_search){ context->options.symfs, path, *id };
+	binary->search =
+		(struct file_search){ context->options.symfs, path, *id, &context->servers };
 	binary->pid = context->same_host ? pid : -1;
 	return binary;
 }
@@ -143,11 +146,15 @@ static void read_symtab(struct binary *binary)
 			"%s is newer than the recording, which has no build id to check it by. Its names may be wrong.",
 			binary->search.path);
 	symtab_add_elf(&binary->symtab, &binary->tls, full, ".symtab");
+	if (!binary->symtab.entries.count && mini_debug_info_open(image, &binary->mini_debug_file))
+		symtab_add_elf(&binary->symtab, &binary->tls, &binary->mini_debug_file, ".symtab");
+	if (!binary->symtab.entries.count)
+		symtab_add_go(&binary->symtab, image);
 	if (!binary->symtab.entries.count && binary->search.path[0] == '/')
 		notes_remark(
 			binary->context->notes,
-			"%s is stripped, so most of its addresses show as offsets. For names, build it with -g and do not strip it, install its debug package, or set DEBUGINFOD_URLS.",
-			binary->search.path);
+			"%s is stripped, so most of its addresses show as offsets. For names, build it with -g and do not strip it, install its debug package, or set DEBUGINFOD_URLS.%s",
+			binary->search.path, missing_names_setting(image));
 	symtab_add_elf(&binary->symtab, &binary->tls, image, ".dynsym");
 	symtab_add_plt(&binary->symtab, image, binary->context->options.mangled);
 	symtab_finish(&binary->symtab);
@@ -195,7 +202,7 @@ bool binary_find_symbol(struct binary *binary, uint64_t address, struct symbol *
 const struct elf_file *binary_debug_file(struct binary *binary)
 {
 	struct file_search search = { binary->search.symfs, binary->search.path,
-				      binary->image.build_id };
+				      binary->image.build_id, binary->search.servers };
 
 	if (!binary->debug_file_sought && binary->image.elf)
 		locate_debug_file(&search, binary->pid, &binary->image, &binary->debug_file);
@@ -206,13 +213,14 @@ const struct elf_file *binary_debug_file(struct binary *binary)
 /* Left to itself, libdw would open whatever the link names, a FIFO included. */
 static bool attach_shared_file(struct binary *binary, const struct elf_file *user)
 {
-	struct file_search search = { binary->search.symfs };
+	struct file_search search = { binary->search.symfs, .servers = binary->search.servers };
 	const void *id;
 	ssize_t size = dwelf_dwarf_gnu_debugaltlink(binary->debug_info->dwarf, &search.path, &id);
 
-	if (size <= 0)
+	if (size > 0)
+		search.id = build_id_of(id, size);
+	else if (!elf_file_supplement(user, &search.path, &search.id))
 		return size == 0;
-	search.id = build_id_of(id, size);
 	if (locate_shared_debug_file(&search, user, &binary->shared_debug_file) &&
 	    debug_info_attach(binary->debug_info, &binary->shared_debug_file))
 		return true;
@@ -229,14 +237,15 @@ static void read_debug_info(struct binary *binary)
 		elf_file_has_dwarf(&binary->image) ? &binary->image : binary_debug_file(binary);
 
 	if (!elf_file_has_dwarf(file)) {
-		if (elf_file_section(&binary->image, ".symtab", NULL))
-			notes_remark(
-				binary->context->notes,
-				"%s has no debug information. Build it with -g for source lines and member names.",
-				binary->search.path);
+		if (elf_file_section(&binary->image, ".symtab", NULL) ||
+		    elf_file_section(&binary->image, ".gnu_debugdata", NULL) ||
+		    elf_file_is_go(&binary->image))
+			missing_names_explain(binary->context->notes, &binary->image,
+					      binary->search.path, MISSING_DEBUG_INFO);
 		return;
 	}
-	binary->debug_info = debug_info_new(file, binary->search.path, binary->context->notes);
+	binary->debug_info = debug_info_new(file, binary->search.path, binary->search.symfs,
+					    binary->context->notes);
 	if (binary->debug_info && !attach_shared_file(binary, file)) {
 		debug_info_free(binary->debug_info);
 		binary->debug_info = NULL;
@@ -266,6 +275,7 @@ void binary_free(struct binary *binary)
 	symtab_fini(&binary->tls);
 	elf_file_fini(&binary->image);
 	elf_file_fini(&binary->debug_file);
+	elf_file_fini(&binary->mini_debug_file);
 	elf_file_fini(&binary->shared_debug_file);
 	free(binary);
 }

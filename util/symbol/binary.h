@@ -22,6 +22,7 @@ struct binary_context {
 	int64_t recorded; /* when the recording was last written, in seconds since 1970 */
 	bool same_host; /* the recording names this machine, so its pids may mean something */
 	struct arena arena;
+	struct debuginfod servers;
 };
 
 #define KERNEL_NAME "[kernel.kallsyms]"
@@ -38,6 +39,7 @@ struct binary {
 	int32_t pid; /* a process that mapped it, or -1 if that was on another machine */
 	struct elf_file image; /* closed if it was not found */
 	struct elf_file debug_file, shared_debug_file;
+	struct elf_file mini_debug_file; /* from .gnu_debugdata */
 	const struct instruction_set *instruction_set; /* or NULL */
 	struct symtab symtab, tls;
 	struct debug_info *debug_info;
@@ -45,6 +47,7 @@ struct binary {
 	Dwarf_CFI *unwind_tables; /* from .eh_frame; NULL until first needed */
 	struct relocations relocations;
 	bool relocations_read, symtab_read, debug_file_sought, debug_info_read;
+	bool lack_explained; /* a remark says how to get the types that its DWARF lacks */
 };
 
 /* @path must outlive the result, which has no content until one of the next two gives it some. */

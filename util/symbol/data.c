@@ -2,7 +2,9 @@
 #include "util/symbol/data.h"
 
 #include "util/symbol/dataflow/trace.h"
-#include "util/symbol/debug_info.h"
+#include "util/symbol/dwarf/debug_info.h"
+#include "util/symbol/missing_names.h"
+#include "util/symbol/own_code.h"
 #include "util/symbol/placement.h"
 
 struct data_reader {
@@ -123,8 +125,12 @@ bool data_area(struct data_reader *reader, struct code_address user, const struc
 {
 	struct placement at = placements_find(reader->placements, data);
 
-	/* A recording need not hold data mappings, and the kernel's seldom covers its data. */
-	if (!is_inside(at, addr) && (!data || data->backing->kind == BACKING_KERNEL))
+	/*
+	 * A recording need not hold data mappings, the kernel's seldom covers its data, and a
+	 * program may have moved its own to huge pages. But the binary whose code runs is certainly
+	 * loaded.
+	 */
+	if (!is_inside(at, addr))
 		at = placements_find(reader->placements, user.mapping);
 	*area = (struct variable_area){ at.binary, at.bias, false, user };
 	if (is_inside(at, addr))
@@ -197,6 +203,26 @@ struct block_type data_block_type(struct data_reader *reader, const struct block
 	return (struct block_type){ 0 };
 }
 
+void data_explain_untyped(struct data_reader *reader, struct code_address code)
+{
+	struct code_key key = key_of(reader, code);
+	const struct compile_unit *unit = unit_of(key);
+	struct binary *binary = key.binary;
+	struct source_frame own;
+	struct symbol symbol;
+
+	if (!binary || !binary->debug_info || binary->debug_info->is_faulty ||
+	    binary->lack_explained || (unit && !unit->is_lines_only))
+		return;
+	/* Stubs and the toolchain's own code have no DWARF however the program is built. */
+	if (!binary_find_symbol(binary, key.address, &symbol) || strstr(symbol.name, "@plt") ||
+	    !own_code_at(reader->symbols, code.mapping, code.ip, &own))
+		return;
+	missing_names_explain(binary->context->notes, &binary->image, binary->search.path,
+			      unit ? MISSING_TYPES : MISSING_UNIT);
+	binary->lack_explained = true;
+}
+
 const struct data_type *data_find_type(struct data_reader *reader, const struct mapping *code,
 				       const char *name)
 {
@@ -239,7 +265,7 @@ enum source_language data_language(struct data_reader *reader, struct code_addre
 		return LANGUAGE_C;
 	if (!key.binary->image.elf && placements_runs_java(reader->placements, code.mapping))
 		return LANGUAGE_JAVA;
-	if (elf_file_section(&key.binary->image, ".go.buildinfo", NULL))
+	if (elf_file_is_go(&key.binary->image))
 		return LANGUAGE_GO;
 	const struct symtab *symtab = binary_symtab(key.binary);
 	const struct address_span *span = spans_find(&symtab->spans, key.address);

@@ -48,6 +48,9 @@ struct block_request {
 
 struct block_type data_block_type(struct data_reader *reader, const struct block_request *block);
 
+/* For @code whose data got no type: adds a remark if a setting of the compiler would give one. */
+void data_explain_untyped(struct data_reader *reader, struct code_address code);
+
 /* The struct, class or union called @name in the binary of @code, or NULL. */
 const struct data_type *data_find_type(struct data_reader *reader, const struct mapping *code,
 				       const char *name);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/frames.h"
 
-#include "util/symbol/debug_info.h"
+#include "util/symbol/dwarf/debug_info.h"
 
 const char *binary_name_of(struct binary *binary, Dwarf_Die *die)
 {
@@ -24,8 +24,8 @@ static const char *full_path(struct binary *binary, const struct compile_unit *u
 
 static struct source_frame position_of(const struct compile_unit *unit, uint64_t address)
 {
-	Dwarf_Die skeleton = unit->skeleton;
-	Dwarf_Line *row = dwarf_getsrc_die(&skeleton, address);
+	Dwarf_Die lines = unit->lines;
+	Dwarf_Line *row = dwarf_getsrc_die(&lines, address);
 	int line;
 
 	if (!row || dwarf_lineno(row, &line) || line <= 0)

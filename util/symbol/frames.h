@@ -3,7 +3,7 @@
 #pragma once
 
 #include "util/symbol/binary.h"
-#include "util/symbol/die.h"
+#include "util/symbol/dwarf/die.h"
 
 struct frames {
 	const struct source_frame *items; /* innermost first */

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/placement.h"
 
+#include "util/symbol/missing_names.h"
+
 enum {
-	MAX_ANCESTORS = 64
+	MAX_ANCESTORS = 64,
+	SMALL_PAGE_BYTES = 4096,
+	HUGE_PAGE_BYTES = 2 << 20,
 };
 
 struct known_binary {
@@ -16,6 +20,11 @@ struct known_binary {
 struct known_placement {
 	uint64_t key; /* the mapping's address */
 	struct placement placement;
+};
+
+struct known_origin {
+	uint64_t key; /* the mapping's address */
+	const struct mapping *origin;
 };
 
 struct owner_code {
@@ -71,7 +80,8 @@ static struct placement place_by_offset(struct placements *placements,
 	struct binary *binary = placements_binary(placements, mapping->backing, mapping->pid);
 
 	ARRAY_FOR_EACH(segment, &binary->image.segments)
-		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
+		if (segment->p_type == PT_LOAD &&
+		    !(segment->p_flags & PF_X) == !mapping->executable &&
 		    segment->p_offset + segment->p_filesz > mapping->file_offset)
 			return (struct placement){ binary, mapping->start - mapping->file_offset +
 								   segment->p_offset -
@@ -107,6 +117,72 @@ bool placements_runs_java(struct placements *placements, const struct mapping *m
 		if (!strcmp(basename((*code)->backing->path), "libjvm.so"))
 			return true;
 	return false;
+}
+
+/*
+ * A recording does not show unmapping, so generated code may lie where a library was before
+ * dlclose(). But a program is never unloaded, and a copy of a library's code has a telling shape:
+ * it is all of the code, or the whole huge pages in it.
+ */
+static bool is_copy_of(struct placements *placements, const struct mapping *copy,
+		       const struct mapping *file)
+{
+	struct placement at = place_by_offset(placements, file);
+
+	if (!at.binary)
+		return false;
+	ARRAY_FOR_EACH(segment, &at.binary->image.segments) {
+		uint64_t address = segment->p_vaddr + at.bias,
+			 start = address - address % SMALL_PAGE_BYTES;
+		uint64_t end = ROUND_UP(address + segment->p_memsz, (uint64_t)SMALL_PAGE_BYTES);
+
+		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) ||
+		    copy->start >= end || copy->end <= start)
+			continue;
+		if (file->executable && elf_file_is_program(&at.binary->image))
+			return true;
+		return (copy->start == start && copy->end == end) ||
+		       (copy->start >= start && copy->end <= end &&
+			(copy->start | copy->end) % HUGE_PAGE_BYTES == 0);
+	}
+	return false;
+}
+
+static const struct mapping *find_origin(struct placements *placements, const struct mapping *copy)
+{
+	ARRAY_FOR_EACH(item, &code_of_owner(placements, copy->owner)->mappings) {
+		const struct mapping *code = *item;
+
+		if (code != copy && code->start <= copy->end && copy->start <= code->end &&
+		    is_copy_of(placements, copy, code))
+			return code;
+	}
+	/* If the recording began later, only the segment before the code is left to show the file.
+	 */
+	const struct mapping *before =
+		timeline_mapping(placements->timeline, copy->owner, copy->start - 1, TIME_UNKNOWN);
+
+	return before && before->backing->kind == BACKING_FILE && !before->shared &&
+			       is_copy_of(placements, copy, before) ?
+		       before :
+		       copy;
+}
+
+const struct mapping *placements_origin(struct placements *placements,
+					const struct mapping *mapping)
+{
+	const struct backing *backing = mapping->backing;
+	uint64_t key = (uintptr_t)mapping;
+
+	/* "/anon_hugepage", and the files of libhugetlbfs. */
+	if (!mapping->executable || backing->build_id.size ||
+	    (!backing_holds_jit_code(backing) && !strstr(backing->path, "huge")))
+		return mapping;
+	struct known_origin *known = HASH_INSERT(&placements->origins, struct known_origin, &key);
+
+	if (!known->origin)
+		known->origin = find_origin(placements, mapping);
+	return known->origin;
 }
 
 static uint64_t distance(const struct mapping *a, const struct mapping *b)
@@ -175,7 +251,16 @@ static struct placement place(struct placements *placements, const struct mappin
 	}
 	if (!mapping->executable)
 		return place_data(placements, mapping);
-	return place_by_offset(placements, mapping);
+	struct placement at = place_by_offset(placements, placements_origin(placements, mapping));
+
+	if (at.binary && !at.binary->image.elf && !at.binary->symtab.entries.count &&
+	    placements_runs_java(placements, mapping))
+		notes_remark(
+			placements->context.notes,
+			"Java's methods have no names without /tmp/perf-%d.map. Start java with " JAVA_MAP_OPTIONS
+			", or run 'jcmd %d Compiler.perfmap' while it lives. Both need JDK 16 or later.",
+			mapping->pid, mapping->pid);
+	return at;
 }
 
 struct placement placements_find(struct placements *placements, const struct mapping *mapping)
@@ -200,6 +285,7 @@ void placements_fini(struct placements *placements)
 		ARRAY_FREE(&code->mappings);
 	hash_table_fini(&placements->binaries);
 	hash_table_fini(&placements->by_mapping);
+	hash_table_fini(&placements->origins);
 	hash_table_fini(&placements->code_by_owner);
 	kernel_fini(&placements->kernel);
 	arena_fini(&placements->context.arena);

@@ -15,7 +15,7 @@ struct placements {
 	struct binary_context context;
 	const struct timeline *timeline;
 	struct kernel kernel; /* zeroed until it is needed */
-	struct hash_table binaries, by_mapping, code_by_owner;
+	struct hash_table binaries, by_mapping, code_by_owner, origins;
 };
 
 /* Also places the anonymous mapping that holds the rest of a binary's .bss. */
@@ -27,6 +27,10 @@ struct binary *placements_binary(struct placements *placements, const struct bac
 
 /* Whether code in such memory can only have been written there by the program itself. */
 bool backing_holds_jit_code(const struct backing *backing);
+
+/* See symbols_origin(). */
+const struct mapping *placements_origin(struct placements *placements,
+					const struct mapping *mapping);
 
 /* Whether @mapping is code that a Java virtual machine generated. */
 bool placements_runs_java(struct placements *placements, const struct mapping *mapping);

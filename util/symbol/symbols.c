@@ -41,6 +41,7 @@ struct symbols *symbols_new(const struct machine *machine, const struct symbol_o
 	context->notes = notes;
 	context->recorded = machine->file->meta.modified.tv_sec;
 	context->same_host = is_this_host(context->features->hostname);
+	debuginfod_init(&context->servers, notes);
 	return symbols;
 }
 
@@ -84,6 +85,7 @@ const char *symbols_module(struct symbols *symbols, const struct mapping *mappin
 
 	if (!mapping)
 		return "[unknown]";
+	mapping = placements_origin(&symbols->placements, mapping);
 	if (kernel_is_image(mapping->backing))
 		return "[kernel.kallsyms]";
 	if (mapping->backing->kind == BACKING_KERNEL)
@@ -91,6 +93,11 @@ const char *symbols_module(struct symbols *symbols, const struct mapping *mappin
 	else if (mapping->executable && backing_holds_jit_code(mapping->backing))
 		name = xasprintf("[JIT] tid %d", mapping->pid);
 	return name ? intern_text(&symbols->module_names, name) : basename(mapping->backing->path);
+}
+
+const struct mapping *symbols_origin(struct symbols *symbols, const struct mapping *mapping)
+{
+	return mapping ? placements_origin(&symbols->placements, mapping) : NULL;
 }
 
 size_t symbols_frames(struct symbols *symbols, const struct mapping *mapping, uint64_t ip,

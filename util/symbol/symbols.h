@@ -28,6 +28,12 @@ bool symbols_find(struct symbols *symbols, const struct mapping *mapping, uint64
 const char *symbols_module(struct symbols *symbols, const struct mapping *mapping);
 
 /*
+ * For code that a program has copied to huge pages in place: a mapping of the file that it came
+ * from, which gives the right mapping_file_offset(). Any other mapping is its own origin.
+ */
+const struct mapping *symbols_origin(struct symbols *symbols, const struct mapping *mapping);
+
+/*
  * The source position of @ip, then each place it was inlined into. Returns how many, up to @room.
  */
 size_t symbols_frames(struct symbols *symbols, const struct mapping *mapping, uint64_t ip,

@@ -5,6 +5,7 @@
 
 #include "util/base/file.h"
 #include "util/base/scoped.h"
+#include "util/code/go_table.h"
 #include "util/symbol/demangle.h"
 #include "util/symbol/relocations.h"
 
@@ -115,6 +116,22 @@ void symtab_add_elf(struct symtab *table, struct symtab *tls, const struct elf_f
 		if (name && *name && symbol.st_shndx != SHN_UNDEF &&
 		    symbol.st_shndx < SHN_LORESERVE)
 			add_symbol(table, tls, file, &symbol, name);
+	}
+}
+
+void symtab_add_go(struct symtab *table, const struct elf_file *file)
+{
+	struct go_table functions = { 0 };
+
+	go_table_read(&functions, file->elf);
+	for (size_t i = 0; i < functions.function_count; i++) {
+		struct go_function function = go_table_function_at(&functions, i);
+
+		if (*function.name)
+			symtab_add(table, function.start, function.end,
+				   (struct symtab_entry){ .name = function.name,
+							  .binding = STB_GLOBAL,
+							  .sized = true });
 	}
 }
 

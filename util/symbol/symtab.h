@@ -41,6 +41,8 @@ const char *symtab_name_at(const struct symtab *table, uint64_t address);
 /* Thread-local variables go to @tls, by offset. Both tables borrow names from @file. */
 void symtab_add_elf(struct symtab *table, struct symtab *tls, const struct elf_file *file,
 		    const char *section_name);
+/* The functions of a Go program, which its runtime needs and so stripping leaves. */
+void symtab_add_go(struct symtab *table, const struct elf_file *file);
 /* Adds "puts@plt" and the like. */
 void symtab_add_plt(struct symtab *table, const struct elf_file *file, bool mangled);
 

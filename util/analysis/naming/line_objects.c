@@ -586,6 +586,9 @@ void line_objects_find(struct line_objects *line)
 	add_variables(line);
 	add_blocks(line);
 	add_pointed(line);
+	FOR_EACH_ACCESS(access, line)
+		if (access->part == NO_POSITION || !line->parts.items[access->part].type)
+			data_explain_untyped(line->sources->reader, access_code(access));
 }
 
 void line_objects_fini(struct line_objects *line)

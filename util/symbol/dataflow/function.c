@@ -3,7 +3,7 @@
 
 #include "util/base/scoped.h"
 #include "util/code/jump_table.h"
-#include "util/symbol/debug_info.h"
+#include "util/symbol/dwarf/debug_info.h"
 #include "util/symbol/types/type_reader.h"
 
 enum {

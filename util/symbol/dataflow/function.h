@@ -3,9 +3,9 @@
 #pragma once
 
 #include "util/symbol/binary.h"
+#include "util/symbol/dwarf/unit.h"
 #include "util/symbol/types/locals.h"
 #include "util/symbol/types/type.h"
-#include "util/symbol/unit.h"
 
 /* Where a value is: a register, or the stack slot at a register plus an offset. */
 struct storage {

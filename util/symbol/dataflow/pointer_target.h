@@ -2,7 +2,7 @@
 /* A place in an object, reached through a pointer whose type DWARF gives. */
 #pragma once
 
-#include "util/symbol/die.h"
+#include "util/symbol/dwarf/die.h"
 #include "util/symbol/types/type.h"
 
 enum pointer_origin {

@@ -8,7 +8,6 @@
 
 #include "util/base/scoped.h"
 #include "util/symbol/store/build_cache.h"
-#include "util/symbol/store/debuginfod.h"
 
 bool locate_at(struct file_search *search, struct elf_file *file, const char *format, ...)
 {
@@ -44,7 +43,7 @@ bool locate_in_cache(struct file_search *search, struct elf_file *file, const ch
 
 static bool download(struct file_search *search, struct elf_file *file, enum debuginfod_kind kind)
 {
-	SCOPED_FREE char *path = debuginfod_fetch(kind, &search->id);
+	SCOPED_FREE char *path = debuginfod_fetch(search->servers, kind, &search->id);
 
 	return path && locate_at(search, file, "%s", path);
 }

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "util/symbol/elf_file.h"
+#include "util/symbol/store/debuginfod.h"
 
 struct file_search {
 	const char *symfs; /* "" for the real root */
 	const char *path; /* as recorded */
 	struct build_id id; /* if unknown, the file at @path is taken on trust */
+	struct debuginfod *servers; /* or NULL, to ask none */
 	struct build_id refused; /* set to the id of a file that was found, but is another build */
 	bool was_refused;
 };

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "util/symbol/debug_info.h"
+#include "util/symbol/dwarf/debug_info.h"
 #include "util/symbol/symtab.h"
 #include "util/symbol/types/scopes.h"
 

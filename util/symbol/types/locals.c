@@ -3,8 +3,8 @@
 
 #include "util/base/scoped.h"
 #include "util/code/instruction.h"
+#include "util/symbol/dwarf/unit.h"
 #include "util/symbol/types/scopes.h"
-#include "util/symbol/unit.h"
 
 enum {
 	MAX_LOCALS = 1 << 18

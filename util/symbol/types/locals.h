@@ -3,7 +3,7 @@
 #pragma once
 
 #include "util/base/array.h"
-#include "util/symbol/die.h"
+#include "util/symbol/dwarf/die.h"
 
 enum {
 	/* In place of a register: the canonical frame address, which the unwind tables define. */

@@ -4,7 +4,7 @@
 
 #include "util/base/buffer.h"
 #include "util/base/hash.h"
-#include "util/symbol/die.h"
+#include "util/symbol/dwarf/die.h"
 
 struct scopes {
 	struct hash_table units; /* each is indexed on first use */

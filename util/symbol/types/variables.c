@@ -2,7 +2,7 @@
 #include "util/symbol/types/variables.h"
 
 #include "util/base/scoped.h"
-#include "util/symbol/debug_info.h"
+#include "util/symbol/dwarf/debug_info.h"
 #include "util/symbol/frames.h"
 #include "util/symbol/standard_library.h"
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "util/symbol/binary.h"
+#include "util/symbol/dwarf/unit.h"
 #include "util/symbol/types/type_reader.h"
-#include "util/symbol/unit.h"
 
 struct variable {
 	const char *name, *module;

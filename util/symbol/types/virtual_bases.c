@@ -128,7 +128,7 @@ void virtual_bases_place(struct data_type *type, const struct member_array *dire
 {
 	struct virtual_bases bases = collect(direct);
 	SCOPED_ARRAY struct member_array members = { 0 };
-	uint64_t tight[MAX_BASES], padded[MAX_BASES];
+	uint64_t tight[MAX_BASES] = { 0 }, padded[MAX_BASES] = { 0 };
 
 	if (!bases.count)
 		return;

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/symbol/unit.h"
-
-#include <sys/stat.h>
+#include "util/symbol/dwarf/unit.h"
 
 #include "util/base/scoped.h"
 
-void spans_add_code(struct spans *spans, Dwarf_Die *die, uint64_t value)
+bool spans_add_code(struct spans *spans, Dwarf_Die *die, uint64_t value)
 {
 	Dwarf_Addr base, start, end;
+	ptrdiff_t at = 0;
 
 	/* Linkers leave discarded code at address 0 or 1. */
-	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+	while ((at = dwarf_ranges(die, at, &base, &start, &end)) > 0)
 		if (start > 1 && start < end)
 			spans_add(spans, start, end, value);
+	return !at;
 }
 
 static bool read_constant(Dwarf_Attribute *location, Dwarf_Op *op, uint64_t *value)
@@ -82,14 +82,19 @@ static void add_function(struct compile_unit *unit, Dwarf_Die *die)
 static bool index_children(struct compile_unit *unit, Dwarf_Die *parent, int depth,
 			   const char **last)
 {
-	if (depth > DIE_MAX_DEPTH)
-		return false;
-	DIE_FOR_EACH_CHILD(child, parent) {
+	Dwarf_Die entry, *child = &entry;
+	int status = depth > DIE_MAX_DEPTH ? -1 : dwarf_child(parent, child);
+
+	for (; !status; status = dwarf_siblingof(child, child)) {
 		int tag = dwarf_tag(child);
 
 		if (tag == DW_TAG_invalid || (const char *)child->addr <= *last)
 			return false;
 		*last = child->addr;
+		unit->has_types |=
+			tag == DW_TAG_formal_parameter || tag == DW_TAG_base_type ||
+			tag == DW_TAG_imported_unit ||
+			(tag == DW_TAG_variable && !unit->has_types && die_has(child, DW_AT_type));
 		if (tag == DW_TAG_variable)
 			add_variable(unit, child, child);
 		else if (tag == DW_TAG_common_block)
@@ -99,7 +104,7 @@ static bool index_children(struct compile_unit *unit, Dwarf_Die *parent, int dep
 		if (tag != DW_TAG_common_block && !index_children(unit, child, depth + 1, last))
 			return false;
 	}
-	return true;
+	return status > 0;
 }
 
 const char *unit_folder(const struct compile_unit *unit)
@@ -110,40 +115,8 @@ const char *unit_folder(const struct compile_unit *unit)
 	return dwarf_formstring(dwarf_attr(&skeleton, DW_AT_comp_dir, &found));
 }
 
-static bool is_special_file(const char *path)
+bool unit_index(struct compile_unit *unit)
 {
-	struct stat status;
-
-	return !stat(path, &status) && !S_ISREG(status.st_mode);
-}
-
-/* libdw opens the .dwo file itself, and would wait for ever on a FIFO. */
-static bool open_split_unit(struct compile_unit *unit)
-{
-	const char *folder = unit_folder(unit), *name = NULL;
-	Dwarf_Attribute found;
-	Dwarf_Die split;
-
-	if (dwarf_attr(&unit->skeleton, DW_AT_dwo_name, &found) ||
-	    dwarf_attr(&unit->skeleton, DW_AT_GNU_dwo_name, &found))
-		name = dwarf_formstring(&found);
-	if (!name)
-		return true;
-	SCOPED_FREE char *path = xasprintf("%s/%s", folder && *name != '/' ? folder : "", name);
-
-	if (is_special_file(path) ||
-	    dwarf_cu_info(unit->skeleton.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) ||
-	    !split.addr)
-		return false;
-	unit->root = split;
-	return true;
-}
-
-bool unit_init(struct compile_unit *unit, Dwarf_Die *root)
-{
-	unit->root = unit->skeleton = *root;
-	if (!open_split_unit(unit))
-		return false;
 	const char *last = unit->root.addr;
 	bool whole = index_children(unit, &unit->root, 0, &last);
 
@@ -229,4 +202,6 @@ void unit_fini(struct compile_unit *unit)
 	spans_fini(&unit->variables[0]);
 	spans_fini(&unit->variables[1]);
 	ARRAY_FREE(&unit->dies);
+	stand_in_fini(&unit->split_stand_in);
+	stand_in_fini(&unit->lines_stand_in);
 }

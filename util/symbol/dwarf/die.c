@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/symbol/die.h"
+#include "util/symbol/dwarf/die.h"
 
 #include <inttypes.h>
 #include <string.h>

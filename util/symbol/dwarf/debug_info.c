@@ -1,18 +1,77 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/symbol/debug_info.h"
+#include "util/symbol/dwarf/debug_info.h"
+
+#include <elfutils/libdwfl.h>
 
 #include "util/base/scoped.h"
+#include "util/symbol/dwarf/discarded_lines.h"
+
+enum {
+	COMPRESSION_ZSTD = 2 /* ELFCOMPRESS_ZSTD, which older headers lack */
+};
 
 struct read_unit {
 	uint64_t key; /* offset of the root entry */
 	struct compile_unit *unit;
 };
 
-static void warn_of_damage(const struct debug_info *info)
+static void warn_of_damage(struct debug_info *info)
 {
+	info->is_faulty = true;
 	notes_warn(info->notes,
 		   "The debug information of %s is damaged or incomplete, so names may be missing.",
 		   info->name);
+}
+
+static void warn_of_unsupported(struct debug_info *info, const char *what, unsigned number)
+{
+	info->is_faulty = true;
+	notes_warn(
+		info->notes,
+		"The debug information of %s uses %s %#x, which is unsupported by elfutils %s, so names may be missing. Build it with -gdwarf-4, or use a newer elfutils.",
+		info->name, what, number, dwfl_version(NULL));
+}
+
+/* A number that a later standard or a vendor may have given a form, unlike most damage. */
+static bool is_newer_form(unsigned form)
+{
+	bool is_gnu = form == DW_FORM_GNU_addr_index || form == DW_FORM_GNU_str_index ||
+		      form == DW_FORM_GNU_ref_alt || form == DW_FORM_GNU_strp_alt;
+
+	return (form > DW_FORM_addrx4 && form < 0x40) ||
+	       (form >= 0x1f00 && form < 0x3000 && !is_gnu);
+}
+
+/* The first form in the unit of @root that is newer than libdw, or 0. */
+static unsigned unknown_form(Dwarf_Die *root)
+{
+	Dwarf_Abbrev *abbreviation;
+	unsigned form;
+	size_t size;
+
+	for (Dwarf_Off offset = 0; (abbreviation = dwarf_getabbrev(root, offset, &size)) &&
+				   abbreviation != DWARF_END_ABBREV;
+	     offset += size)
+		for (size_t i = 0; !dwarf_getabbrevattr(abbreviation, i, NULL, &form, NULL); i++)
+			if (is_newer_form(form))
+				return form;
+	return 0;
+}
+
+/* libdw reports what it does not know as invalid. */
+static void warn_of_unit(struct debug_info *info, Dwarf_Die *root)
+{
+	Dwarf_Half version = 0;
+	unsigned form = root->addr ? unknown_form(root) : 0;
+
+	if (root->cu)
+		dwarf_cu_info(root->cu, &version, NULL, NULL, NULL, NULL, NULL, NULL);
+	if (version == 6)
+		warn_of_unsupported(info, "DWARF version", version);
+	else if (form)
+		warn_of_unsupported(info, "the DWARF form", form);
+	else
+		warn_of_damage(info);
 }
 
 static void read_aranges(struct debug_info *info)
@@ -34,15 +93,25 @@ static void read_aranges(struct debug_info *info)
 	spans_sort(&info->code);
 }
 
-struct debug_info *debug_info_new(const struct elf_file *file, const char *name,
+struct debug_info *debug_info_new(const struct elf_file *file, const char *name, const char *symfs,
 				  struct notes *notes)
 {
 	struct debug_info *info = xcalloc(1, sizeof(*info));
 
-	*info = (struct debug_info){ file, name, notes };
+	*info = (struct debug_info){ file, name, notes, .split_units = { file, symfs, name } };
 	info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-	if (!info->dwarf) {
-		warn_of_damage(info);
+	if (!info->dwarf || !elf_file_section_bytes(file, ".debug_info").left) {
+		GElf_Chdr packing;
+
+		if (gelf_getchdr(elf_file_section(file, ".debug_info", NULL), &packing) &&
+		    packing.ch_type == COMPRESSION_ZSTD)
+			notes_warn(
+				notes,
+				"The debug information of %s is compressed with zstd, which is unsupported by elfutils %s. Unpack it with 'objcopy --decompress-debug-sections', or build it with -gz=zlib.",
+				name, dwfl_version(NULL));
+		else
+			warn_of_damage(info);
+		dwarf_end(info->dwarf);
 		free(info);
 		return NULL;
 	}
@@ -53,18 +122,21 @@ bool debug_info_attach(struct debug_info *info, const struct elf_file *shared)
 {
 	if (elf_file_section(shared, ".gnu_debugaltlink", NULL))
 		return false;
+	/* libdw refuses a file that has only strings, and never looks at these frames. */
+	if (!elf_file_has_dwarf(shared)) {
+		const struct elf_section sections[] = {
+			{ ".debug_str", elf_file_section_bytes(shared, ".debug_str") },
+			{ ".debug_frame", cursor_of("\0\0\0", 4, false) }
+		};
+
+		if (elf_file_assemble(&info->shared_strings, shared, sections, COUNT_OF(sections),
+				      NULL))
+			shared = &info->shared_strings;
+	}
 	info->shared = dwarf_begin_elf(shared->elf, DWARF_C_READ, NULL);
 	if (info->shared)
 		dwarf_setalt(info->dwarf, info->shared);
 	return info->shared;
-}
-
-/* .debug_info, which libdw has unpacked. */
-static struct cursor debug_info_bytes(const struct debug_info *info)
-{
-	struct cursor bytes = elf_file_section_bytes(info->file, ".debug_info");
-
-	return bytes.left ? bytes : elf_file_section_bytes(info->file, ".zdebug_info");
 }
 
 /* libdw reads a unit that the end of the section cuts off, and reports no error. */
@@ -74,7 +146,42 @@ static bool is_cut_short(const struct debug_info *info, Dwarf_Die *root)
 
 	return dwarf_nextcu(info->dwarf, dwarf_dieoffset(root) - dwarf_cuoffset(root), &next, NULL,
 			    NULL, NULL, NULL) ||
-	       next > debug_info_bytes(info).left;
+	       next > elf_file_section_bytes(info->file, ".debug_info").left;
+}
+
+static void choose_lines(const struct debug_info *info, struct compile_unit *unit)
+{
+	struct stand_in *stand_in = &unit->lines_stand_in;
+	Dwarf_Attribute table;
+	Dwarf_Word offset;
+
+	unit->lines = unit->skeleton;
+	if (!dwarf_formudata(dwarf_attr(&unit->skeleton, DW_AT_stmt_list, &table), &offset) &&
+	    discarded_lines_remove(info->file, offset, &stand_in->lines) &&
+	    stand_in_for_lines(stand_in, info->file, &unit->skeleton))
+		unit->lines = stand_in->root;
+}
+
+static struct compile_unit *read_unit(struct debug_info *info, Dwarf_Die *root)
+{
+	struct compile_unit *unit = xcalloc(1, sizeof(*unit));
+	const char *split_name = split_unit_name(root);
+
+	unit->root = unit->skeleton = *root;
+	choose_lines(info, unit);
+	if (split_name &&
+	    !split_units_open(&info->split_units, root, &unit->split_stand_in, &unit->root)) {
+		unit->root = *root;
+		notes_warn(
+			info->notes,
+			"The debug information of %s is split off into .dwo files that are missing or of another build, so names are missing. Put them, or the package %s.dwp, beside the binary.",
+			info->name, basename(info->name));
+	} else if (!unit_index(unit) || is_cut_short(info, root)) {
+		warn_of_unit(info, &unit->root);
+	} else {
+		unit->is_lines_only = !unit->has_types;
+	}
+	return unit;
 }
 
 const struct compile_unit *debug_info_unit(struct debug_info *info, uint64_t offset)
@@ -86,8 +193,8 @@ const struct compile_unit *debug_info_unit(struct debug_info *info, uint64_t off
 		return entry->unit;
 	entry = HASH_INSERT(&info->units, struct read_unit, &offset);
 	if (dwarf_offdie(info->dwarf, offset, &root))
-		entry->unit = xcalloc(1, sizeof(*entry->unit));
-	if (!entry->unit || !unit_init(entry->unit, &root) || is_cut_short(info, &root))
+		entry->unit = read_unit(info, &root);
+	else
 		warn_of_damage(info);
 	return entry->unit;
 }
@@ -101,8 +208,8 @@ static void complete_code(struct debug_info *info)
 
 	info->code.list.count = 0;
 	while (!(status = dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL, &root, NULL)))
-		if (root.addr)
-			spans_add_code(&info->code, &root, dwarf_dieoffset(&root));
+		if (!root.addr || !spans_add_code(&info->code, &root, dwarf_dieoffset(&root)))
+			warn_of_unit(info, &root);
 	if (status < 0)
 		warn_of_damage(info);
 	spans_sort(&info->code);
@@ -148,7 +255,7 @@ static void search_entries(struct debug_info *info, const struct elf_file *image
 	uint8_t constant = image->address_size == 4 ? DW_OP_const4u : DW_OP_const8u;
 	const uint8_t start[] = { 1 + image->address_size + is_tls,
 				  is_tls ? constant : DW_OP_addr };
-	struct cursor all = debug_info_bytes(info);
+	struct cursor all = elf_file_section_bytes(info->file, ".debug_info");
 	const uint8_t *found;
 
 	for (struct cursor in = all;
@@ -263,5 +370,7 @@ void debug_info_free(struct debug_info *info)
 	spans_fini(&info->variables[1]);
 	dwarf_end(info->dwarf);
 	dwarf_end(info->shared);
+	elf_file_fini(&info->shared_strings);
+	split_units_fini(&info->split_units);
 	free(info);
 }

@@ -4,14 +4,18 @@
 
 #include "util/base/hash.h"
 #include "util/base/notes.h"
+#include "util/symbol/dwarf/split_units.h"
+#include "util/symbol/dwarf/unit.h"
 #include "util/symbol/elf_file.h"
-#include "util/symbol/unit.h"
 
 struct debug_info {
 	const struct elf_file *file;
-	const char *name; /* for notes */
+	const char *name; /* the binary's path, as recorded */
 	struct notes *notes;
+	bool is_faulty; /* a warning says that it is damaged or unsupported */
 	Dwarf *dwarf, *shared;
+	struct elf_file shared_strings; /* holds @shared if dwz shared no entries */
+	struct split_units split_units;
 	struct spans code; /* values are offsets of units' root entries */
 	bool code_complete; /* also has the units that .debug_aranges leaves out */
 	/* Addresses that may be variables': global, then thread-local. Values are as in @code. */
@@ -21,7 +25,7 @@ struct debug_info {
 };
 
 /* NULL, with a note, if the DWARF is unreadable. The arguments must outlive the result. */
-struct debug_info *debug_info_new(const struct elf_file *file, const char *name,
+struct debug_info *debug_info_new(const struct elf_file *file, const char *name, const char *symfs,
 				  struct notes *notes);
 
 /* Supplies the file into which dwz moved what several binaries share. */
