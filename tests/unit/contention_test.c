@@ -191,6 +191,27 @@ TEST(lines_of_one_cause_are_one_finding_and_other_sharing_is_another)
 	assert_int_equal(findings->lines[0].finding, 2);
 }
 
+/* So many that only a part is marked in the filter, and only some slices of time are kept. */
+TEST(a_large_recording_gets_the_same_verdicts)
+{
+	SCOPED(scenario) s = { .source = SCENARIO_SPE };
+	SCOPED(analysed) analysed = { 0 };
+
+	scenario_process(&s, .name = "app");
+	scenario_fork(&s, .tid = SCENARIO_PID + 1);
+	for (uint64_t n = 0; n < 2400000; n++) {
+		uint64_t cpu = n % 2, offset = n / 2 % 50 ? 4096 + 64 * n : 8 * cpu;
+
+		scenario_store(&s, .tid = SCENARIO_PID + cpu, .cpu = cpu,
+			       .addr = SCENARIO_HEAP + offset);
+	}
+	const struct findings *findings = analyse(&analysed, &s);
+
+	assert_int_equal(findings->line_count, 1);
+	assert_int_equal(findings->lines->verdict, VERDICT_FALSE_SHARING);
+	assert_int_equal(findings->lines->samples, 48000);
+}
+
 TEST(private_memory_is_split_by_process_and_shared_memory_is_not)
 {
 	for (int shared = 0; shared < 2; shared++) {
@@ -374,6 +395,7 @@ int main(void)
 		cmocka_unit_test(peer_snoops_of_readers_are_no_finding_if_stores_were_sampled),
 		cmocka_unit_test(snoops_without_close_pairs_go_by_who_used_which_bytes_and_say_so),
 		cmocka_unit_test(lines_of_one_cause_are_one_finding_and_other_sharing_is_another),
+		cmocka_unit_test(a_large_recording_gets_the_same_verdicts),
 		cmocka_unit_test(private_memory_is_split_by_process_and_shared_memory_is_not),
 		cmocka_unit_test(the_line_size_comes_from_the_file_and_may_be_doubled),
 		cmocka_unit_test(cycles_rank_by_latency_times_period),

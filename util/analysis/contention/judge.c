@@ -27,8 +27,8 @@ enum {
 static const double min_cause_share = 0.0025, min_cause_part = 0.2;
 /* CPUs that take turns snoop at each hand-over. Snoops on this part of the samples are more. */
 static const double frequent_snoops = 0.05;
-/* On a mixed line, bytes with less than this part of the meetings of the most shared are not. */
-static const double min_meeting_part = 0.1;
+/* Bytes with less than this part of the meetings of the most shared only change hands. */
+static const double min_meeting_part = 0.01;
 
 /* A line with a write and two users, or with snoops. */
 struct suspect {
@@ -74,9 +74,35 @@ static void trial_fini(struct trial *trial)
 	ARRAY_FREE(&trial->pools);
 }
 
+static bool verdict_has_true_sharing(enum verdict verdict)
+{
+	return verdict == VERDICT_TRUE_SHARING || verdict == VERDICT_MIXED;
+}
+
 static bool is_hitm(enum access_class class)
 {
 	return class == CLASS_LOAD_LOCAL_HITM || class == CLASS_LOAD_REMOTE_HITM;
+}
+
+/* Of some of a line's rows. Zeroed is none. */
+struct row_users {
+	const struct row_key *first;
+	bool two_cpus, two_threads, written;
+};
+
+static void add_user(struct row_users *users, const struct row_key *key)
+{
+	users->first = users->first ? users->first : key;
+	users->two_cpus |= key->cpu != users->first->cpu;
+	users->two_threads |= key->tid != users->first->tid;
+	users->written |= key->kind.writes;
+}
+
+static bool are_two(const struct row_users *users)
+{
+	if (users->two_cpus)
+		return users->two_threads || users->first->tid < 0;
+	return users->two_threads && users->first->cpu < 0;
 }
 
 /* Fills what the rows tell. False if the line cannot be contended. */
@@ -84,8 +110,8 @@ static bool survey_rows(const struct trial *trial, struct suspect *suspect)
 {
 	const struct tally_line *line = suspect->line;
 	bool local_hitm_proves = !sample_source_snoops_own_cache(trial->recording->source);
-	bool written = false, modified = false, two_cpus = false, two_threads = false;
-	uint64_t accesses = 0;
+	struct row_users all = { 0 }, marked = { 0 };
+	bool modified = false;
 
 	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
 		struct access_kind kind = row->key.kind;
@@ -93,30 +119,27 @@ static bool survey_rows(const struct trial *trial, struct suspect *suspect)
 
 		if (row->key.wrong_path)
 			continue;
-		accesses += row->count;
+		add_user(&all, &row->key);
+		if (row->is_marked)
+			add_user(&marked, &row->key);
 		suspect->samples += tally_row_samples(row);
 		suspect->snoops += snoops;
 		if (local_hitm_proves || kind.class != CLASS_LOAD_LOCAL_HITM)
 			suspect->proving_snoops += snoops;
-		two_cpus |= row->key.cpu != line->rows->key.cpu;
-		two_threads |= row->key.tid != line->rows->key.tid;
-		written |= kind.writes;
 		modified |= is_hitm(kind.class);
 	}
-	suspect->has_two_users = (two_cpus || two_threads) &&
-				 (two_cpus || line->rows->key.cpu < 0) &&
-				 (two_threads || line->rows->key.tid < 0);
+	suspect->has_two_users = are_two(&all);
+	/* Which other lines are candidates is chance, and the result must not depend on it. */
+	if (!suspect->snoops)
+		return are_two(&marked) && marked.written;
 	/* A thread's own cache does not give it one line again and again while another uses it. */
 	if (suspect->has_two_users && suspect->snoops >= MIN_SNOOPS)
 		suspect->proving_snoops = suspect->snoops;
 	/* A peer snoop may bring a clean line, so it proves no write where stores were sampled. */
-	suspect->assumes_writes = !written && suspect->snoops &&
-				  (modified || !counts_get(&trial->totals->counts, COUNTER_STORES));
-	if (!written && !suspect->assumes_writes)
-		return false;
-	if (!suspect->has_two_users)
-		return suspect->proving_snoops >= MIN_SNOOPS;
-	return suspect->snoops || accesses >= trial->totals->min_accesses;
+	suspect->assumes_writes =
+		!all.written && (modified || !counts_get(&trial->totals->counts, COUNTER_STORES));
+	return (all.written || suspect->assumes_writes) &&
+	       (suspect->has_two_users || suspect->proving_snoops >= MIN_SNOOPS);
 }
 
 /* Rows of one instruction and offset are neighbours. Without a write, the busiest of all. */
@@ -201,10 +224,10 @@ static struct pair_counts count_pairs(struct pool pool, const struct pair_search
 	return counts;
 }
 
-static void mark_shared_bytes(const struct trial *trial, struct suspect *suspect,
+/* Which bytes are shared, should the pool turn out to share any. */
+static void find_shared_bytes(const struct trial *trial, struct suspect *suspect,
 			      struct pair_search search, struct scratch *scratch)
 {
-	struct judgement *result = suspect->result;
 	uint32_t meets[MAX_TOUCHED_BYTES] = { 0 }, most = 0;
 
 	search.meets_by_byte = meets;
@@ -213,34 +236,29 @@ static void mark_shared_bytes(const struct trial *trial, struct suspect *suspect
 		for (size_t i = 0; i < suspect->touches.count; i++)
 			meets[MAX(suspect->touches.items[i].offset, 0)] +=
 				suspect->touches.items[i].writes;
-	for (uint32_t byte = 0; result->verdict == VERDICT_MIXED && byte < trial->line_size; byte++)
+	for (uint32_t byte = 0; byte < trial->line_size; byte++)
 		most = MAX(most, meets[byte]);
 	for (uint32_t byte = 0; byte < trial->line_size; byte++)
 		if (meets[byte] && meets[byte] >= min_meeting_part * most)
-			result->shared_bytes[byte / 64] |= UINT64_C(1) << byte % 64;
+			suspect->result->shared_bytes[byte / 64] |= UINT64_C(1) << byte % 64;
 }
 
 static void judge_bytes(const struct trial *trial, struct pool pool, struct pair_search search,
 			const struct pair_counts *counts, struct scratch *scratch)
 {
 	enum verdict verdict = verdict_of_bytes(counts);
+	SCOPED(hash_table) by_threads = { 0 };
 
-	search.timer_ns = 0;
-	if (verdict == VERDICT_TRUE_SHARING) {
-		SCOPED(hash_table) by_threads = { 0 };
-		struct pair_search with_threads = search;
-
-		with_threads.by_threads = &by_threads;
-		count_pairs(pool, &with_threads, scratch);
+	search.by_threads = &by_threads;
+	for (size_t i = 0; verdict_has_true_sharing(verdict) && i < pool.count; i++)
+		find_shared_bytes(trial, &pool.lines[i], search, scratch);
+	if (verdict == VERDICT_TRUE_SHARING)
 		verdict = verdict_of_threads(counts, &by_threads);
-	}
 	for (struct suspect *suspect = pool.lines; suspect < pool.lines + pool.count; suspect++) {
 		if (!suspect->result->evidence)
 			continue;
 		suspect->result->verdict = verdict;
 		suspect->result->timed = search.window_ns != UINT64_MAX;
-		if (verdict == VERDICT_TRUE_SHARING || verdict == VERDICT_MIXED)
-			mark_shared_bytes(trial, suspect, search, scratch);
 	}
 }
 
@@ -424,8 +442,7 @@ static void list_suspects(struct trial *trial, const struct tally *tally, struct
 		size_t candidate = line_set_find(&trial->totals->candidates, &line->key);
 		struct suspect suspect = { .line = line, .result = &results[i] };
 
-		if (candidate == LINE_NOT_IN_SET || !line->row_count ||
-		    !survey_rows(trial, &suspect))
+		if (candidate == LINE_NOT_IN_SET || !survey_rows(trial, &suspect))
 			continue;
 		row_sites_set_sizes(sites, line, trial->line_size);
 		suspect.pool = results[i].pool = row_sites_pool(sites, busiest_writer(line));
@@ -447,6 +464,35 @@ static void list_pools(struct trial *trial)
 		if (!i || lines[i].pool != lines[i - 1].pool)
 			ARRAY_PUSH(&trial->pools, (struct pool){ &lines[i] });
 		ARRAY_LAST(&trial->pools)->count++;
+	}
+}
+
+struct pool_verdict {
+	uint64_t key;
+	enum verdict verdict; /* VERDICT_UNCLEAR if its lines differ */
+};
+
+/* A line with too few touches of its own is taken to be like the others of its pool. */
+static void settle_unclear(struct judgement *results, size_t count)
+{
+	SCOPED(hash_table) pools = { 0 };
+
+	for (const struct judgement *line = results; line < results + count; line++) {
+		if (line->verdict == VERDICT_NONE || line->verdict == VERDICT_UNCLEAR)
+			continue;
+		struct pool_verdict *pool = HASH_INSERT(&pools, struct pool_verdict, &line->pool);
+
+		pool->verdict = !pool->verdict || pool->verdict == line->verdict ? line->verdict :
+										   VERDICT_UNCLEAR;
+	}
+	for (struct judgement *line = results; line < results + count; line++) {
+		const struct pool_verdict *pool =
+			line->verdict == VERDICT_UNCLEAR ?
+				HASH_FIND(&pools, struct pool_verdict, &line->pool) :
+				NULL;
+
+		if (pool)
+			line->verdict = pool->verdict;
 	}
 }
 
@@ -482,13 +528,17 @@ bool judge_lines(struct recording *recording, const struct recording_totals *tot
 			 err))
 		return false;
 	list_pools(&trial);
-	return workers_run(&recording->workers, stage, trial.pools.count, judge_together, &trial,
-			   err);
+	if (!workers_run(&recording->workers, stage, trial.pools.count, judge_together, &trial,
+			 err))
+		return false;
+	settle_unclear(results, tally->lines.count);
+	return true;
 }
 
 bool judgement_shares(const struct judgement *judgement, uint32_t offset, uint32_t size)
 {
-	for (uint32_t byte = offset; byte < offset + size; byte++)
+	for (uint32_t byte = offset;
+	     verdict_has_true_sharing(judgement->verdict) && byte < offset + size; byte++)
 		if (judgement->shared_bytes[byte / 64] >> byte % 64 & 1)
 			return true;
 	return false;

@@ -6,6 +6,7 @@
 enum {
 	MAX_PARTNERS = 4096, /* of one sighting */
 	MAX_COMPARISONS = 1 << 18, /* on one line */
+	MAX_EVENT_ANCHORS = 2048, /* a timer needs more, to see short jobs in its few close pairs */
 	NO_MEETING = -1,
 };
 
@@ -79,12 +80,14 @@ static uint64_t band_width_ns(uint64_t window_ns, unsigned band)
 				    window_ns << (band - WINDOW_BAND);
 }
 
-/* Pairs @anchor with the sightings after it and before @end. */
-static void count_partners(struct pair_counts *counts, const struct sighting *anchor,
-			   const struct sighting *end, const struct pair_search *search)
+/* Pairs @anchor with the sightings after it and before @end. A pair goes in one of @bands only. */
+static void count_partners(struct pair_counts *counts, struct pair_band *bands,
+			   const struct sighting *anchor, const struct sighting *end,
+			   const struct pair_search *search)
 {
 	size_t partners = end - anchor - 1, stride = partners / MAX_PARTNERS + 1;
-	struct pair_count so_far = { 0 }, by_band[PAIR_BANDS];
+	uint32_t in_band[PAIR_BANDS + 1] = { 0 };
+	struct pair_count far = { 0 };
 	unsigned band = 0;
 
 	for (size_t i = 1; i <= partners; i += stride) {
@@ -100,25 +103,30 @@ static void count_partners(struct pair_counts *counts, const struct sighting *an
 			continue;
 		}
 		while (band < PAIR_BANDS && gap_ns > band_width_ns(search->window_ns, band))
-			by_band[band++] = so_far;
-		count_pair(&so_far, meeting);
+			band++;
+		in_band[band]++;
+		count_pair(&bands[band].seen, meeting);
+		count_pair(&far, meeting);
 		if (search->timer_ns)
 			count_steps(counts, gap_ns, search);
 		note_details(search, anchor, other, meeting);
 	}
-	if (!so_far.pairs)
-		return;
-	double meeting_rate = (double)so_far.meets / so_far.pairs;
+	counts->far.pairs += far.pairs;
+	counts->far.meets += far.meets;
+	for (unsigned i = 0; far.meets && i < PAIR_BANDS; i++)
+		bands[i].expected_meets += in_band[i] * ((double)far.meets / far.pairs);
+}
 
-	for (unsigned i = 0; i < PAIR_BANDS; i++) {
-		struct pair_count within = i < band ? by_band[i] : so_far;
-
-		counts->bands[i].seen.pairs += within.pairs;
-		counts->bands[i].seen.meets += within.meets;
-		counts->bands[i].expected_meets += within.pairs * meeting_rate;
+/* Each band holds the narrower ones too. */
+static void add_bands(struct pair_counts *counts, const struct pair_band *bands)
+{
+	for (unsigned narrower = 0; narrower < PAIR_BANDS; narrower++) {
+		for (unsigned i = narrower; i < PAIR_BANDS; i++) {
+			counts->bands[i].seen.pairs += bands[narrower].seen.pairs;
+			counts->bands[i].seen.meets += bands[narrower].seen.meets;
+			counts->bands[i].expected_meets += bands[narrower].expected_meets;
+		}
 	}
-	counts->far.pairs += so_far.pairs;
-	counts->far.meets += so_far.meets;
 }
 
 /* The first sighting from @end on that is more than @far_ns after @anchor. */
@@ -139,6 +147,7 @@ void pair_counts_add(struct pair_counts *counts, const struct sightings *sightin
 				  UINT64_MAX :
 				  search->window_ns * FAR_WINDOWS;
 	const struct sighting *end = sightings->list.items;
+	struct pair_band bands[PAIR_BANDS + 1] = { 0 };
 	uint64_t comparisons = 0;
 
 	ARRAY_FOR_EACH(anchor, &sightings->list) {
@@ -146,12 +155,15 @@ void pair_counts_add(struct pair_counts *counts, const struct sightings *sightin
 		comparisons += MIN(end - anchor - 1, MAX_PARTNERS);
 	}
 	/* At random, since every nth sighting could always be the same CPU's. */
-	uint64_t chosen = UINT64_MAX / (comparisons / MAX_COMPARISONS + 1);
+	uint64_t chosen =
+		UINT64_MAX / MAX(comparisons / MAX_COMPARISONS + 1,
+				 search->timer_ns ? 0 : sightings->list.count / MAX_EVENT_ANCHORS);
 
 	end = sightings->list.items;
 	ARRAY_FOR_EACH(anchor, &sightings->list) {
 		end = end_of_partners(sightings, anchor, end, far_ns);
 		if (hash_mix(hash_mix(1, anchor - sightings->list.items), 0) <= chosen)
-			count_partners(counts, anchor, end, search);
+			count_partners(counts, bands, anchor, end, search);
 	}
+	add_bands(counts, bands);
 }

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "util/analysis/contention/access_scan.h"
+#include "util/analysis/contention/sharing_filter.h"
 #include "util/base/scoped.h"
 
 /* A worker's own table stays in its cache; when full it moves to the shards, which all share. */
@@ -15,6 +16,7 @@ struct tally_scan {
 	struct tally *tally;
 	uint32_t line_size;
 	const struct line_set *candidates;
+	uint64_t marked_part;
 	enum tallied_lines which;
 	struct time_slices slices;
 	pthread_mutex_t locks[TALLY_SHARDS];
@@ -38,6 +40,7 @@ static inline void merge_row(struct tally_row *sum, const struct tally_row *more
 		sum->pid = more->pid;
 	}
 	sum->last_ns = MAX(sum->last_ns, more->last_ns);
+	sum->is_marked |= more->is_marked;
 	sum->count += more->count;
 	sum->latency += more->latency;
 	sum->cycles += more->cycles;
@@ -94,6 +97,7 @@ static inline void tally_access(struct tally_scan *scan, struct tally_state *sta
 		.last_ns = sample->time_ns,
 		.addr = sample->addr + head,
 		.pid = sample->pid,
+		.is_marked = sharing_filter_takes(scan->marked_part, sample),
 	};
 
 	if (state->rows.count == PRIVATE_ROWS)
@@ -175,7 +179,11 @@ bool tally_collect(struct tally *tally, struct recording *recording, uint32_t li
 		   struct error *err)
 {
 	SCOPED(address_sieve) sieve = { 0 };
-	struct tally_scan context = { tally, line_size, &totals->candidates, which,
+	struct tally_scan context = { tally,
+				      line_size,
+				      &totals->candidates,
+				      totals->marked_part,
+				      which,
 				      time_slices_for(counts_get(&totals->counts, COUNTER_SAMPLES),
 						      totals->first_ns, totals->period_ns) };
 	struct access_scan scan = { .stage = "Tallying",

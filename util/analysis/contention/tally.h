@@ -35,9 +35,10 @@ struct tally_row {
 	uint64_t first_ns, last_ns;
 	uint64_t addr; /* virtual, of the first sample */
 	int32_t pid;
+	bool is_marked; /* one of the samples was, in the sharing filter */
 	/* Set by row_sites_set_sizes(). */
-	uint16_t bytes; /* within the line */
 	uint8_t size_origin; /* enum size_origin */
+	uint16_t bytes; /* within the line */
 };
 
 _Static_assert(sizeof(struct row_key) == 48, "a hash key has no padding");

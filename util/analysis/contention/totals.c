@@ -11,7 +11,7 @@ enum {
 	GAP_BUCKETS = 64 << GAP_FRACTION_BITS,
 	GAP_CPUS = 128,
 	AMPLE_GAPS = 1 << 16,
-	MARK_BATCH = 32,
+	COUNT_BATCH = 128,
 };
 
 struct totals_scan {
@@ -51,18 +51,44 @@ static inline struct access_kind count_sample(struct counter_state *state,
 	return state->kinds.slots[slot].kind;
 }
 
-static void count_samples(struct counter_state *state, const struct mem_sample *samples,
-			  size_t count, struct access_kind *kinds)
+static void mark_lines(const struct totals_scan *scan, struct counter_state *state,
+		       const struct mem_sample *sample)
 {
+	struct access_kind kind = kind_cache_get(&state->kinds, sample);
+	bool is_marked = sharing_filter_takes(scan->totals->marked_part, sample);
+	struct line_set *candidates = &state->part.candidates;
+	struct line_key line = line_key_of(sample, scan->line_size);
+	uint32_t cpu = sample_cpu_or_thread(sample);
+
+	if (!kind.reads && !kind.writes)
+		return;
+	if ((is_marked && sharing_filter_mark(&scan->filter, line, cpu, kind.writes)) ||
+	    kind.snooped)
+		line_set_add(candidates, &line);
+	line.position += scan->line_size;
+	if (is_marked && sample_may_straddle(sample, scan->line_size) &&
+	    sharing_filter_mark(&scan->filter, line, cpu, kind.writes))
+		line_set_add(candidates, &line);
+}
+
+static void count_samples(const struct totals_scan *scan, struct counter_state *state,
+			  const struct mem_sample *samples, size_t count)
+{
+	const uint64_t marked_part = scan->totals->marked_part;
 	struct recording_totals *part = &state->part;
 	/* Inverted and plus one, so that a zeroed state and TIME_UNKNOWN both lose to any time. */
 	uint64_t earliest = part->first_ns, latest = part->last_ns, cpus = 0, threads = 0;
 	uint32_t weights = 0, presumed = 0;
+	const struct mem_sample *chosen[COUNT_BATCH];
+	size_t chosen_count = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct mem_sample *sample = &samples[i];
+		struct access_kind kind = count_sample(state, sample);
 
-		kinds[i] = count_sample(state, sample);
+		/* Without a branch, which would be mispredicted for each one that is chosen. */
+		chosen[chosen_count] = sample;
+		chosen_count += sharing_filter_takes(marked_part, sample) | kind.snooped;
 		if (UNLIKELY(sample->role != ROLE_MEASURED))
 			continue;
 		earliest = MAX(earliest, ~sample->time_ns);
@@ -72,50 +98,16 @@ static void count_samples(struct counter_state *state, const struct mem_sample *
 		weights |= sample->weight;
 		presumed += !!(sample->misc & SAMPLE_MISC_PRESUMED);
 		if (UNLIKELY(!sample->data || !sample->code))
-			part->counts.unmapped += kinds[i].reads || kinds[i].writes;
+			part->counts.unmapped += kind.reads || kind.writes;
 	}
+	for (size_t i = 0; i < chosen_count; i++)
+		mark_lines(scan, state, chosen[i]);
 	part->first_ns = earliest;
 	part->last_ns = latest;
 	part->cpu_bits |= cpus;
 	part->thread_bits |= threads;
 	part->presumed += presumed;
 	part->has_latency |= weights != 0;
-}
-
-static inline uint64_t hash_line(struct line_key line)
-{
-	return hash_mix(0, line.position ^ line.space << 40);
-}
-
-/* A streaming program makes nearly every cell a cache miss, so all are asked for first. */
-static void mark_lines(const struct totals_scan *scan, struct line_set *candidates,
-		       const struct mem_sample *samples, size_t count,
-		       const struct access_kind *kinds)
-{
-	const struct sharing_filter filter = scan->filter;
-	const uint32_t line_size = scan->line_size;
-	struct line_key lines[MARK_BATCH];
-	uint64_t hashes[MARK_BATCH];
-
-	for (size_t i = 0; i < count; i++) {
-		lines[i] = line_key_of(&samples[i], line_size);
-		hashes[i] = hash_line(lines[i]);
-		__builtin_prefetch((const void *)sharing_filter_group(&filter, hashes[i]));
-	}
-	for (size_t i = 0; i < count; i++) {
-		uint32_t cpu = sample_cpu_or_thread(&samples[i]);
-		struct access_kind kind = kinds[i];
-
-		if (!kind.reads && !kind.writes)
-			continue;
-		if (sharing_filter_mark(&filter, hashes[i], cpu, kind.writes) || kind.snooped)
-			line_set_add(candidates, &lines[i]);
-		if (LIKELY(!sample_may_straddle(&samples[i], line_size)))
-			continue;
-		lines[i].position += line_size;
-		if (sharing_filter_mark(&filter, hash_line(lines[i]), cpu, kind.writes))
-			line_set_add(candidates, &lines[i]);
-	}
 }
 
 /* Buckets are logarithmic, a sixteenth apart. */
@@ -170,16 +162,11 @@ static void take_batch(void *context, void *private, const struct mem_sample *sa
 {
 	const struct totals_scan *scan = context;
 	struct counter_state *state = private;
-	struct access_kind kinds[MARK_BATCH];
 
 	if (hash_mix(0, samples->time_ns) % scan->batches_per_gap_count == 0)
 		count_gaps(state, samples, count);
-	for (size_t done = 0; done < count; done += MARK_BATCH) {
-		size_t some = MIN(count - done, MARK_BATCH);
-
-		count_samples(state, samples + done, some, kinds);
-		mark_lines(scan, &state->part.candidates, samples + done, some, kinds);
-	}
+	for (size_t done = 0; done < count; done += COUNT_BATCH)
+		count_samples(scan, state, samples + done, MIN(count - done, COUNT_BATCH));
 }
 
 static void collect(void *context, void *private)
@@ -235,7 +222,7 @@ bool recording_totals_take(struct recording_totals *totals, struct recording *re
 
 	sharing_filter_init(&context.filter, samples);
 	*totals = (struct recording_totals){ .first_ns = TIME_UNKNOWN,
-					     .min_accesses = context.filter.min_accesses };
+					     .marked_part = sharing_filter_part(samples) };
 	if (!access_scan_run(recording, &scan, err))
 		return false;
 	totals->period_ns = sample_source_timer_ns(&recording->file);

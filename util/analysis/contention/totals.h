@@ -13,10 +13,10 @@ struct recording_totals {
 	uint64_t period_ns; /* the usual gap between one CPU's samples; 0 without times */
 	uint64_t cpu_bits, thread_bits; /* numbers modulo 64, which tells one from several */
 	bool has_latency;
-	/* Every line with a snoop; and with @min_accesses, two CPUs and a write; and a few others.
-	 */
+	/* Each line with a snoop, or with two CPUs and a write among its marked samples; and a few
+	 * more. */
 	struct line_set candidates;
-	uint32_t min_accesses;
+	uint64_t marked_part; /* for sharing_filter_takes() */
 };
 
 bool recording_totals_take(struct recording_totals *totals, struct recording *recording,
