@@ -448,7 +448,8 @@ class MockServer(http.server.ThreadingHTTPServer):
 @pytest.mark.parametrize("silences, requests", [([True], 1), ([True, False], 1), ([False], 3)],
                          ids=str)
 def test_a_silent_debuginfod_server_is_asked_once(tmp_path, monkeypatch, silences, requests):
-    gone = [mapping(i << 20, 4096, f"/gone{i}.so", "code", build_id=f"a{i}" * 20) for i in (1, 2, 3)]
+    gone = [mapping(i << 20, 4096, f"/gone{i}.so", "code", build_id=f"a{i}" * 20)
+            for i in (1, 2, 3)]
     data = record(tmp_path / "perf.data", gone, [(i << 20, HEAP + 8 * i) for i in (1, 2, 3)])
     with contextlib.ExitStack() as stack:
         servers = [stack.enter_context(MockServer(silent)) for silent in silences]

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/elf_file.h"
 
+#include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -177,13 +178,8 @@ bool elf_file_assemble(struct elf_file *file, const struct elf_file *model,
 	elf_cntl(file->elf, ELF_C_FDDONE);
 	file->modified = model->modified;
 	file->modified_ns = model->modified_ns;
-	if (!read_headers(file, model->path))
-		return false;
-	if (fd) {
-		*fd = memory;
-		memory = -1;
-	}
-	return true;
+	return read_headers(file, model->path) &&
+	       (!fd || (*fd = fcntl(memory, F_DUPFD_CLOEXEC, 0)) >= 0);
 }
 
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)

@@ -14,6 +14,9 @@ struct access_site {
 	/* If the code is a library's: the return address in its caller. Otherwise NULL and 0. */
 	const struct mapping *caller_code;
 	uint64_t caller_return;
+	/* Likewise, the nearest call in own code that led to it. */
+	const struct mapping *own_code;
+	uint64_t own_call; /* an address within that call instruction */
 };
 
 struct line_use {

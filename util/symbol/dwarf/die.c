@@ -145,7 +145,7 @@ uint32_t die_alignment(Dwarf_Die *die, uint32_t otherwise)
 /* dwarf_decl_file() takes file 0 for none, but from DWARF 5 on it is the unit's own. */
 const char *die_file(Dwarf_Die *die, unsigned attribute)
 {
-	Dwarf_Attribute found;
+	Dwarf_Attribute found = { 0 };
 	Dwarf_Word position;
 	Dwarf_Half version;
 	Dwarf_Die unit;
