@@ -41,6 +41,12 @@ static bool set_coalesce(void *field, const char *value, struct error *err)
 	return true;
 }
 
+static bool clear_flag(void *field, const char *value UNUSED, struct error *err UNUSED)
+{
+	*(bool *)field = false;
+	return true;
+}
+
 #define FIELD(name) offsetof(struct table_options, name)
 
 static const struct option_spec table_specs[] = {
@@ -51,11 +57,14 @@ static const struct option_spec table_specs[] = {
 	{ "node-info", 'N', NULL, "show each node's share; twice, its CPUs", option_count_flag,
 	  FIELD(style.node_detail) },
 	{ "no-source", 0, NULL, "leave out source lines", option_set_flag, FIELD(style.no_source) },
+	{ "source", 0, NULL, "show source lines, which is the default", clear_flag,
+	  FIELD(style.no_source) },
 	{ "full-symbols", 0, NULL, "do not cut symbols to 30 characters", option_set_flag,
 	  FIELD(style.full_symbols) },
-	{ "stitch-lbr", 0, NULL, NULL, option_refuse },
-	{ "disassembler-style", 'M', "STYLE", NULL, option_refuse },
-	{ "objdump", 0, "PATH", NULL, option_refuse },
+	OPTION_REFUSED_FOR("stitch-lbr", 0, "record with -g or --call-graph dwarf, and use -g"),
+	OPTION_REFUSED_FOR("disassembler-style", 'M', "press a on an access in the browser"),
+	OPTION_REFUSED_FOR("objdump", 0,
+			   "memprof disassembles by itself: press a on an access in the browser"),
 	{ 0 },
 };
 

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "util/analysis/findings/grouping.h"
+#include "util/analysis/findings/near_misses.h"
 #include "util/analysis/findings/timer_survey.h"
 #include "util/base/scoped.h"
 #include "util/perfdata/extensions/soft_summary.h"
@@ -195,6 +196,14 @@ static const char *explain_no_findings(const struct assessment *assessment, stru
 	return "The snoops are too few on any line, or show no second CPU or no write, and no line was used by two CPUs at once with one writing.";
 }
 
+static bool has_false_sharing(const struct findings *findings)
+{
+	for (size_t i = 0; i < findings->finding_count; i++)
+		if (verdict_has_false_sharing(findings->list[i].total->verdict))
+			return true;
+	return false;
+}
+
 void trust_assess(struct findings *findings, struct contention *contention, struct arena *arena)
 {
 	const struct recording *recording = contention->recording;
@@ -216,6 +225,8 @@ void trust_assess(struct findings *findings, struct contention *contention, stru
 		assess_hardware(&assessment);
 	}
 	doubt_unclear(&assessment, findings);
+	if (!has_false_sharing(findings) && !(assessment.doubts & DOUBT_NOT_AT_ONCE))
+		near_misses_remark(contention);
 	if (by_timer)
 		remark_on_timer(&assessment);
 	else if (!contention->totals.counts.snooped && findings->finding_count)
