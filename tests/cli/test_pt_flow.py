@@ -1,6 +1,7 @@
 """Intel PT's control flow, on traces that are encoded from single-stepped runs of real programs."""
 import json
 import platform
+import random
 import re
 import shutil
 from pathlib import Path
@@ -10,11 +11,11 @@ import pytest
 
 from harness import memprof, need, run
 from listings import perf_script, script, script_json
-from pt_recording import (CONFIG_MTC, CONFIG_NO_COMPRESSION, CONFIG_TSC, FUP, Maps, Recording,
-                          single_step, slices, steps_of, with_callers)
+from pt_recording import (CONFIG_MTC, CONFIG_NO_COMPRESSION, CONFIG_TSC, DISABLE, ENABLE, FUP, PSB,
+                          TIP, Maps, Recording, single_step, slices, steps_of, with_callers)
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="it needs an x86-64 host")
-HOLE = 4000
+HOLE, START = 4000, 0x401000
 TIMED = CONFIG_TSC | CONFIG_MTC
 GAP = re.compile(r" instruction trace error type 1 time \S+ cpu (\S+) pid \S+ tid (\S+) "
                  r"ip (\S+) code (\d+): ")
@@ -144,7 +145,7 @@ def test_an_exec_changes_the_code_and_ends_the_callers(tmp_path):
     first = assemble(tmp_path, "first", "call 1f; ud2; 1: lea 2f(%rip), %rdi; mov $59, %eax;"
                                         f'syscall; 2: .asciz "{second}"')
     steps = single_step(tmp_path, first)
-    assert ips(steps).count(0x401000) == 2
+    assert ips(steps).count(START) == 2
     assert_same(chains(one_thread(steps, tmp_path, config=TIMED), "--itrace=i1ig"),
                 true_chains(steps))
 
@@ -227,13 +228,127 @@ def test_missing_code_is_named_and_symfs_finds_it(gzip_run, whole, tmp_path):
     assert len(got) > truth.index(found[0][1]) + 100
 
 
+def test_a_thread_gets_no_stale_callers_after_another_cpu_lost_data(brief_run, tmp_path):
+    recording = Recording(cpus=2, config=TIMED, psb_bytes=100)
+    for number, part in enumerate(slices(brief_run, 97)):
+        recording.play(part, 100, number % 2)
+    path = recording.write(tmp_path / "pt.data", 256, dropped=[(1, 512), (1, 768), (1, 1280)])
+    assert [gap[0] for gap in gaps(path) if gap[0] != 3] == [8, 8]
+    got, remaining = chains(path, "--itrace=i1ig99"), iter(true_chains(brief_run))
+    assert len(brief_run) / 2 < len(got) < len(brief_run) - 1000
+    assert all(any(true[:len(chain)] == chain for true in remaining) for chain in got)
+
+
+def by_hand(tmp_path, code, **options):
+    """A recording that maps `code` at START, its stream, and the addresses of its labels."""
+    program, recording = assemble(tmp_path, "program", code), Recording(**options)
+    recording.play([Maps(True, {(START, START + 4096, 4096, str(program))})])
+    rows = map(str.split, run("nm", program).stdout.splitlines())
+    return recording, recording.cpus[0], {row[2]: int(row[0], 16) for row in rows}
+
+
+def branches(path, *flags, lister=quiet_script):
+    return [tuple(int(end, 16) for end in line.split("=>"))
+            for line in lister(path, "--itrace=b", "-F", "ip,addr", *flags)]
+
+
 def test_a_loop_without_end_is_a_gap(tmp_path):
-    assemble(tmp_path, "spin", "nop; 1: nop; jmp 2f; 2: jmp 1b")
-    recording = Recording()
-    recording.play([Maps(True, {(0x401000, 0x402000, 0x1000, str(tmp_path / "spin"))})])
-    recording.cpus[0].enable(0x401000)
-    recording.cpus[0].put_bit(True)
+    recording, cpu, _ = by_hand(tmp_path, "nop; 1: nop; jmp 2f; 2: jmp 1b")
+    cpu.enable(START)
+    cpu.put_bit(True)
     assert [gap[0] for gap in gaps(recording.write(tmp_path / "pt.data"))] == [10]
+
+
+def test_an_interrupt_is_a_call_in_a_trace_that_starts_while_running(tmp_path):
+    recording, cpu, at = by_hand(tmp_path, "call f; back: ud2; f: nop; hit: nop; end: nop;"
+                                           "handler: iretq")
+    cpu.put_psb(START)
+    for opcode, label in ((FUP, "hit"), (TIP, "handler"), (TIP, "hit")):
+        cpu.put_ip(opcode, at[label])
+    cpu.interrupt(at["end"])
+    path = recording.write(tmp_path / "pt.data")
+    assert branches(path) == branches(path, lister=perf_script) == [
+        (START, at["f"]), (at["hit"], at["handler"]), (at["handler"], at["hit"]), (at["end"], 0)]
+    assert chains(path, "--itrace=i1ig") == [
+        [START], [at["f"], at["back"]], [at["handler"], at["hit"], at["back"]],
+        [at["hit"], at["back"]]]
+
+
+def test_a_far_jump_changes_the_mode(tmp_path):
+    """In 64-bit code each inc would be a prefix."""
+    recording, cpu, at = by_hand(tmp_path, "ljmp *(%rax); .code32; a: inc %eax; b: inc %eax;"
+                                           "c: call d; d: nop; end: nop")
+    cpu.enable(START)
+    cpu.put(b"\x99\x02")
+    cpu.put_ip(TIP, at["a"])
+    cpu.interrupt(at["end"])
+    assert chains(recording.write(tmp_path / "pt.data"), "--itrace=i1ig") == [
+        [START], *([at[label]] for label in "abcd")]
+
+
+def test_an_address_filter_ends_the_trace_at_a_direct_call(tmp_path):
+    recording, cpu, at = by_hand(tmp_path, "call f; back: ud2; f: call outside; on: nop; end: nop;"
+                                           "outside: ud2")
+    cpu.enable(START)
+    cpu.put_ip(DISABLE, at["outside"])
+    cpu.put_ip(ENABLE, at["on"])
+    cpu.interrupt(at["end"])
+    path = recording.write(tmp_path / "pt.data")
+    assert branches(path)[2:4] == [(at["f"], at["outside"]), (0, at["on"])]
+    assert chains(path, "--itrace=i1ig")[-1] == [at["on"], at["back"]]
+
+
+def test_an_aborted_transaction_is_marked_as_in_perf(tmp_path):
+    recording, cpu, at = by_hand(tmp_path, "xbegin undo; jmp inside; inside: nop; hit: nop;"
+                                           "undo: nop; end: nop")
+    cpu.enable(START)
+    for mode, ip in ((0x21, START), (0x22, at["hit"])):
+        cpu.put(bytes([0x99, mode]))
+        cpu.put_ip(FUP, ip)
+    cpu.put_ip(TIP, at["undo"])
+    cpu.interrupt(at["end"])
+    flags = [recording.write(tmp_path / "pt.data"), "--itrace=i1il", "-F", "ip,brstack"]
+    last = quiet_script(*flags)[-1]
+    assert "/-/A/" in last and "/X/-/" in last and last == perf_script(*flags)[-1]
+
+
+def test_code_that_is_mapped_anew_is_read_anew(tmp_path):
+    recording, cpu, _ = by_hand(tmp_path, "nop; nop; syscall", config=TIMED)
+    other = assemble(tmp_path, "other", "xor %eax, %eax; syscall")
+    for _ in range(2):
+        cpu.enable(START)
+        cpu.put(bytes([DISABLE]))
+        recording.map(Maps(False, {(START, START + 4096, 4096, str(other))}), 100, 0)
+    assert instructions(recording.write(tmp_path / "pt.data")) == [
+        START, START + 1, START + 2, START, START + 2]
+
+
+def test_a_trace_that_restarts_just_before_its_switch_record_is_the_new_thread_s(tmp_path):
+    recording, cpu, _ = by_hand(tmp_path, "nop; syscall", cpus=1, config=CONFIG_TSC)
+    recording.side_band(7, 0, pack("<4IQ", 100, 100, 101, 100, 0), 100, 0, 101)
+    for tid in (100, 101, 100):
+        cpu.enable(START)
+        recording.switch(0, 100, tid=tid)
+        cpu.put(bytes([DISABLE]))
+        recording.switch(0, 100, out=True, tid=tid)
+    samples = script_json(recording.write(tmp_path / "pt.data"), "--itrace=i1i")
+    assert [sample["tid"] for sample in samples] == [100, 100, 101, 101, 100, 100]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_damage_ends_in_gaps_and_keeps_the_pebs_samples(brief_run, tmp_path, seed):
+    path, _ = with_pebs(brief_run, tmp_path)
+    data, dice = bytearray(path.read_bytes()), random.Random(seed)
+    start, end = data.index(PSB), data.rindex(PSB)
+    header = data.index(pack("<IHH", 71, 0, 48), start)
+    for at in dice.sample([*range(start, header), *range(header + 48, end)], 200):
+        data[at] = dice.randrange(256)
+    path.write_bytes(data)
+    fields = ["-F", "tid,time,ip,addr", "-G"]
+    assert_same(sorted(script(path, "--itrace=Mg", *fields)),
+                sorted(script(path, "--itrace=M", *fields)))
+    assert len(gaps(path)) > 10
+    assert_same(*(script(path, "--itrace=bi5igleM", "--jobs", jobs) for jobs in (1, 2)))
 
 
 def test_script_and_report_have_the_defaults_of_perf(whole):
@@ -271,9 +386,9 @@ def test_inject_keeps_the_gaps(brief_run, tmp_path):
     assert script(path, "--itrace=e")[0] in perf_script(tmp_path / "out.data", "-F", "ip")
 
 
-def with_pebs(steps, tmp_path):
+def with_pebs(steps, tmp_path, form="fup"):
     """Two threads run the same steps. Each 7th is an access, to a word of the thread's own."""
-    recording, sampled = Recording(cpus=2, config=TIMED, pebs=True), []
+    recording, sampled = Recording(cpus=2, config=TIMED, pebs=form), []
     chosen = {id(step): [step.ip, *stack] for step, stack in list(with_callers(steps))[::7]}
 
     def access(step, tid):
@@ -291,8 +406,9 @@ def with_pebs(steps, tmp_path):
     return recording.write(tmp_path / "pt.data"), sampled
 
 
-def test_pebs_samples_get_their_callers_from_the_flow(brief_run, tmp_path):
-    path, sampled = with_pebs(brief_run, tmp_path)
+@pytest.mark.parametrize("form", ["fup", "plain"])
+def test_pebs_samples_get_their_callers_from_the_flow(brief_run, tmp_path, form):
+    path, sampled = with_pebs(brief_run, tmp_path, form)
     assert_same(chains(path, "--itrace=Mg99"), [chain for _, chain in sampled])
     plain = script_json(path)
     assert [(sample["tid"], int(sample["ip"], 16)) for sample in plain] == [

@@ -170,14 +170,15 @@ class Cpu:
             self.returns.append(step.return_ip)
 
     def put_pebs(self, step, next_ip, address):
-        """The block that follows an access: registers, basic information, memory; then a FUP."""
+        """The block that follows an access: registers, basic information, memory."""
         groups = {1: {1: next_ip}, 4: {0: step.ip, 1: 1, 2: self.recording.now},
                   5: {0: address, 1: SOURCE_HITM, 2: 90}}
         for group, items in groups.items():
             self.put(bytes([2, 0x63, group]))
             self.put(b"".join(pack("<BQ", item << 3 | 4, value) for item, value in items.items()))
-        self.put(b"\x02\xb3")
-        self.put_ip(FUP, next_ip)
+        self.put(b"\x02\xb3" if self.recording.pebs == "fup" else b"\x02\x33")
+        if self.recording.pebs == "fup":
+            self.put_ip(FUP, next_ip)
 
 
 def record(kind, misc, body):
@@ -189,10 +190,13 @@ def padded(text):
 
 
 class Recording:
-    """With no CPUs it has one buffer, of thread 100, as after `perf record --per-thread`."""
+    """With no CPUs it has one buffer, of thread 100, as after `perf record --per-thread`.
+
+    `pebs` adds an event that writes blocks: "fup" if an address follows each, else "plain".
+    """
 
     def __init__(self, cpus=0, config=0, psb_bytes=2048, bits_per_packet=6, defers_targets=False,
-                 pebs=False):
+                 pebs=None):
         self.per_cpu, self.config, self.psb_bytes, self.pebs = cpus > 0, config, psb_bytes, pebs
         self.bits_per_packet, self.defers_targets = bits_per_packet, defers_targets
         self.cpus = [Cpu(self) for _ in range(max(cpus, 1))]
@@ -248,12 +252,15 @@ class Recording:
                                   CONFIG_NO_COMPRESSION, 2 * self.per_cpu, 0, self.per_cpu,
                                   CONFIG_MTC, 15 << 14, 100, 2, 2, 20, 0))
 
-    def write(self, path, chunk_bytes=1 << 22, repeats=1):
+    def write(self, path, chunk_bytes=1 << 22, repeats=1, dropped=()):
+        """`dropped` has the CPU and offset of each chunk to leave out."""
         data = self.trace_info() + self.records
         for number, cpu in enumerate(self.cpus):
             cpu.flush()
             trace = (cpu.out + bytes(-len(cpu.out) % 8)) * repeats
             for at in range(0, len(trace), chunk_bytes):
+                if (number, at) in dropped:
+                    continue
                 chunk = trace[at:at + chunk_bytes]
                 who = (-1, number) if self.per_cpu else (100, -1)
                 data += record(71, 0, pack("<QQQIiiI", len(chunk), at, self.now, number, *who, 0))
