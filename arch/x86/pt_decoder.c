@@ -195,6 +195,25 @@ static bool choose_kinds(struct pt_trace *trace, const struct aux_setup *setup, 
 	return true;
 }
 
+static bool traced_thread_execs(const struct aux_setup *setup)
+{
+	const struct timeline *timeline = setup->machine->timeline;
+
+	ARRAY_FOR_EACH(chunk, &setup->index->aux_chunks) {
+		const struct task *last = timeline_task(timeline, chunk->tid, TIME_UNKNOWN);
+		uint64_t since_ns = last ? timeline_owner(timeline, last->owner)->from_ns : 0;
+		const struct task *before =
+			since_ns ? timeline_task(timeline, chunk->tid, since_ns - 1) : NULL;
+		size_t mappings = 0;
+
+		if (before)
+			timeline_owner_mappings(timeline, before->owner, &mappings);
+		if (mappings)
+			return true;
+	}
+	return false;
+}
+
 static void warn_of_omissions(const struct pt_trace *trace, const struct aux_setup *setup)
 {
 	const struct itrace *itrace = setup->itrace;
@@ -208,6 +227,11 @@ static void warn_of_omissions(const struct pt_trace *trace, const struct aux_set
 			setup->notes,
 			"Nothing converts the Intel PT timestamps, so samples have no time and are "
 			"matched against the final mappings.");
+	if (trace->flow_kinds && !is_timed(trace) && traced_thread_execs(setup))
+		notes_warn(
+			setup->notes,
+			"The trace has no time, so the flow before an exec is followed through the "
+			"last program's code, and is wrong or missing. Record with tsc=1.");
 	if (trace->flow_kinds & CONTEXT_KINDS && !trace->plan.period && !trace->pebs.kinds)
 		notes_warn(setup->notes, "--itrace=g and l add to the samples of i, M and o only.");
 }

@@ -117,6 +117,7 @@ static void end_log(struct pt_stack *stack)
 	while (stack->log.changes.count && ARRAY_LAST(&stack->log.changes)->frame.untraced)
 		stack->log.changes.count--;
 	stack->log.last_owner = stack->owner;
+	stack->log.before_loss = stack->lost;
 	pthread_mutex_lock(&stack->slices->lock);
 	ARRAY_PUSH(&stack->slices->logs, stack->log);
 	pthread_mutex_unlock(&stack->slices->lock);
@@ -235,6 +236,14 @@ static struct linked_slice *list_slices(const struct pt_slice_stacks *stacks)
 		for (bool back = is_first && log->after_loss;
 		     back && at-- && all[at].cpu == log->slice->cpu; back = !slices[at].end)
 			slices[at].has_loss = true;
+	}
+	for (size_t at = 0, lossy_cpu = SIZE_MAX; at < stacks->switches->list.count; at++) {
+		if (!slices[at].end)
+			slices[at].has_loss |= lossy_cpu == (size_t)all[at].cpu;
+		else if (stacks->logs.items[slices[at].end - 1].before_loss)
+			lossy_cpu = all[at].cpu;
+		else
+			lossy_cpu = SIZE_MAX;
 	}
 	return slices;
 }

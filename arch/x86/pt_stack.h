@@ -25,7 +25,8 @@ struct pt_slice_log {
 	uint64_t time_ns;
 	const struct cpu_switch *slice;
 	uint32_t first_owner, last_owner;
-	bool after_loss; /* the slices since the previous log of its CPU were not all traced */
+	bool after_loss,
+		before_loss; /* trace is missing back to its CPU's previous log; up to its next */
 	ARRAY(struct pt_stack_change) changes;
 };
 

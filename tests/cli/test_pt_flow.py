@@ -148,6 +148,7 @@ def test_an_exec_changes_the_code_and_ends_the_callers(tmp_path):
     assert ips(steps).count(START) == 2
     assert_same(chains(one_thread(steps, tmp_path, config=TIMED), "--itrace=i1ig"),
                 true_chains(steps))
+    assert "before an exec" in memprof("script", "-i", one_thread(steps, tmp_path)).stderr
 
 
 def with_hole(steps, tmp_path, damage):
@@ -236,6 +237,20 @@ def test_a_thread_gets_no_stale_callers_after_another_cpu_lost_data(brief_run, t
     assert [gap[0] for gap in gaps(path) if gap[0] != 3] == [8, 8]
     got, remaining = chains(path, "--itrace=i1ig99"), iter(true_chains(brief_run))
     assert len(brief_run) / 2 < len(got) < len(brief_run) - 1000
+    assert all(any(true[:len(chain)] == chain for true in remaining) for chain in got)
+
+
+def test_nor_after_another_cpu_s_buffer_stayed_full(brief_run, tmp_path):
+    recording, kept = Recording(cpus=2, config=TIMED), None
+    for number, part in enumerate(slices(brief_run, 97)):
+        recording.play(part, 100, number % 2)
+        if number == 1:
+            kept = len(recording.cpus[1].out)
+            recording.side_band(11, 0, pack("<3Q", 0, kept, 1), 100, 1)
+    del recording.cpus[1].out[kept:]
+    got = chains(recording.write(tmp_path / "pt.data"), "--itrace=i1ig99")
+    remaining = iter(true_chains(brief_run))
+    assert len(got) > 2000
     assert all(any(true[:len(chain)] == chain for true in remaining) for chain in got)
 
 

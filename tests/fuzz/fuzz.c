@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "arch/arch.h"
+#include "tests/support/scenario.h"
 #include "util/base/file.h"
 #include "util/sample/aux_dumper.h"
 #include "util/sample/recording.h"
@@ -33,7 +34,7 @@ static const struct recording *open_once(const char *(*write_recording)(void))
 	if (recording.trace)
 		return &recording;
 	options.file.path = write_recording();
-	if (!itrace_parse(&options.itrace, "fmtbaMoi3i", &err) ||
+	if (!itrace_parse(&options.itrace, "fmtbaMoi3igl4e", &err) ||
 	    !recording_open(&recording, &options, &notes, &err) || !recording.trace)
 		abort();
 	unlink(options.file.path);
@@ -58,14 +59,18 @@ static uint64_t decode_run(const struct recording *recording, const struct input
 		reader; /* keeps its window, which is slow to allocate under ASan */
 	struct mem_sample samples[AUX_BATCH_MIN];
 	struct aux_counts counts = { 0 };
+	SCOPED(arena) contexts = { 0 };
 	uint64_t digest = 0;
 
 	aux_reader_start(&reader, file, &run);
+	reader.wants_callers = true;
+	reader.contexts = &contexts;
 	for (size_t count; (count = recording->decoder->decode(recording->trace, state, &reader,
 							       samples, AUX_BATCH_MIN, &counts));) {
 		assert(count <= AUX_BATCH_MIN);
 		for (size_t i = 0; i < count; i++) {
-			assert(samples[i].event < recording->events.list.count);
+			assert(samples[i].event < recording->events.list.count ||
+			       samples[i].event == EVENT_TRACE_GAP);
 			digest = mix_sample(digest, &samples[i]);
 		}
 	}
@@ -97,9 +102,9 @@ void fuzz_aux(const char *(*write_recording)(void), const uint8_t *bytes, size_t
 	const struct recording *recording = open_once(write_recording);
 	const struct input *file = fuzz_file(bytes, size);
 	uint64_t cut = hash_bytes(bytes, size) % (size + 1);
-	const struct aux_chunk whole = { { 0, size }, .tid = -1 };
-	const struct aux_chunk parts[] = { { { 0, cut }, .tid = -1 },
-					   { { cut, size - cut }, cut, .tid = -1 } };
+	const struct aux_chunk whole = { { 0, size }, .tid = SCENARIO_PID };
+	const struct aux_chunk parts[] = { { { 0, cut }, .tid = SCENARIO_PID },
+					   { { cut, size - cut }, cut, .tid = SCENARIO_PID } };
 	bool after_gap = size & 1;
 
 	assert(decode_run(recording, file, (struct aux_run){ &whole, 1, after_gap }) ==

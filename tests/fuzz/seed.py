@@ -19,6 +19,8 @@ TEXTS = {
 }
 INSTRUCTIONS = ["f0480fc107", "64488b042528000000", "f348a5", "ff24c500104000", "62f17c481007",
                 "200040f9", "2000e0f8", "fd7bbfa9", "0070404c"]
+# Bits and a target; an interrupt; an overflow; a PEBS block.
+PT_FLOWS = ["aa2d0010fe", "3d00102d0020", "02f37d001040000000", "0263040400104000000000000233"]
 
 
 def write_machine(folder):
@@ -57,6 +59,7 @@ def seeds(scratch):
     for path in sorted((ROOT / "tests/formats").glob("*.data")):
         yield from (("file", path.read_bytes() + bytes(extra)) for extra in range(COMMANDS))
     yield from ((name, text.encode()) for name, texts in TEXTS.items() for text in texts)
+    yield from (("pt_flow", bytes.fromhex(packets)) for packets in PT_FLOWS)
     yield from (("instruction", bytes.fromhex(code)) for code in INSTRUCTIONS)
 
 

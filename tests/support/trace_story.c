@@ -13,6 +13,7 @@ enum {
 	CONFIG_MTC = 1 << 9,
 	CONFIG_TSC = 1 << 10,
 	CONFIG_NO_RETURN_COMPRESSION = 1 << 11,
+	CONFIG_BRANCHES = 1 << 13,
 	CONFIG_MTC_PERIOD_SHIFT = 14,
 	MEMORY_FIELDS = PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_STRUCT,
 };
@@ -51,6 +52,8 @@ static void add_events(struct trace_story *story)
 	if (!story->bts)
 		trace.config =
 			1 | CONFIG_MTC | CONFIG_TSC | STORY_MTC_SHIFT << CONFIG_MTC_PERIOD_SHIFT;
+	if (story->traced_binary)
+		trace.config |= CONFIG_BRANCHES;
 	add_event(story, trace, story->bts ? "intel_bts//" : "intel_pt/branch=0/");
 	add_event(story, tracking, "dummy");
 	if (story->bts || story->without_pebs)
@@ -120,8 +123,10 @@ static void add_process(struct trace_story *story)
 	const struct perf_event_attr *attr = tracking_attr(story);
 	struct record_trailer who = { 1, id_of(STORY_TRACKING, 0), SCENARIO_PID, SCENARIO_PID };
 	const struct mapped_range ranges[] = {
-		{ PERF_RECORD_MISC_USER, SCENARIO_CODE, SCENARIO_CODE_SIZE, .inode = 1,
-		  .prot = PROT_READ | PROT_EXEC, .flags = MAP_PRIVATE, .path = "/scenario/app" },
+		{ PERF_RECORD_MISC_USER, SCENARIO_CODE, SCENARIO_CODE_SIZE,
+		  .inode = !story->traced_binary, .prot = PROT_READ | PROT_EXEC,
+		  .flags = MAP_PRIVATE,
+		  .path = story->traced_binary ? story->traced_binary : "/scenario/app" },
 		{ PERF_RECORD_MISC_USER, SCENARIO_HEAP, SCENARIO_HEAP_SIZE,
 		  .prot = PROT_READ | PROT_WRITE, .flags = MAP_PRIVATE, .path = "//anon" },
 	};

@@ -28,6 +28,7 @@ struct trace_story {
 	bool bts;
 	bool per_thread; /* buffer n is then of thread SCENARIO_PID + n */
 	bool without_pebs;
+	const char *traced_binary; /* to trace branches, with this file as the code */
 	const char *cpuid; /* a Gracemont's */
 	const char *path; /* by default a temporary file, which fini removes */
 
