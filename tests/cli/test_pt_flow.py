@@ -254,6 +254,13 @@ def test_nor_after_another_cpu_s_buffer_stayed_full(brief_run, tmp_path):
     assert all(any(true[:len(chain)] == chain for true in remaining) for chain in got)
 
 
+def test_what_two_snapshots_share_is_decoded_once(brief_run, tmp_path):
+    recording = Recording()
+    recording.play(brief_run)
+    path = recording.write(tmp_path / "pt.data", 256, overlap=96)
+    assert_same(instructions(path), ips(brief_run)[:-1])
+
+
 def by_hand(tmp_path, code, **options):
     """A recording that maps `code` at START, its stream, and the addresses of its labels."""
     program, recording = assemble(tmp_path, "program", code), Recording(**options)
@@ -334,8 +341,11 @@ def test_code_that_is_mapped_anew_is_read_anew(tmp_path):
         cpu.enable(START)
         cpu.put(bytes([DISABLE]))
         recording.map(Maps(False, {(START, START + 4096, 4096, str(other))}), 100, 0)
-    assert instructions(recording.write(tmp_path / "pt.data")) == [
-        START, START + 1, START + 2, START, START + 2]
+        recording.side_band(3, 0, pack("<ii8s", 100, 100, b"renamed"), 100, 0)
+    path = recording.write(tmp_path / "pt.data")
+    assert instructions(path) == [START, START + 1, START + 2, START, START + 2]
+    assert [line.split()[::2] for line in script(path, "--itrace=i1i", "-F", "comm,ip,dso")] == (
+        [["stepped", f"({tmp_path}/program)"]] * 3 + [["renamed", f"({other})"]] * 2)
 
 
 def test_a_trace_that_restarts_just_before_its_switch_record_is_the_new_thread_s(tmp_path):
@@ -392,6 +402,16 @@ def test_inject_keeps_the_samples_for_both_tools(brief_run, tmp_path, itrace, fi
     words = 1 if "g" in itrace else None  # of two names for a function, perf may choose the other
     assert_same(*([line.split()[:words] for line in lines]
                   for lines in (perf_script(out, *flags), expected)))
+
+
+def test_perf_names_injected_samples_that_have_no_time_though_their_thread_exits(tmp_path):
+    recording, cpu, _ = by_hand(tmp_path, "nop; syscall")
+    cpu.enable(START)
+    cpu.put(bytes([DISABLE]))
+    recording.side_band(4, 0, pack("<4IQ", 100, 100, 100, 100, recording.now), 100, 0)
+    memprof("inject", "-i", recording.write(tmp_path / "pt.data"), "-o", tmp_path / "out.data")
+    lines = perf_script(tmp_path / "out.data", "-F", "comm,ip,dso")
+    assert lines[-1].split() == ["stepped", f"{START + 1:x}", f"({tmp_path}/program)"]
 
 
 def test_inject_keeps_the_gaps(brief_run, tmp_path):

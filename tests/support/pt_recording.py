@@ -252,8 +252,8 @@ class Recording:
                                   CONFIG_NO_COMPRESSION, 2 * self.per_cpu, 0, self.per_cpu,
                                   CONFIG_MTC, 15 << 14, 100, 2, 2, 20, 0))
 
-    def write(self, path, chunk_bytes=1 << 22, repeats=1, dropped=()):
-        """`dropped` has the CPU and offset of each chunk to leave out."""
+    def write(self, path, chunk_bytes=1 << 22, repeats=1, dropped=(), overlap=0):
+        """`dropped` has the CPU and offset of chunks to leave out. Snapshots `overlap` the next."""
         data = self.trace_info() + self.records
         for number, cpu in enumerate(self.cpus):
             cpu.flush()
@@ -261,7 +261,7 @@ class Recording:
             for at in range(0, len(trace), chunk_bytes):
                 if (number, at) in dropped:
                     continue
-                chunk = trace[at:at + chunk_bytes]
+                chunk = trace[at:at + chunk_bytes + overlap]
                 who = (-1, number) if self.per_cpu else (100, -1)
                 data += record(71, 0, pack("<QQQIiiI", len(chunk), at, self.now, number, *who, 0))
                 data += chunk
