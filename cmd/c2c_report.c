@@ -3,8 +3,8 @@
 #include "cmd/command.h"
 #include "cmd/findings_output.h"
 #include "cmd/options/gate_options.h"
-#include "ui/c2c/pareto/pareto_text.h"
-#include "util/analysis/findings/pareto_build.h"
+#include "ui/c2c/pareto_text.h"
+#include "util/analysis/findings/pareto.h"
 #include "util/base/scoped.h"
 #include "util/base/word_list.h"
 

@@ -7,8 +7,8 @@
 #include "util/analysis/diff/diff_match.h"
 
 /* Runs of one program differ by more than sampling explains, so a change must pass both. */
-static const double least_ratio = 4.0 / 3;
-static const double least_deviations = 4;
+static const double min_ratio = 4.0 / 3;
+static const double min_deviations = 4;
 
 /* Below these, a finding comes and goes between runs: about twice what a verdict needs. */
 static const double firm_support = 10;
@@ -49,9 +49,9 @@ static bool exceeds(const struct line_summary *high, struct sample_totals high_o
 		1);
 	double deviation = sqrt(pooled * (1 - pooled) * (1 / high_of.samples + 1 / low_of.samples));
 
-	return high->contended_share >= least_ratio * low->contended_share &&
-	       high->contended_share - low->contended_share > least_deviations * deviation &&
-	       high->contended / high_of.calm >= least_ratio * low->contended / low_of.calm;
+	return high->contended_share >= min_ratio * low->contended_share &&
+	       high->contended_share - low->contended_share > min_deviations * deviation &&
+	       high->contended / high_of.calm >= min_ratio * low->contended / low_of.calm;
 }
 
 static bool same_source(const struct diff *diff)
@@ -72,7 +72,7 @@ static bool would_show(const struct comparison *comparison, const struct line_su
 
 	return total->support * scale >= firm_support &&
 	       total->contended_share * comparison->after.samples >=
-		       least_deviations * least_deviations;
+		       min_deviations * min_deviations;
 }
 
 /* Whether the later recording could not have shown it at any length. */

@@ -17,5 +17,3 @@ void pareto_print_totals(const struct pareto *pareto, FILE *out);
 void pareto_print_line_table(const struct pareto *pareto, FILE *out);
 void pareto_print_distribution(const struct pareto *pareto, const struct pareto_style *style,
 			       FILE *out);
-
-void pareto_print_heading(const char *title, FILE *out);
