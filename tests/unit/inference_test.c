@@ -122,6 +122,22 @@ TEST(timers_that_never_fire_together_do_not_look_like_turns)
 		assert_int_equal(verdict_of_turns(0, late_ns, 3000), VERDICT_FALSE_SHARING);
 }
 
+/* Each turn lasts three periods; then both threads wait for a CPU, the next one @wait periods. */
+static enum verdict verdict_of_turns_under_load(int wait)
+{
+	STORY;
+	for (int turn = 0; turn < 400; turn++)
+		for (int tick = 0; tick < 3; tick++)
+			ACT(turn / 2 * 100 + turn % 2 * (3 + wait) + tick, turn % 2, turn % 2 * 8);
+	return verdict_of(&story);
+}
+
+TEST(turns_on_a_busy_machine_are_no_contention)
+{
+	for (int wait = 0; wait < 40; wait += 3)
+		assert_int_equal(verdict_of_turns_under_load(wait), VERDICT_NONE);
+}
+
 TEST(a_short_fight_among_long_turns_is_found)
 {
 	STORY;
@@ -216,6 +232,26 @@ TEST(slots_that_change_threads_are_shared_only_if_two_cpus_have_one_at_once)
 		assert_int_equal(verdict_of_jobs(jobs_ns[i], 3), VERDICT_FALSE_SHARING);
 		assert_int_equal(verdict_of_jobs(jobs_ns[i], 0), VERDICT_TRUE_SHARING);
 	}
+}
+
+/*
+ * Each round the two threads swap slots. On a busy machine they overlap for a moment in some
+ * rounds, and in others the one starts the next round soon after the other has ended the last.
+ */
+TEST(slots_that_change_threads_on_a_busy_machine_are_falsely_shared)
+{
+	STORY;
+	for (int stretch = 0; stretch < 300; stretch++) {
+		bool overlap = stretch % 3 == 0;
+		int first = stretch % 2;
+
+		for (int tick = 0; tick < 6; tick++) {
+			ACT(100 * stretch + tick, 0, 8 * first);
+			ACT(100 * stretch + tick + (overlap ? 0 : 7), 1,
+			    8 * (overlap ? !first : first));
+		}
+	}
+	assert_int_equal(verdict_of(&story), VERDICT_FALSE_SHARING);
 }
 
 TEST(threads_that_are_sampled_once_each_count_too)
@@ -441,6 +477,7 @@ int main(void)
 		cmocka_unit_test(turns_of_two_milliseconds_are_no_contention),
 		cmocka_unit_test(turns_of_about_one_period_are_no_contention),
 		cmocka_unit_test(timers_that_never_fire_together_do_not_look_like_turns),
+		cmocka_unit_test(turns_on_a_busy_machine_are_no_contention),
 		cmocka_unit_test(a_short_fight_among_long_turns_is_found),
 		cmocka_unit_test(threads_that_inherit_a_slot_do_not_share_it),
 		cmocka_unit_test(a_lock_and_its_data_are_true_sharing_however_unequal_the_threads),
@@ -449,6 +486,7 @@ int main(void)
 		cmocka_unit_test(a_thread_that_sums_the_counters_leaves_them_falsely_shared),
 		cmocka_unit_test(
 			slots_that_change_threads_are_shared_only_if_two_cpus_have_one_at_once),
+		cmocka_unit_test(slots_that_change_threads_on_a_busy_machine_are_falsely_shared),
 		cmocka_unit_test(threads_that_are_sampled_once_each_count_too),
 		cmocka_unit_test(one_thread_that_changes_cpus_contends_with_nobody),
 		cmocka_unit_test(a_constant_beside_the_word_that_all_update_is_true_sharing),

@@ -151,7 +151,7 @@ void contention_rank(struct contention *contention)
 	list_lines(contention, ranked.items, ranked.count, &contended);
 }
 
-void contention_acquit(struct contention *contention, size_t position)
+void contention_drop_verdict(struct contention *contention, size_t position)
 {
 	size_t line = contention->lines[position].judgement - contention->judgements;
 

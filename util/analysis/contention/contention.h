@@ -49,7 +49,7 @@ bool contention_find(struct contention *contention, struct recording *recording,
 		     struct error *err);
 
 /* Takes back the verdict on the line at @position. It shows once contention_rank() is called. */
-void contention_acquit(struct contention *contention, size_t position);
+void contention_drop_verdict(struct contention *contention, size_t position);
 
 /* Lists the lines anew, so all positions change. */
 void contention_rank(struct contention *contention);

@@ -17,6 +17,7 @@ enum {
 	MIN_PAIRED = 5,
 	MIN_SNOOPS = 5,
 	MIN_WRITES = 3,
+	WELL_SEEN = 24, /* sightings of one thread */
 	MIN_MISSED_PAIRS = 6, /* a line that lacks all of so many is unlike its pool */
 };
 
@@ -31,7 +32,7 @@ static const double frequent_snoops = 0.05;
 static const double min_meeting_part = 0.01;
 
 /* A line with a write and two users, or with snoops. */
-struct suspect {
+struct candidate {
 	uint64_t pool; /* first, to sort by */
 	const struct tally_line *line;
 	struct touch_list touches;
@@ -39,11 +40,13 @@ struct suspect {
 	uint64_t samples;
 	uint64_t snoops, proving_snoops;
 	uint64_t writes, visits; /* sightings that write, and those not of the busiest thread */
+	int32_t well_seen_tid; /* the busiest thread, if its sightings show which bytes it uses */
+	struct hit_choice hits;
 	bool assumes_writes, has_two_users, is_judged;
 };
 
 struct pool {
-	struct suspect *lines;
+	struct candidate *lines;
 	size_t count;
 };
 
@@ -53,25 +56,25 @@ struct scratch {
 	struct hash_table threads;
 };
 
-struct trial {
+struct judging {
 	struct recording *recording;
 	const struct recording_totals *totals;
 	uint32_t line_size;
 	struct pair_search search; /* with the narrowest window */
-	ARRAY(struct suspect) suspects;
+	ARRAY(struct candidate) candidates;
 	ARRAY(struct pool) pools;
 	struct scratch *scratch;
 };
 
-static void trial_fini(struct trial *trial)
+static void judging_fini(struct judging *judging)
 {
-	for (unsigned i = 0; trial->scratch && i < trial->recording->workers.count; i++) {
-		ARRAY_FREE(&trial->scratch[i].sightings.list);
-		hash_table_fini(&trial->scratch[i].threads);
+	for (unsigned i = 0; judging->scratch && i < judging->recording->workers.count; i++) {
+		ARRAY_FREE(&judging->scratch[i].sightings.list);
+		hash_table_fini(&judging->scratch[i].threads);
 	}
-	free(trial->scratch);
-	ARRAY_FREE(&trial->suspects);
-	ARRAY_FREE(&trial->pools);
+	free(judging->scratch);
+	ARRAY_FREE(&judging->candidates);
+	ARRAY_FREE(&judging->pools);
 }
 
 static bool verdict_has_true_sharing(enum verdict verdict)
@@ -106,10 +109,10 @@ static bool are_two(const struct row_users *users)
 }
 
 /* Fills what the rows tell. False if the line cannot be contended. */
-static bool survey_rows(const struct trial *trial, struct suspect *suspect)
+static bool survey_rows(const struct judging *judging, struct candidate *candidate)
 {
-	const struct tally_line *line = suspect->line;
-	bool local_hitm_proves = !sample_source_snoops_own_cache(trial->recording->source);
+	const struct tally_line *line = candidate->line;
+	bool local_hitm_proves = !sample_source_snoops_own_cache(judging->recording->source);
 	struct row_users all = { 0 }, marked = { 0 };
 	bool modified = false;
 
@@ -122,24 +125,24 @@ static bool survey_rows(const struct trial *trial, struct suspect *suspect)
 		add_user(&all, &row->key);
 		if (row->is_marked)
 			add_user(&marked, &row->key);
-		suspect->samples += tally_row_samples(row);
-		suspect->snoops += snoops;
+		candidate->samples += tally_row_samples(row);
+		candidate->snoops += snoops;
 		if (local_hitm_proves || kind.class != CLASS_LOAD_LOCAL_HITM)
-			suspect->proving_snoops += snoops;
+			candidate->proving_snoops += snoops;
 		modified |= is_hitm(kind.class);
 	}
-	suspect->has_two_users = are_two(&all);
+	candidate->has_two_users = are_two(&all);
 	/* Which other lines are candidates is chance, and the result must not depend on it. */
-	if (!suspect->snoops)
+	if (!candidate->snoops)
 		return are_two(&marked) && marked.written;
 	/* A thread's own cache does not give it one line again and again while another uses it. */
-	if (suspect->has_two_users && suspect->snoops >= MIN_SNOOPS)
-		suspect->proving_snoops = suspect->snoops;
+	if (candidate->has_two_users && candidate->snoops >= MIN_SNOOPS)
+		candidate->proving_snoops = candidate->snoops;
 	/* A peer snoop may bring a clean line, so it proves no write where stores were sampled. */
-	suspect->assumes_writes =
-		!all.written && (modified || !counts_get(&trial->totals->counts, COUNTER_STORES));
-	return (all.written || suspect->assumes_writes) &&
-	       (suspect->has_two_users || suspect->proving_snoops >= MIN_SNOOPS);
+	candidate->assumes_writes =
+		!all.written && (modified || !counts_get(&judging->totals->counts, COUNTER_STORES));
+	return (all.written || candidate->assumes_writes) &&
+	       (candidate->has_two_users || candidate->proving_snoops >= MIN_SNOOPS);
 }
 
 /* Rows of one instruction and offset are neighbours. Without a write, the busiest of all. */
@@ -164,38 +167,38 @@ static const struct tally_row *busiest_writer(const struct tally_line *line)
 }
 
 /* Touches do not keep their instruction, so each gets the size of the busiest row at its offset. */
-static void size_touches(const struct trial *trial, struct suspect *suspect)
+static void size_touches(const struct judging *judging, struct candidate *candidate)
 {
-	const struct tally_line *line = suspect->line;
+	const struct tally_line *line = candidate->line;
 	const struct tally_row *busiest[MAX_UNSIZED_HEAD + MAX_TOUCHED_BYTES];
 	const struct tally_row **at_offset = busiest + MAX_UNSIZED_HEAD;
 	size_t kept = 0;
 
-	memset(busiest, 0, (MAX_UNSIZED_HEAD + trial->line_size) * sizeof(*busiest));
+	memset(busiest, 0, (MAX_UNSIZED_HEAD + judging->line_size) * sizeof(*busiest));
 	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
 		int offset = (int)tally_row_offset(line, row) - row->key.head;
 
 		if (!row->key.size && (!at_offset[offset] || row->count > at_offset[offset]->count))
 			at_offset[offset] = row;
 	}
-	for (size_t i = 0; i < suspect->touches.count; i++) {
-		struct touch touch = suspect->touches.items[i];
+	for (size_t i = 0; i < candidate->touches.count; i++) {
+		struct touch touch = candidate->touches.items[i];
 
 		if (!touch.size && at_offset[touch.offset])
 			touch.size =
 				at_offset[touch.offset]->bytes + at_offset[touch.offset]->key.head;
-		touch.writes |= suspect->assumes_writes;
+		touch.writes |= candidate->assumes_writes;
 		if (touch.size)
-			suspect->touches.items[kept++] = touch;
+			candidate->touches.items[kept++] = touch;
 	}
-	suspect->touches.count = kept;
+	candidate->touches.count = kept;
 }
 
 struct thread_sightings {
 	uint64_t key, count;
 };
 
-static void count_causes(struct suspect *suspect, struct scratch *scratch)
+static void count_causes(struct candidate *candidate, struct scratch *scratch)
 {
 	uint64_t busiest = 0;
 
@@ -205,10 +208,12 @@ static void count_causes(struct suspect *suspect, struct scratch *scratch)
 		uint64_t own =
 			++HASH_INSERT(&scratch->threads, struct thread_sightings, &tid)->count;
 
+		if (own > busiest && own >= WELL_SEEN)
+			candidate->well_seen_tid = sighting->touches->tid;
 		busiest = MAX(busiest, own);
-		suspect->writes += sighting->writes;
+		candidate->writes += sighting->writes;
 	}
-	suspect->visits = scratch->sightings.list.count - busiest;
+	candidate->visits = scratch->sightings.list.count - busiest;
 }
 
 static struct pair_counts count_pairs(struct pool pool, const struct pair_search *search,
@@ -217,33 +222,32 @@ static struct pair_counts count_pairs(struct pool pool, const struct pair_search
 	struct pair_counts counts = { 0 };
 
 	for (size_t i = 0; i < pool.count; i++) {
-		sightings_gather(&scratch->sightings, pool.lines[i].touches,
-				 pool.lines[i].result->evidence == EVIDENCE_WATCHPOINT);
+		sightings_gather(&scratch->sightings, pool.lines[i].touches, pool.lines[i].hits);
 		pair_counts_add(&counts, &scratch->sightings, search);
 	}
 	return counts;
 }
 
 /* Which bytes are shared, should the pool turn out to share any. */
-static void find_shared_bytes(const struct trial *trial, struct suspect *suspect,
+static void find_shared_bytes(const struct judging *judging, struct candidate *candidate,
 			      struct pair_search search, struct scratch *scratch)
 {
 	uint32_t meets[MAX_TOUCHED_BYTES] = { 0 }, most = 0;
 
 	search.meets_by_byte = meets;
 	/* A line of a pool may have had no meeting of its own. */
-	if (!count_pairs((struct pool){ suspect, 1 }, &search, scratch).far.meets)
-		for (size_t i = 0; i < suspect->touches.count; i++)
-			meets[MAX(suspect->touches.items[i].offset, 0)] +=
-				suspect->touches.items[i].writes;
-	for (uint32_t byte = 0; byte < trial->line_size; byte++)
+	if (!count_pairs((struct pool){ candidate, 1 }, &search, scratch).far.meets)
+		for (size_t i = 0; i < candidate->touches.count; i++)
+			meets[MAX(candidate->touches.items[i].offset, 0)] +=
+				candidate->touches.items[i].writes;
+	for (uint32_t byte = 0; byte < judging->line_size; byte++)
 		most = MAX(most, meets[byte]);
-	for (uint32_t byte = 0; byte < trial->line_size; byte++)
+	for (uint32_t byte = 0; byte < judging->line_size; byte++)
 		if (meets[byte] && meets[byte] >= min_meeting_part * most)
-			suspect->result->shared_bytes[byte / 64] |= UINT64_C(1) << byte % 64;
+			candidate->result->shared_bytes[byte / 64] |= UINT64_C(1) << byte % 64;
 }
 
-static void judge_bytes(const struct trial *trial, struct pool pool, struct pair_search search,
+static void judge_bytes(const struct judging *judging, struct pool pool, struct pair_search search,
 			const struct pair_counts *counts, struct scratch *scratch)
 {
 	enum verdict verdict = verdict_of_bytes(counts);
@@ -251,14 +255,15 @@ static void judge_bytes(const struct trial *trial, struct pool pool, struct pair
 
 	search.by_threads = &by_threads;
 	for (size_t i = 0; verdict_has_true_sharing(verdict) && i < pool.count; i++)
-		find_shared_bytes(trial, &pool.lines[i], search, scratch);
+		find_shared_bytes(judging, &pool.lines[i], search, scratch);
 	if (verdict == VERDICT_TRUE_SHARING)
 		verdict = verdict_of_threads(counts, &by_threads);
-	for (struct suspect *suspect = pool.lines; suspect < pool.lines + pool.count; suspect++) {
-		if (!suspect->result->evidence)
+	for (struct candidate *candidate = pool.lines; candidate < pool.lines + pool.count;
+	     candidate++) {
+		if (!candidate->result->evidence)
 			continue;
-		suspect->result->verdict = verdict;
-		suspect->result->timed = search.window_ns != UINT64_MAX;
+		candidate->result->verdict = verdict;
+		candidate->result->timed = search.window_ns != UINT64_MAX;
 	}
 }
 
@@ -277,20 +282,20 @@ static struct time_span time_in_use(struct pool pool)
 	return used;
 }
 
-static void convict(struct suspect *suspect, enum evidence evidence, uint64_t support,
-		    struct time_span span, double contended_part)
+static void set_evidence(struct candidate *candidate, enum evidence evidence, uint64_t support,
+			 struct time_span span, double contended_part)
 {
-	suspect->result->evidence = evidence;
-	suspect->result->support = support;
-	suspect->result->span = span;
-	suspect->result->contended_part = contended_part;
+	candidate->result->evidence = evidence;
+	candidate->result->support = support;
+	candidate->result->span = span;
+	candidate->result->contended_part = contended_part;
 }
 
-static struct suspect sum_pool(struct pool pool)
+static struct candidate sum_pool(struct pool pool)
 {
-	struct suspect sum = { 0 };
+	struct candidate sum = { 0 };
 
-	for (const struct suspect *line = pool.lines; line < pool.lines + pool.count; line++) {
+	for (const struct candidate *line = pool.lines; line < pool.lines + pool.count; line++) {
 		sum.samples += line->samples;
 		sum.snoops += line->snoops;
 		sum.proving_snoops += line->proving_snoops;
@@ -300,25 +305,25 @@ static struct suspect sum_pool(struct pool pool)
 	return sum;
 }
 
-static bool has_frequent_cause(const struct trial *trial, const struct suspect *sum)
+static bool has_frequent_cause(const struct judging *judging, const struct candidate *sum)
 {
-	double all = counts_get(&trial->totals->counts, COUNTER_SAMPLES);
+	double all = counts_get(&judging->totals->counts, COUNTER_SAMPLES);
 	double least = MIN(min_cause_share * all, min_cause_part * sum->samples);
 
-	if (!sample_source_measures_time(trial->recording->source))
+	if (!sample_source_measures_time(judging->recording->source))
 		return sum->writes >= MIN_WRITES;
 	return sum->writes >= least && sum->visits >= least;
 }
 
 /* The pairs on a line grow with this. */
-static double square_of_touches(const struct suspect *suspect)
+static double square_of_touches(const struct candidate *candidate)
 {
-	return (double)suspect->touches.count * suspect->touches.count;
+	return (double)candidate->touches.count * candidate->touches.count;
 }
 
 /* False, with nothing decided, if too few sightings are paired. */
-static bool convict_by_timing(struct pool pool, const struct suspect *sum, uint64_t window_ns,
-			      struct scratch *scratch)
+static bool find_timing_evidence(struct pool pool, const struct candidate *sum, uint64_t window_ns,
+				 struct scratch *scratch)
 {
 	SCOPED(contended_time) time = { 0 };
 	SCOPED_FREE uint64_t *paired = xcalloc(pool.count, sizeof(*paired));
@@ -328,7 +333,8 @@ static bool convict_by_timing(struct pool pool, const struct suspect *sum, uint6
 	for (size_t i = 0; i < pool.count; i++) {
 		uint64_t before = time.paired;
 
-		sightings_gather(&scratch->sightings, pool.lines[i].touches, false);
+		sightings_gather(&scratch->sightings, pool.lines[i].touches,
+				 (struct hit_choice){ 0 });
 		contended_time_add(&time, &scratch->sightings, window_ns);
 		paired[i] = time.paired - before;
 		squares += square_of_touches(&pool.lines[i]);
@@ -340,88 +346,95 @@ static bool convict_by_timing(struct pool pool, const struct suspect *sum, uint6
 		used = (struct time_span){ time.spans.items->first_ns,
 					   ARRAY_LAST(&time.spans)->last_ns };
 	for (size_t i = 0; i < pool.count; i++) {
-		struct suspect *line = &pool.lines[i];
+		struct candidate *line = &pool.lines[i];
 		bool by_snoops = line->snoops && sum->snoops >= MIN_SNOOPS;
 
 		if (!paired[i] && !by_snoops &&
 		    time.paired * square_of_touches(line) >= MIN_MISSED_PAIRS * squares)
 			continue;
-		convict(line, by_snoops ? EVIDENCE_HARDWARE : EVIDENCE_INFERRED,
-			by_snoops ? line->snoops : paired[i], used,
-			contended_time_part(&time, line->touches));
+		set_evidence(line, by_snoops ? EVIDENCE_HARDWARE : EVIDENCE_INFERRED,
+			     by_snoops ? line->snoops : paired[i], used,
+			     contended_time_part(&time, line->touches));
 	}
 	return true;
 }
 
 /* Without close pairs, the verdict goes by who used which bytes at any time. */
-static void judge_by_snoops(const struct trial *trial, struct pool pool, struct scratch *scratch)
+static void judge_by_snoops(const struct judging *judging, struct pool pool,
+			    struct scratch *scratch)
 {
 	const struct pair_search any_time = { .window_ns = UINT64_MAX };
 	struct pair_counts counts = count_pairs(pool, &any_time, scratch);
 	struct time_span used = time_in_use(pool);
 
-	for (struct suspect *line = pool.lines; line < pool.lines + pool.count; line++)
+	for (struct candidate *line = pool.lines; line < pool.lines + pool.count; line++)
 		if (line->snoops)
-			convict(line, EVIDENCE_HARDWARE, line->snoops, used, 1);
-	judge_bytes(trial, pool, any_time, &counts, scratch);
+			set_evidence(line, EVIDENCE_HARDWARE, line->snoops, used, 1);
+	judge_bytes(judging, pool, any_time, &counts, scratch);
 }
 
-/* Hits come in bursts, so they say nothing of the lift; but they do show which bytes are used. */
-static void judge_by_watchpoints(const struct trial *trial, struct suspect *suspect,
+/*
+ * Hits come in bursts, so they say nothing of the lift. They do show which bytes a thread uses, but
+ * only among those that were watched, so the timer speaks for a thread that it has seen enough of.
+ */
+static void judge_by_watchpoints(const struct judging *judging, struct candidate *candidate,
 				 struct scratch *scratch)
 {
-	struct burst_proof proof = bursts_prove(suspect->touches);
-	struct pool alone = { suspect, 1 };
+	struct burst_proof proof = bursts_prove(candidate->touches);
+	struct pool alone = { candidate, 1 };
 
 	if (!proof.hits)
 		return;
-	convict(suspect, EVIDENCE_WATCHPOINT, proof.hits, time_in_use(alone), proof.part);
-	struct pair_counts counts = count_pairs(alone, &trial->search, scratch);
+	set_evidence(candidate, EVIDENCE_WATCHPOINT, proof.hits, time_in_use(alone), proof.part);
+	candidate->hits = (struct hit_choice){ true, candidate->well_seen_tid };
+	struct pair_counts counts = count_pairs(alone, &judging->search, scratch);
 
-	judge_bytes(trial, alone, trial->search, &counts, scratch);
+	judge_bytes(judging, alone, judging->search, &counts, scratch);
 }
 
-static void judge_pool(const struct trial *trial, struct pool pool, struct pair_search search,
+static void judge_pool(const struct judging *judging, struct pool pool, struct pair_search search,
 		       const struct pair_counts *counts, struct scratch *scratch)
 {
-	struct suspect sum = sum_pool(pool);
+	struct candidate sum = sum_pool(pool);
 	bool takes_turns = verdict_takes_turns(counts, &search);
 
-	if (search.window_ns && !takes_turns && has_frequent_cause(trial, &sum) &&
-	    convict_by_timing(pool, &sum, search.window_ns, scratch))
-		judge_bytes(trial, pool, search, counts, scratch);
+	if (search.window_ns && !takes_turns && has_frequent_cause(judging, &sum) &&
+	    find_timing_evidence(pool, &sum, search.window_ns, scratch))
+		judge_bytes(judging, pool, search, counts, scratch);
 	else if (sum.proving_snoops >= MAX(MIN_SNOOPS, takes_turns * frequent_snoops * sum.samples))
-		judge_by_snoops(trial, pool, scratch);
+		judge_by_snoops(judging, pool, scratch);
 	else
 		for (size_t i = 0; i < pool.count; i++)
-			judge_by_watchpoints(trial, &pool.lines[i], scratch);
+			judge_by_watchpoints(judging, &pool.lines[i], scratch);
 }
 
 static bool judge_alone(void *context, unsigned worker, size_t job, struct error *err UNUSED)
 {
-	const struct trial *trial = context;
-	struct suspect *suspect = &trial->suspects.items[job];
-	struct scratch *scratch = &trial->scratch[worker];
+	const struct judging *judging = context;
+	struct candidate *candidate = &judging->candidates.items[job];
+	struct scratch *scratch = &judging->scratch[worker];
 	struct pair_counts counts = { 0 };
 
-	size_touches(trial, suspect);
-	touch_list_sort(suspect->touches);
-	sightings_gather(&scratch->sightings, suspect->touches, false);
-	count_causes(suspect, scratch);
-	if (trial->search.window_ns)
-		pair_counts_add(&counts, &scratch->sightings, &trial->search);
-	suspect->is_judged = verdict_is_settled(&counts, &trial->search) || !suspect->has_two_users;
-	if (suspect->is_judged)
-		judge_pool(trial, (struct pool){ suspect, 1 }, trial->search, &counts, scratch);
+	size_touches(judging, candidate);
+	touch_list_sort(candidate->touches);
+	sightings_gather(&scratch->sightings, candidate->touches, (struct hit_choice){ 0 });
+	count_causes(candidate, scratch);
+	if (judging->search.window_ns)
+		pair_counts_add(&counts, &scratch->sightings, &judging->search);
+	candidate->is_judged =
+		verdict_is_settled(&counts, &judging->search) || !candidate->has_two_users;
+	if (candidate->is_judged)
+		judge_pool(judging, (struct pool){ candidate, 1 }, judging->search, &counts,
+			   scratch);
 	return true;
 }
 
 static bool judge_together(void *context, unsigned worker, size_t job, struct error *err UNUSED)
 {
-	const struct trial *trial = context;
-	struct pool pool = trial->pools.items[job];
-	struct scratch *scratch = &trial->scratch[worker];
-	struct pair_search search = trial->search;
+	const struct judging *judging = context;
+	struct pool pool = judging->pools.items[job];
+	struct scratch *scratch = &judging->scratch[worker];
+	struct pair_search search = judging->search;
 	struct pair_counts counts = { 0 };
 
 	for (unsigned widenings = 0; search.window_ns; widenings++) {
@@ -430,40 +443,40 @@ static bool judge_together(void *context, unsigned worker, size_t job, struct er
 			break;
 		search.window_ns *= 2;
 	}
-	judge_pool(trial, pool, search, &counts, scratch);
+	judge_pool(judging, pool, search, &counts, scratch);
 	return true;
 }
 
-static void list_suspects(struct trial *trial, const struct tally *tally, struct row_sites *sites,
-			  struct judgement *results)
+static void list_candidates(struct judging *judging, const struct tally *tally,
+			    struct row_sites *sites, struct judgement *results)
 {
 	for (size_t i = 0; i < tally->lines.count; i++) {
 		struct tally_line *line = &tally->lines.items[i];
-		size_t candidate = line_set_find(&trial->totals->candidates, &line->key);
-		struct suspect suspect = { .line = line, .result = &results[i] };
+		size_t number = line_set_find(&judging->totals->candidates, &line->key);
+		struct candidate candidate = { .line = line, .result = &results[i] };
 
-		if (candidate == LINE_NOT_IN_SET || !survey_rows(trial, &suspect))
+		if (number == LINE_NOT_IN_SET || !survey_rows(judging, &candidate))
 			continue;
-		row_sites_set_sizes(sites, line, trial->line_size);
-		suspect.pool = results[i].pool = row_sites_pool(sites, busiest_writer(line));
-		suspect.touches = touches_of_line(&tally->touches, candidate);
-		ARRAY_PUSH(&trial->suspects, suspect);
+		row_sites_set_sizes(sites, line, judging->line_size);
+		candidate.pool = results[i].pool = row_sites_pool(sites, busiest_writer(line));
+		candidate.touches = touches_of_line(&tally->touches, number);
+		ARRAY_PUSH(&judging->candidates, candidate);
 	}
 }
 
-static void list_pools(struct trial *trial)
+static void list_pools(struct judging *judging)
 {
-	struct suspect *lines = trial->suspects.items;
+	struct candidate *lines = judging->candidates.items;
 	size_t count = 0;
 
-	ARRAY_FOR_EACH(suspect, &trial->suspects)
-		if (!suspect->is_judged)
-			lines[count++] = *suspect;
+	ARRAY_FOR_EACH(candidate, &judging->candidates)
+		if (!candidate->is_judged)
+			lines[count++] = *candidate;
 	sort_by_key(lines, count, sizeof(*lines));
 	for (size_t i = 0; i < count; i++) {
 		if (!i || lines[i].pool != lines[i - 1].pool)
-			ARRAY_PUSH(&trial->pools, (struct pool){ &lines[i] });
-		ARRAY_LAST(&trial->pools)->count++;
+			ARRAY_PUSH(&judging->pools, (struct pool){ &lines[i] });
+		ARRAY_LAST(&judging->pools)->count++;
 	}
 }
 
@@ -515,20 +528,20 @@ bool judge_lines(struct recording *recording, const struct recording_totals *tot
 		 struct error *err)
 {
 	static const char stage[] = "Judging";
-	SCOPED(trial) trial = {
+	SCOPED(judging) judging = {
 		.recording = recording,
 		.totals = totals,
 		.line_size = tally->line_size,
 		.search = narrowest_search(recording, totals),
-		.scratch = xcalloc(recording->workers.count, sizeof(*trial.scratch)),
+		.scratch = xcalloc(recording->workers.count, sizeof(*judging.scratch)),
 	};
 
-	list_suspects(&trial, tally, sites, results);
-	if (!workers_run(&recording->workers, stage, trial.suspects.count, judge_alone, &trial,
-			 err))
+	list_candidates(&judging, tally, sites, results);
+	if (!workers_run(&recording->workers, stage, judging.candidates.count, judge_alone,
+			 &judging, err))
 		return false;
-	list_pools(&trial);
-	if (!workers_run(&recording->workers, stage, trial.pools.count, judge_together, &trial,
+	list_pools(&judging);
+	if (!workers_run(&recording->workers, stage, judging.pools.count, judge_together, &judging,
 			 err))
 		return false;
 	settle_unclear(results, tally->lines.count);

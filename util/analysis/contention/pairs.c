@@ -10,7 +10,8 @@ enum {
 	NO_MEETING = -1,
 };
 
-void sightings_gather(struct sightings *sightings, struct touch_list touches, bool with_watchpoints)
+void sightings_gather(struct sightings *sightings, struct touch_list touches,
+		      struct hit_choice hits)
 {
 	sightings->list.count = 0;
 	for (size_t i = 0; i < touches.count; i++) {
@@ -18,8 +19,8 @@ void sightings_gather(struct sightings *sightings, struct touch_list touches, bo
 		struct sighting *last = sightings->list.count ? ARRAY_LAST(&sightings->list) : NULL;
 
 		assert(!i || touch[-1].time_ns <= touch->time_ns);
-		if (touch->role == TOUCH_PRESUMED ||
-		    (touch->role == ROLE_WATCHPOINT && !with_watchpoints))
+		if (touch->role == TOUCH_PRESUMED || (touch->role == ROLE_WATCHPOINT &&
+						      (!hits.any || touch->tid == hits.except_tid)))
 			continue;
 		if (touch->role == ROLE_NEARBY && last && last->touches + last->count == touch &&
 		    last->touches->time_ns == touch->time_ns && last->touches->tid == touch->tid) {

@@ -30,9 +30,15 @@ struct sightings {
 	ARRAY(struct sighting) list; /* by time */
 };
 
+/* Which watchpoint hits count as sightings. Zeroed is none. */
+struct hit_choice {
+	bool any;
+	int32_t except_tid; /* or 0 */
+};
+
 /* Replaces the list. @touches are sorted. */
 void sightings_gather(struct sightings *sightings, struct touch_list touches,
-		      bool with_watchpoints);
+		      struct hit_choice hits);
 
 static inline bool sightings_pair(const struct sighting *a, const struct sighting *b)
 {

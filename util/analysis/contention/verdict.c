@@ -18,6 +18,8 @@ static const double min_deviations = 3.5;
  * total that takes a tenth of each CPU's accesses is just below it.
  */
 static const double rare_meetings = 0.02;
+/* CPUs that meet this part as often do so all along. */
+static const double steady_meetings = 0.4;
 /* Less than this part of the pairs does not make a line mixed. */
 static const double real_share = 0.15;
 
@@ -26,10 +28,12 @@ static bool is_clearly_fewer(uint64_t seen, double expected)
 	return seen < min_lift * expected && expected - seen >= min_deviations * sqrt(expected);
 }
 
+/* Where one CPU meets itself that often, the line is not thinly sampled: its partner is absent. */
 bool verdict_has_enough_pairs(const struct pair_counts *counts)
 {
 	return counts->bands[WINDOW_BAND].seen.pairs >= ENOUGH_PAIRS ||
-	       counts->far.pairs >= (uint64_t)ENOUGH_PAIRS * FAR_WINDOWS;
+	       MAX(counts->far.pairs, counts->own.pairs / 4) >=
+		       (uint64_t)ENOUGH_PAIRS * FAR_WINDOWS;
 }
 
 /*
@@ -47,9 +51,13 @@ static bool takes_short_turns(const struct pair_counts *counts, const struct pai
 	return false;
 }
 
+/* On a busy machine a turn ends after a few windows, so far pairs are scarce too. */
 bool verdict_takes_turns(const struct pair_counts *counts, const struct pair_search *search)
 {
-	return counts->bands[WINDOW_BAND].seen.pairs < min_lift * counts->far.pairs / FAR_WINDOWS ||
+	uint64_t near = counts->bands[WINDOW_BAND].seen.pairs;
+
+	return near < min_lift * counts->far.pairs / FAR_WINDOWS ||
+	       is_clearly_fewer(near, counts->bands[WINDOW_BAND + 2].seen.pairs / 4.0) ||
 	       (search->timer_ns && takes_short_turns(counts, search));
 }
 
@@ -64,6 +72,20 @@ static double meets_if_shared(const struct pair_counts *counts, uint64_t pairs)
 	return (double)pairs * (counts->own.meets + 1) / (counts->own.pairs + 1);
 }
 
+/*
+ * Sharing that comes in episodes must be compared with the far pairs of the same episode. But on a
+ * busy machine all far pairs of one sighting may be with one job, and then only the whole run
+ * tells.
+ */
+static double expected_meets(const struct pair_counts *counts, const struct pair_band *band)
+{
+	double by_whole_run = (double)band->seen.pairs * counts->far.meets / counts->far.pairs;
+
+	if (by_whole_run < steady_meetings * meets_if_shared(counts, band->seen.pairs))
+		return band->expected_meets;
+	return MAX(band->expected_meets, by_whole_run);
+}
+
 /* For bytes that both CPUs use, at some time. */
 static enum verdict verdict_of_moment(const struct pair_counts *counts)
 {
@@ -72,7 +94,7 @@ static enum verdict verdict_of_moment(const struct pair_counts *counts)
 	bool doubtful = widest->seen.meets < MAX(MIN_MEETS, min_lift * widest->expected_meets);
 
 	for (const struct pair_band *band = counts->bands; band <= widest; band++) {
-		if (is_clearly_fewer(band->seen.meets, band->expected_meets)) {
+		if (is_clearly_fewer(band->seen.meets, expected_meets(counts, band))) {
 			if (band->seen.meets <
 			    real_share * meets_if_shared(counts, band->seen.pairs))
 				return VERDICT_FALSE_SHARING;
@@ -86,13 +108,19 @@ static enum verdict verdict_of_moment(const struct pair_counts *counts)
 	return doubtful ? VERDICT_UNCLEAR : VERDICT_TRUE_SHARING;
 }
 
+static bool seldom_meet(const struct pair_counts *counts, struct pair_count some, unsigned telling)
+{
+	double if_shared = meets_if_shared(counts, some.pairs);
+
+	return if_shared >= telling && some.meets < rare_meetings * if_shared;
+}
+
 enum verdict verdict_of_bytes(const struct pair_counts *counts)
 {
-	double if_shared = meets_if_shared(counts, counts->far.pairs);
-
-	if (counts->far.meets >= rare_meetings * if_shared)
-		return verdict_of_moment(counts);
-	return if_shared >= MIN_MEETS ? VERDICT_FALSE_SHARING : VERDICT_UNCLEAR;
+	if (seldom_meet(counts, counts->far, MIN_MEETS) ||
+	    seldom_meet(counts, counts->bands[PAIR_BANDS - 1].seen, 4 * TELLING_COUNT))
+		return VERDICT_FALSE_SHARING;
+	return counts->far.meets ? verdict_of_moment(counts) : VERDICT_UNCLEAR;
 }
 
 /* Jobs that are shorter than the window look like true sharing, but for their closest pairs. */
@@ -101,7 +129,7 @@ bool verdict_is_settled(const struct pair_counts *counts, const struct pair_sear
 	if (verdict_takes_turns(counts, search))
 		return verdict_has_enough_pairs(counts);
 	if (counts->bands[WINDOW_BAND].seen.pairs < TELLING_COUNT)
-		return false;
+		return verdict_has_enough_pairs(counts);
 	return verdict_of_bytes(counts) == VERDICT_FALSE_SHARING ||
 	       counts->bands[1].seen.meets >= TELLING_COUNT;
 }
@@ -111,12 +139,9 @@ enum verdict verdict_of_threads(const struct pair_counts *counts,
 {
 	uint64_t apart = 0;
 
-	HASH_FOR_EACH(threads, by_threads, struct thread_pair) {
-		double if_shared = meets_if_shared(counts, threads->count.pairs);
-
-		if (if_shared >= TELLING_COUNT && threads->count.meets < rare_meetings * if_shared)
+	HASH_FOR_EACH(threads, by_threads, struct thread_pair)
+		if (seldom_meet(counts, threads->count, TELLING_COUNT))
 			apart += threads->count.pairs;
-	}
 	if (apart < real_share * counts->far.pairs)
 		return VERDICT_TRUE_SHARING;
 	return apart > (1 - real_share) * counts->far.pairs ? VERDICT_FALSE_SHARING : VERDICT_MIXED;

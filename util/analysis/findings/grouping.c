@@ -162,14 +162,14 @@ static struct cause *cause_of_line(const struct grouping *grouping, size_t posit
 		       HASH_FIND(&grouping->by_line, struct cause_of, &line.tally->key)->cause - 1);
 }
 
-static void acquit_small_causes(const struct grouping *grouping)
+static void drop_small_causes(const struct grouping *grouping)
 {
 	struct contention *contention = grouping->contention;
 	double min_samples = counts_get(&contention->totals.counts, COUNTER_SAMPLES) *
 			     (sample_source_measures_time(contention->recording->source) ?
 				      MIN_TIME_PERCENT / 100.0 :
 				      min_inferred_share);
-	bool acquitted = false;
+	bool dropped = false;
 
 	for (size_t i = 0; i < contention->line_count; i++) {
 		struct cause *cause = cause_of_line(grouping, i);
@@ -186,10 +186,10 @@ static void acquit_small_causes(const struct grouping *grouping)
 		if (!cause || cause->has_snoops ||
 		    (cause->samples >= min_samples && cause->contended >= min_samples / 2))
 			continue;
-		contention_acquit(contention, i);
-		acquitted = true;
+		contention_drop_verdict(contention, i);
+		dropped = true;
 	}
-	if (acquitted)
+	if (dropped)
 		contention_rank(contention);
 }
 
@@ -306,7 +306,7 @@ void grouping_list_findings(struct findings *findings, struct contention *conten
 	size_t count = 0;
 
 	find_causes(&grouping);
-	acquit_small_causes(&grouping);
+	drop_small_causes(&grouping);
 	choose_names(&grouping);
 	SCOPED_FREE struct ranked_finding *ranked = gather_findings(&grouping, &count, arena);
 	bool show_all = contention->options.show_all;

@@ -14,7 +14,7 @@ enum {
 
 /*
  * Fills the list of @findings, and each line's number in it. Lines whose finding would be too small
- * to matter are acquitted, so positions in @contention change.
+ * to matter lose their verdict, so positions in @contention change.
  */
 void grouping_list_findings(struct findings *findings, struct contention *contention,
 			    struct arena *arena);
