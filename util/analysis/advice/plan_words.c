@@ -48,6 +48,7 @@ struct language_words {
 
 #define C_FAMILY_ROW "make a struct of a row of $A, and put alignas($L) on its member"
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the long texts are split on purpose
 static const struct language_words languages[] = {
 	[LANGUAGE_C] = {
 		{ C_FAMILY_CHANGES,
@@ -116,6 +117,7 @@ static const struct language_words kernel = {
 			   "$L bytes",
 	  [CHANGE_UNNAMED] = "put ____cacheline_aligned_in_smp on what each CPU writes" },
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 /* One change; or several that differ only in their variable, and make one sentence. */
 struct worded_change {

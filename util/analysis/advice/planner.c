@@ -40,7 +40,7 @@ static bool same_change(const struct layout_change *a, const struct layout_chang
 {
 	if (a->kind != b->kind)
 		return false;
-	if (a->type)
+	if (a->type && b->type)
 		return a->type->member_count == b->type->member_count &&
 		       type_same(a->type, b->type);
 	return same_text(a->object->name, b->object->name) &&

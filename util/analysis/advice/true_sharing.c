@@ -105,7 +105,8 @@ static const char *declared_name(const struct line_detail *detail, size_t access
 		if (step->member && !step->parent->is_library)
 			break;
 		if (step->member && step->member->name)
-			name = i || place->object->name ? step->parent_name : NULL;
+			name = i || (place->object && place->object->name) ? step->parent_name :
+									     NULL;
 	}
 	const char *template_end = name ? strrchr(name, '>') : NULL;
 
