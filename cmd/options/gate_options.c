@@ -45,6 +45,11 @@ static bool add_exemption(void *field, const char *value, struct error *err)
 	return true;
 }
 
+static bool add_baseline(void *field, const char *value, struct error *err)
+{
+	return baseline_read(field, value, err);
+}
+
 const struct option_spec gate_option_specs[] = {
 	{ "fail-on", 0, "LIST",
 	  "exit with 3 on 'false-sharing' ('false-sharing:5': from 5% on), with 4 on 'inconclusive'",
@@ -52,6 +57,8 @@ const struct option_spec gate_option_specs[] = {
 	{ "ignore", 0, "PATTERN",
 	  "exempt from --fail-on a key, or lines whose data, type, function or file match; repeatable",
 	  add_exemption, offsetof(struct gate_options, exemptions) },
+	{ "baseline", 0, "FILE", "exempt from --fail-on the findings whose keys FILE lists",
+	  add_baseline, offsetof(struct gate_options, baseline) },
 	{ NULL },
 };
 
@@ -65,7 +72,8 @@ static void consider(struct offenders *offenders, struct gate_options *options,
 {
 	bool counted = false;
 
-	if (!options->condition.false_sharing ||
+	if (baseline_accepts(&options->baseline, finding->key) ||
+	    !options->condition.false_sharing ||
 	    !verdict_has_false_sharing(finding->total->verdict))
 		return;
 	for (const size_t *line = finding->lines; line < finding->lines + finding->line_count;
@@ -90,10 +98,11 @@ static void conclude(const struct gate_options *options, const struct offenders 
 	if (offenders->count && offenders->share >= options->condition.share) {
 		call->status = STATUS_GATE;
 		notes_warn(call->notes,
-			   "--fail-on: %s in %s with %s of samples, first of all in %s.", what,
-			   words_count(&arena, offenders->count, "finding"),
+			   "--fail-on: %s in %s with %s of samples, first of all in %s (key %s).",
+			   what, words_count(&arena, offenders->count, "finding"),
 			   words_share(&arena, offenders->share),
-			   line_names_data(&names, offenders->first_line));
+			   line_names_data(&names, offenders->first_line),
+			   findings_of_line(findings, offenders->first_line)->key);
 	} else if (why_inconclusive && options->condition.inconclusive) {
 		call->status = STATUS_INCONCLUSIVE;
 		notes_warn(call->notes, "--fail-on: inconclusive. %s", why_inconclusive);
@@ -107,8 +116,11 @@ static void conclude(const struct gate_options *options, const struct offenders 
 
 static bool is_armed(const struct gate_options *options, struct notes *notes)
 {
-	if (!options->condition.false_sharing && options->exemptions.list.count)
-		notes_warn(notes, "--ignore has no effect without --fail-on false-sharing.");
+	if (!options->condition.false_sharing &&
+	    (options->exemptions.list.count || options->baseline.keys.count))
+		notes_warn(
+			notes,
+			"--ignore and --baseline have no effect without --fail-on false-sharing.");
 	return options->condition.false_sharing || options->condition.inconclusive;
 }
 
@@ -125,6 +137,7 @@ void gate_options_judge(struct gate_options *options, const struct findings *fin
 		if (!exemption->used)
 			notes_remark(call->notes, "--ignore '%s' matches no false sharing.",
 				     exemption->pattern);
+	baseline_remark_on_unseen(&options->baseline, call->notes);
 	conclude(options, &offenders, findings, "false sharing", findings->why_inconclusive, call);
 }
 
@@ -158,4 +171,5 @@ void gate_options_judge_diff(struct gate_options *options, const struct diff *di
 void gate_options_fini(struct gate_options *options)
 {
 	ARRAY_FREE(&options->exemptions.list);
+	baseline_fini(&options->baseline);
 }

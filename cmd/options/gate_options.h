@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* --fail-on and --ignore: the options that let a CI job keep false sharing out. */
+/* --fail-on, --ignore and --baseline: the options that let a CI job keep false sharing out. */
 #pragma once
 
 #include "cmd/command.h"
+#include "util/analysis/findings/baseline.h"
 #include "util/analysis/findings/exemptions.h"
 #include "util/view/diff.h"
 
@@ -14,6 +15,7 @@ struct gate_condition {
 struct gate_options {
 	struct gate_condition condition;
 	struct exemptions exemptions;
+	struct baseline baseline;
 };
 
 extern const struct option_spec gate_option_specs[];

@@ -80,6 +80,23 @@ def test_a_key_exempts_its_finding_and_no_other(files):
     memprof(*gate, "--ignore", keys[0], "--ignore", keys[1])
 
 
+def test_a_baseline_fails_on_new_findings_only(files, tmp_path):
+    keys = [finding["key"] for finding in c2c_json(files / "slow")["findings"]
+            if finding["verdict"] == FALSE]
+    path = tmp_path / "accepted, so far.txt"
+    gate = "c2c", "report", "-i", files / "slow", *STRICT, "--baseline", path
+    path.write_text("")
+    memprof(*gate, status=3)
+    path.write_text(f"# ours\n{keys[0]}\n")
+    assert f"(key {keys[1]})" in memprof(*gate, status=3).stderr
+    path.write_text(f"{keys[0]} \r\n\r\n {keys[1]}\r\nfalse-sharing:gone", encoding="utf-8-sig")
+    assert "such as false-sharing:gone" in " ".join(memprof(*gate).stdout.split())
+    path.write_text(f'"{keys[0]}"\n')
+    assert "is not the key of a finding" in memprof(*gate, status=2).stderr
+    path.write_text(keys[0], encoding="utf-16")
+    assert "UTF-16" in memprof(*gate, status=2).stderr
+
+
 def test_lines_and_their_rows_agree_with_the_findings(files):
     report = c2c_json(files / "slow")
     rows = csv.DictReader(memprof("c2c", "report", "-i", files / "slow", "--format",

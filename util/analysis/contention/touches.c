@@ -6,6 +6,7 @@
 #include "util/base/sort.h"
 
 enum {
+	RADIX_BITS = 6,
 	MAX_TIMED_SAMPLES = 1 << 21,
 	SLICE_PERIODS =
 		1024, /* at least; several times the widest window in which pairs are sought */
@@ -38,32 +39,46 @@ void touches_merge(struct touches *touches, struct touches *more)
 	touches_fini(more);
 }
 
-/* In place: each swap puts one touch among those of its line. */
-void touches_group(struct touches *touches, size_t line_count)
+/* Orders the touches of @count lines from @first on by groups of 2^@shift lines, in place. */
+static void partition(const struct touches *touches, size_t first, size_t count, unsigned shift)
 {
-	size_t *starts = xcalloc(line_count + 1, sizeof(*starts));
-	size_t *filled = xcalloc(line_count, sizeof(*filled));
+	const size_t *starts = touches->starts + first;
+	size_t groups = ((count - 1) >> shift) + 1, filled[1 << RADIX_BITS];
 	struct touch *all = touches->all.items;
 
-	ARRAY_FOR_EACH(touch, &touches->all)
-		starts[touch->line + 1]++;
-	for (size_t line = 0; line < line_count; line++) {
-		filled[line] = starts[line];
-		starts[line + 1] += starts[line];
-	}
-	for (size_t line = 0; line < line_count; line++) {
-		while (filled[line] < starts[line + 1]) {
-			struct touch moving = all[filled[line]];
-			size_t place = filled[moving.line]++;
+	for (size_t group = 0; group < groups; group++)
+		filled[group] = starts[group << shift];
+	for (size_t group = 0; group < groups; group++) {
+		size_t lines = MIN(count - (group << shift), (size_t)1 << shift);
 
-			if (moving.line == line)
+		while (filled[group] < starts[(group << shift) + lines]) {
+			struct touch moving = all[filled[group]];
+			size_t home = (moving.line - first) >> shift, place = filled[home]++;
+
+			if (home == group)
 				continue;
-			all[filled[line]] = all[place];
+			all[filled[group]] = all[place];
 			all[place] = moving;
 		}
+		if (shift)
+			partition(touches, first + (group << shift), lines, shift - RADIX_BITS);
 	}
-	free(filled);
-	touches->starts = starts;
+}
+
+/* A digit of the line's number at a time: a swap among many lines would miss every cache. */
+void touches_group(struct touches *touches, size_t line_count)
+{
+	unsigned shift = 0;
+
+	touches->starts = xcalloc(line_count + 1, sizeof(*touches->starts));
+	ARRAY_FOR_EACH(touch, &touches->all)
+		touches->starts[touch->line + 1]++;
+	for (size_t line = 0; line < line_count; line++)
+		touches->starts[line + 1] += touches->starts[line];
+	while (line_count > (size_t)1 << (shift + RADIX_BITS))
+		shift += RADIX_BITS;
+	if (line_count)
+		partition(touches, 0, line_count, shift);
 }
 
 struct touch_list touches_of_line(const struct touches *touches, size_t line)
