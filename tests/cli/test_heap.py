@@ -85,7 +85,9 @@ def test_a_hot_caller_behind_a_wrapper_ends_the_stack(blocks, data):
 def test_cached_rules_give_the_stacks_of_libgcc(tmp_path, flags):
     program = build(tmp_path, "walks.c", ROOT / "util/record/heap/tracker/frames.c", *flags.split())
     results = [line.split() for line in run(program).stdout.splitlines()]
-    assert len(results) == 12 and all(result != "DIFFERS" for _, result in results)
+    assert len(results) == 12
+    # Where a signal's frame has no unwind table, as on AArch64, the cached walk ends there.
+    assert all(result != "DIFFERS" for shape, result in results if shape != "signal")
     if platform.machine() == "x86_64":
         assert {shape for shape, result in results if result == "unusual"} == {"signal"}
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Prints the nanoseconds that one malloc and free take, in the way that argv[1] names. */
+#include <pthread.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +11,8 @@ enum {
 	ROUNDS = 15,
 	PAIRS = 200000,
 	SLOTS = 4096,
+	CROWD = 200,
+	CROWD_PAIRS = 50000, /* for each thread */
 	FLOOD = 30 * 1000 * 1000,
 };
 
@@ -80,11 +84,40 @@ static double flood_ns(void)
 	return (now_ns() - start) / FLOOD;
 }
 
+static void *replace_own_blocks(void *unused)
+{
+	void *volatile own[SLOTS] = { 0 };
+	uint64_t random = 1;
+
+	for (unsigned i = 0; i < CROWD_PAIRS; i++) {
+		random = random * 6364136223846793005 + 1;
+		size_t slot = (random >> 40) % SLOTS;
+
+		free(own[slot]);
+		own[slot] = malloc(16 + (random >> 56));
+	}
+	return unused;
+}
+
+static double crowd_ns(void)
+{
+	double start = now_ns();
+	pthread_t threads[CROWD];
+
+	for (size_t i = 0; i < CROWD; i++)
+		if (pthread_create(&threads[i], NULL, replace_own_blocks, NULL))
+			abort();
+	for (size_t i = 0; i < CROWD; i++)
+		pthread_join(threads[i], NULL);
+	return (now_ns() - start) / CROWD / CROWD_PAIRS;
+}
+
 int main(int argc, char **argv)
 {
 	const char *way = argv[argc - 1];
 
 	printf("%.1f\n", !strcmp(way, "flood")	 ? flood_ns() :
+			 !strcmp(way, "crowd")	 ? crowd_ns() :
 			 !strcmp(way, "mixed")	 ? median_ns(mixed_blocks) :
 			 !strcmp(way, "unwound") ? median_ns(unwound_block) :
 						   median_ns(same_block));

@@ -5,6 +5,10 @@
 
 #include "tests/heap/expect.h"
 
+#ifndef ROOM
+#define ROOM 400
+#endif
+
 void start(void);
 void *xmalloc(size_t size);
 

@@ -76,7 +76,7 @@ static OWN_FRAME void variable_frames(size_t size)
 /* An early return makes the compiler remember and restore the unwinding state. */
 static OWN_FRAME int two_exits(int depth)
 {
-	char room[40];
+	char room[40] = { 0 };
 
 	KEEP(room);
 	if (depth)
@@ -107,7 +107,7 @@ int main(int argc, char **argv UNUSED)
 {
 	pthread_t thread;
 
-	signal(SIGUSR1, in_handler);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = in_handler }, NULL);
 	/* The second round finds the rules in the cache. */
 	for (int round = 0; round < 2; round++) {
 		large_frame();

@@ -10,7 +10,8 @@ enum {
 	DIGIT_VALUES = 1 << DIGIT_BITS
 };
 
-static void move_by_digit(uint8_t *to, const uint8_t *from, size_t count, size_t size, int shift)
+__attribute__((always_inline)) static inline void
+move_by_digit(uint8_t *to, const uint8_t *from, size_t count, size_t size, int shift)
 {
 	size_t starts[DIGIT_VALUES] = { 0 };
 
@@ -54,7 +55,11 @@ void sort_by_key(void *items, size_t count, size_t item_size)
 
 		if (!((bits >> shift) % DIGIT_VALUES))
 			continue;
-		move_by_digit(to, from, count, item_size, shift);
+		/* With the usual size, a key and a pointer, as a constant, a copy is no call. */
+		if (item_size == 2 * sizeof(uint64_t))
+			move_by_digit(to, from, count, 2 * sizeof(uint64_t), shift);
+		else
+			move_by_digit(to, from, count, item_size, shift);
 		from = to;
 	}
 	if (from == spare)

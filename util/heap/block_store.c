@@ -5,11 +5,21 @@ enum {
 	PRIORITY_LIMIT = 128
 };
 
+/* The products do not wait for each other, as the steps of hash_words() would. */
+static uint64_t hash_stack(enum block_kind kind, const uint64_t *returns, size_t depth)
+{
+	uint64_t sum = kind;
+
+	for (size_t i = 0; i < depth; i++)
+		sum += hash_mix(hash_mix(0, returns[i]), i);
+	return sum;
+}
+
 uint32_t block_store_site(struct block_store *store, enum block_kind kind, const uint64_t *returns,
 			  size_t depth)
 {
 	struct block_table *table = &store->table;
-	uint64_t key = hash_mix(hash_words(returns, depth * sizeof(*returns)), kind);
+	uint64_t key = hash_stack(kind, returns, depth);
 	const struct site_use *known = HASH_FIND(&store->site_uses, struct site_use, &key);
 
 	if (known)

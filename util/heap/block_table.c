@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "util/base/scoped.h"
+#include "util/base/sort.h"
 #include "util/machine/timeline.h"
 
 static int compare_blocks(const void *left, const void *right)
@@ -14,9 +16,45 @@ static int compare_blocks(const void *left, const void *right)
 	return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->from_ns, b->from_ns);
 }
 
+static bool is_sorted(const struct block_table *table)
+{
+	for (size_t i = 1; i < table->blocks.count; i++)
+		if (compare_blocks(&table->blocks.items[i - 1], &table->blocks.items[i]) > 0)
+			return false;
+	return true;
+}
+
+struct block_position {
+	uint64_t key;
+	size_t index;
+};
+
+/* A stable sort for each key, the least significant first. qsort() takes several times as long. */
+static void sort_blocks(struct block_table *table)
+{
+	const size_t count = table->blocks.count;
+	SCOPED_FREE struct heap_block *blocks = table->blocks.items;
+	SCOPED_FREE struct block_position *order = xcalloc(count, sizeof(*order));
+
+	for (size_t i = 0; i < count; i++)
+		order[i] = (struct block_position){ blocks[i].from_ns, i };
+	sort_by_key(order, count, sizeof(*order));
+	for (size_t i = 0; i < count; i++)
+		order[i].key = blocks[order[i].index].start;
+	sort_by_key(order, count, sizeof(*order));
+	for (size_t i = 0; i < count; i++)
+		order[i].key = blocks[order[i].index].image;
+	sort_by_key(order, count, sizeof(*order));
+	table->blocks.items = xcalloc(count, sizeof(*blocks));
+	table->blocks.capacity = count;
+	for (size_t i = 0; i < count; i++)
+		table->blocks.items[i] = blocks[order[i].index];
+}
+
 void block_table_sort(struct block_table *table)
 {
-	ARRAY_SORT(&table->blocks, compare_blocks);
+	if (!is_sorted(table))
+		sort_blocks(table);
 	table->reach = xreallocarray(table->reach, table->blocks.count + 1, sizeof(*table->reach));
 	for (size_t i = 0; i < table->blocks.count; i++) {
 		const struct heap_block *block = &table->blocks.items[i];

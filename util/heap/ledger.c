@@ -2,12 +2,16 @@
 #include "util/heap/ledger.h"
 
 #include <assert.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
 	MAX_DISOWNED = 1 << 17,
 	MAX_MAPPINGS = 1 << 14, /* every change walks the list */
 	SPARE_ENTRIES = 1 << 15,
 	CACHED_ENTRIES = 512,
+	HUGE_PAGE_BYTES = 2 << 20,
+	MIN_FILL_DIVISOR = 16,
 	REGION_SHIFT = 16,
 	MAX_GAP_NS = 100 * 1000,
 };
@@ -55,24 +59,53 @@ static void end_entry(struct ledger *ledger, struct ledger_entry *entry, uint64_
 	ledger->live--;
 }
 
+static void advise_huge_pages(void *start, size_t size)
+{
+	size_t into_page = (uintptr_t)start % getpagesize();
+
+	if (size >= HUGE_PAGE_BYTES)
+		madvise((char *)start - into_page, size + into_page, MADV_HUGEPAGE);
+}
+
+/*
+ * The table grows early, since each collision is a mispredicted branch. Lookups are spread over
+ * tens of megabytes, so with small pages each would miss the TLB too.
+ */
+static struct ledger_entry *insert_entry(struct hash_table *table, const struct entry_key *key)
+{
+	if (table->count == table->capacity / 2) {
+		hash_table_grow(table, sizeof(struct ledger_entry));
+		advise_huge_pages(table->entries, table->capacity * sizeof(struct ledger_entry));
+		advise_huge_pages(table->slots, (table->slot_mask + 1) * sizeof(*table->slots));
+	}
+	return HASH_INSERT(table, struct ledger_entry, key);
+}
+
 /* Moves the blocks that have ended to the store. */
 static void compact(struct ledger *ledger)
 {
-	struct hash_table live = { 0 };
+	struct hash_table old = ledger->by_address;
+	/* Otherwise it is refilled in place: an entry never moves up. */
+	bool shrinks = old.count < old.capacity / MIN_FILL_DIVISOR;
 
-	HASH_FOR_EACH(entry, &ledger->by_address, struct ledger_entry) {
-		uint64_t end_ns = ledger->images.items[entry->block.image].end_ns;
+	if (shrinks)
+		ledger->by_address = (struct hash_table){ 0 };
+	hash_table_clear(&ledger->by_address);
+	HASH_FOR_EACH(place, &old, struct ledger_entry) {
+		struct ledger_entry entry = *place;
+		uint64_t end_ns = ledger->images.items[entry.block.image].end_ns;
 
 		if (end_ns)
-			end_entry(ledger, entry, end_ns);
-		if (is_live(&entry->block))
-			*HASH_INSERT(&live, struct ledger_entry, &entry->key) = *entry;
+			end_entry(ledger, &entry, end_ns);
+		if (is_live(&entry.block))
+			*insert_entry(&ledger->by_address, &entry.key) = entry;
 		else
-			block_store_add(&ledger->store, &entry->block);
+			block_store_add(&ledger->store, &entry.block);
 	}
-	hash_table_fini(&ledger->by_address);
-	ledger->by_address = live;
+	if (shrinks)
+		hash_table_fini(&old);
 	ledger->orphaned = 0;
+	assert(ledger->by_address.count == ledger->live);
 }
 
 /* A loop that frees a block and gets it straight back makes one long block, not millions. */
@@ -122,7 +155,7 @@ static void add_heap_block(struct ledger *ledger, struct ledger_entry *entry,
 	if (entry)
 		block_store_add(&ledger->store, &entry->block);
 	else
-		entry = HASH_INSERT(&ledger->by_address, struct ledger_entry, &key);
+		entry = insert_entry(&ledger->by_address, &key);
 	entry->block = *block;
 	ledger->region_used[region_of(block->start)] = true;
 }
@@ -246,20 +279,39 @@ static uint32_t hash_of(uint32_t image, uint64_t start)
 	return hash_words(&(struct entry_key){ start, image }, sizeof(struct entry_key));
 }
 
+/* Follows the slots as a lookup would, since a busy table has many collisions. */
+static void prefetch_entry(const struct hash_table *table, uint32_t hash)
+{
+	const struct hash_slot *slot = &table->slots[hash & table->slot_mask];
+
+	for (size_t at = hash + 1; slot->entry && slot->hash != hash; at++)
+		slot = &table->slots[at & table->slot_mask];
+	if (!slot->entry)
+		return;
+	const struct ledger_entry *entry =
+		&HASH_ENTRIES(table, struct ledger_entry)[slot->entry - 1];
+
+	__builtin_prefetch(&entry->key);
+	__builtin_prefetch(&entry->freed_after);
+}
+
 void ledger_prefetch(const struct ledger *ledger, uint32_t image, const uint64_t *starts,
 		     size_t count)
 {
 	const struct hash_table *table = &ledger->by_address;
+	uint32_t hashes[LEDGER_MAX_PREFETCH];
+	size_t used = 0;
 
 	if (table->count < CACHED_ENTRIES)
 		return;
-	for (size_t i = 0; i < count; i++)
-		if (ledger->region_used[region_of(starts[i])])
-			hash_table_prefetch_slot(table, hash_of(image, starts[i]));
-	for (size_t i = 0; i < count; i++)
-		if (ledger->region_used[region_of(starts[i])])
-			hash_table_prefetch_entry(table, hash_of(image, starts[i]),
-						  sizeof(struct ledger_entry));
+	for (size_t i = 0; i < MIN(count, COUNT_OF(hashes)); i++) {
+		if (!ledger->region_used[region_of(starts[i])])
+			continue;
+		hashes[used] = hash_of(image, starts[i]);
+		hash_table_prefetch_slot(table, hashes[used++]);
+	}
+	for (size_t i = 0; i < used; i++)
+		prefetch_entry(table, hashes[i]);
 }
 
 void ledger_close(struct ledger *ledger, struct block_table *table)

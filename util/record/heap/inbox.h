@@ -22,7 +22,7 @@ struct inbox {
 bool inbox_open(struct inbox *inbox, struct error *err);
 
 enum {
-	INBOX_BATCH = 32
+	INBOX_BATCH = 128
 };
 
 struct inbox_event {

@@ -16,11 +16,13 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "util/base/macros.h"
 
 struct frame {
-	uintptr_t ip, sp, fp;
+	uintptr_t ip;
+	const char *sp, *fp;
 };
 
 enum frame_kind {
@@ -152,7 +154,7 @@ static inline enum frame_kind frame_step(struct frame *frame)
 	const uintptr_t *cfa = (const uintptr_t *)frame->sp;
 
 	if (rule.fp_slot)
-		frame->fp = cfa[rule.fp_slot];
+		memcpy(&frame->fp, &cfa[rule.fp_slot], sizeof(frame->fp));
 	frame->ip = frame_plain_address(cfa[rule.ip_slot]);
 	return frame->ip ? rule.kind : FRAME_OUTERMOST;
 }

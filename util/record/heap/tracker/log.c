@@ -316,7 +316,8 @@ static inline bool add_return(struct call_stack *stack, uintptr_t address)
 	if (code_range_has(next.tracker, address))
 		return true;
 	stack->returns[stack->depth++] = address;
-	stack->suffices = caller_suffices(stack->image, address);
+	/* The first has been looked up already. */
+	stack->suffices = stack->depth > 1 && caller_suffices(stack->image, address);
 	return !stack->suffices && stack->depth < BLOCK_MAX_STACK_DEPTH;
 }
 

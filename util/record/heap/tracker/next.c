@@ -81,7 +81,7 @@ static void find_operators(void)
 }
 
 /* The linker defines it. */
-extern const char tracker_base[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+extern char tracker_base[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
 static void *own_table(ElfW(Sxword) tag)
 {
@@ -91,7 +91,7 @@ static void *own_table(ElfW(Sxword) tag)
 	while (entry->d_tag != tag)
 		entry++;
 	/* glibc has added the base already, and musl has not. */
-	return (void *)(entry->d_un.d_ptr < base ? base + entry->d_un.d_ptr : entry->d_un.d_ptr);
+	return tracker_base + entry->d_un.d_ptr - (entry->d_un.d_ptr < base ? 0 : base);
 }
 
 /*
@@ -108,12 +108,12 @@ static void withdraw_operators(void)
 	size_t size = (uintptr_t)(symbols + count) - (uintptr_t)tracker_base;
 
 	/* The linker is told to keep code out of these pages. */
-	if (mprotect((void *)tracker_base, size, PROT_READ | PROT_WRITE))
+	if (mprotect(tracker_base, size, PROT_READ | PROT_WRITE))
 		return;
 	for (ElfW(Sym) *symbol = symbols; symbol < symbols + count; symbol++)
 		if (names[symbol->st_name] == '_' && names[symbol->st_name + 1] == 'Z')
 			symbol->st_value = 0;
-	mprotect((void *)tracker_base, size, PROT_READ);
+	mprotect(tracker_base, size, PROT_READ);
 }
 
 static void find_ranges(void)
