@@ -11,6 +11,7 @@ import pytest
 
 from harness import memprof, need, run
 from listings import perf_script, script, script_json
+from perf_file import PerfFile
 from pt_recording import (CONFIG_MTC, CONFIG_NO_COMPRESSION, CONFIG_TSC, DISABLE, ENABLE, FUP, PSB,
                           TIP, Maps, Recording, single_step, slices, steps_of, with_callers)
 
@@ -412,6 +413,8 @@ def test_perf_names_injected_samples_that_have_no_time_though_their_thread_exits
     memprof("inject", "-i", recording.write(tmp_path / "pt.data"), "-o", tmp_path / "out.data")
     lines = perf_script(tmp_path / "out.data", "-F", "comm,ip,dso")
     assert lines[-1].split() == ["stepped", f"{START + 1:x}", f"({tmp_path}/program)"]
+    kinds = [record.type for record in PerfFile.load(tmp_path / "out.data").records]
+    assert [kind for kind in kinds if kind in (4, 9)][-2:] == [9, 4]  # a SAMPLE, then the EXIT
 
 
 def test_inject_keeps_the_gaps(brief_run, tmp_path):

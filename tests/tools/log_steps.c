@@ -8,6 +8,7 @@
  */
 #include <err.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -76,6 +77,16 @@ static void log_run(FILE *log, pid_t pid)
 	err(1, "cannot read the registers");
 }
 
+/* The two processes only take turns, and waking another CPU would take most of the time. */
+static void keep_to_one_cpu(void)
+{
+	cpu_set_t one;
+
+	CPU_ZERO(&one);
+	CPU_SET(sched_getcpu(), &one);
+	sched_setaffinity(0, sizeof(one), &one);
+}
+
 int main(int argc, char **argv)
 {
 	FILE *log = argc > 2 ? fopen(argv[1], "we") : NULL;
@@ -83,6 +94,7 @@ int main(int argc, char **argv)
 
 	if (!log)
 		errx(2, "usage: log_steps FILE COMMAND...");
+	keep_to_one_cpu();
 	pid_t pid = fork();
 
 	if (!pid) {
