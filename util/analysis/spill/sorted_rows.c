@@ -73,7 +73,8 @@ static void sift_down(struct sorted_rows *rows, size_t at)
 
 static bool restart(struct sorted_rows *rows, struct error *err)
 {
-	rows->heap.count = rows->window_start = rows->window_end = 0;
+	rows->heap.count = rows->merged = rows->window_start = rows->window_end = 0;
+	rows->next_window.size = 0;
 	ARRAY_FOR_EACH(run, &rows->runs) {
 		run->read = 0;
 		if (!refill(rows, run, err))
@@ -99,36 +100,60 @@ static bool take_least(struct sorted_rows *rows, uint64_t *record, struct error 
 	return true;
 }
 
-static bool merge_next_window(struct sorted_rows *rows, struct error *err)
+static bool merge_next_window(void *context, const struct buffer *nothing UNUSED, struct error *err)
 {
-	size_t start = rows->window_end, count = MIN(rows->count - start, rows->window_rows);
+	struct sorted_rows *rows = context;
+	size_t count = MIN(rows->count - rows->merged, rows->window_rows);
+	uint64_t *records = (uint64_t *)buffer_extend(&rows->next_window, 8 * rows->words * count);
 
-	ARRAY_RESERVE(&rows->window, count * rows->words);
-	rows->window_start = rows->window_end = 0;
 	for (size_t i = 0; i < count; i++)
-		if (!take_least(rows, rows->window.items + i * rows->words, err))
+		if (!take_least(rows, records + i * rows->words, err))
 			return false;
-	rows->window_start = start;
-	rows->window_end = start + count;
+	rows->merged += count;
 	return true;
+}
+
+static void take_next_window(struct sorted_rows *rows)
+{
+	struct buffer spent = rows->window;
+
+	rows->window = rows->next_window;
+	rows->next_window = spent;
+	rows->next_window.size = 0;
+	rows->window_start = rows->window_end;
+	rows->window_end = rows->merged;
 }
 
 bool sorted_rows_move_window(struct sorted_rows *rows, size_t row, struct error *err)
 {
+	struct buffer nothing = { 0 };
+
 	assert(row < rows->count);
-	if ((row < rows->window_start || !rows->window_end) && !restart(rows, err))
+	if (!relay_wait(&rows->merger, err) ||
+	    ((row < rows->window_start || !rows->window_end) && !restart(rows, err)))
 		return false;
-	while (row >= rows->window_end)
-		if (!merge_next_window(rows, err))
+	while (row >= rows->window_end) {
+		if (!rows->next_window.size && !merge_next_window(rows, NULL, err))
 			return false;
-	return true;
+		take_next_window(rows);
+	}
+	/* Most readers stop within the first window. */
+	if (!rows->window_start || rows->merged == rows->count)
+		return true;
+	if (!rows->merger.consume) {
+		rows->merger = (struct relay){ merge_next_window, rows };
+		relay_start(&rows->merger);
+	}
+	return relay_give(&rows->merger, &nothing, err);
 }
 
 void sorted_rows_fini(struct sorted_rows *rows)
 {
+	relay_fini(&rows->merger);
 	ARRAY_FOR_EACH(run, &rows->runs)
 		free(run->buffer);
 	ARRAY_FREE(&rows->runs);
 	ARRAY_FREE(&rows->heap);
-	ARRAY_FREE(&rows->window);
+	buffer_fini(&rows->window);
+	buffer_fini(&rows->next_window);
 }

@@ -2,12 +2,14 @@
 /*
  * More records than fit in memory, in word_sort() order. They are added as sorted runs and merged
  * while they are read, a window at a time. Reading in order is cheap, and so is any order within
- * one window; going back to an earlier window merges again from the start.
+ * one window; going back to an earlier window merges again from the start. While one window is
+ * read, a thread merges the next.
  */
 #pragma once
 
 #include "util/analysis/spill/spill.h"
 #include "util/base/array.h"
+#include "util/base/relay.h"
 
 struct sorted_rows {
 	struct spill *spill;
@@ -17,11 +19,14 @@ struct sorted_rows {
 
 	ARRAY(struct sorted_run) runs;
 	ARRAY(struct sorted_run *) heap; /* the runs that have records left, the least first */
-	ARRAY(uint64_t) window;
+	size_t merged; /* records taken from the runs since the start */
+	struct buffer window, next_window;
 	size_t window_start, window_end;
+	struct relay
+		merger; /* it alone uses the runs, the heap and the next window while it is busy */
 };
 
-/* @spill must outlive @rows, and several may share it. */
+/* @spill must outlive @rows, and several may share it. @rows must not be moved. */
 void sorted_rows_init(struct sorted_rows *rows, struct spill *spill, size_t words,
 		      size_t window_rows);
 
@@ -38,7 +43,7 @@ static inline const uint64_t *sorted_rows_at(struct sorted_rows *rows, size_t ro
 	if (UNLIKELY(row < rows->window_start || row >= rows->window_end) &&
 	    !sorted_rows_move_window(rows, row, err))
 		return NULL;
-	return rows->window.items + (row - rows->window_start) * rows->words;
+	return (const uint64_t *)rows->window.bytes + (row - rows->window_start) * rows->words;
 }
 
 void sorted_rows_fini(struct sorted_rows *rows);
