@@ -432,6 +432,19 @@ TEST(watchpoints_convict_only_a_frequent_and_simultaneous_writer)
 	assert_int_equal(verdict_of_hits(500000, HIT_NS), VERDICT_NONE);
 }
 
+TEST(bursts_that_span_a_hand_over_prove_nothing_against_the_timer)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++) {
+			ACT(tick, cpu, tick / 8 % 2 == cpu ? 8 * cpu : IDLE);
+			for (uint64_t hit = 0; hit < 4 && tick % 96 == 0; hit++)
+				ACT(tick, cpu, 8 * cpu, .role = ROLE_WATCHPOINT,
+				    .delay_ns = hit * HIT_NS);
+		}
+	assert_int_equal(verdict_of(&story), VERDICT_NONE);
+}
+
 static enum verdict verdict_of_presumed(int traced_every)
 {
 	STORY;
@@ -501,6 +514,7 @@ int main(void)
 		cmocka_unit_test(a_visitor_that_takes_no_time_is_no_contention),
 		cmocka_unit_test(a_line_under_one_percent_of_the_time_is_no_finding),
 		cmocka_unit_test(watchpoints_convict_only_a_frequent_and_simultaneous_writer),
+		cmocka_unit_test(bursts_that_span_a_hand_over_prove_nothing_against_the_timer),
 		cmocka_unit_test(a_presumed_address_is_time_but_no_evidence),
 		cmocka_unit_test(a_report_with_few_addresses_does_not_claim_that_no_line_is_shared),
 		cmocka_unit_test(a_short_run_says_how_long_to_run),

@@ -403,7 +403,7 @@ static void judge_pool(const struct judging *judging, struct pool pool, struct p
 		judge_bytes(judging, pool, search, counts, scratch);
 	else if (sum.proving_snoops >= MAX(MIN_SNOOPS, takes_turns * frequent_snoops * sum.samples))
 		judge_by_snoops(judging, pool, scratch);
-	else
+	else if (!verdict_surely_takes_turns(counts, &search))
 		for (size_t i = 0; i < pool.count; i++)
 			judge_by_watchpoints(judging, &pool.lines[i], scratch);
 }

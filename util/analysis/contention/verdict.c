@@ -61,6 +61,12 @@ bool verdict_takes_turns(const struct pair_counts *counts, const struct pair_sea
 	       (search->timer_ns && takes_short_turns(counts, search));
 }
 
+bool verdict_surely_takes_turns(const struct pair_counts *counts, const struct pair_search *search)
+{
+	return counts->far.pairs >= (uint64_t)ENOUGH_PAIRS * FAR_WINDOWS &&
+	       verdict_takes_turns(counts, search);
+}
+
 /*
  * How many of @pairs would meet if every CPU used the same bytes: as many as a CPU meets itself.
  * That is all of them on a single counter, and one in eight where each CPU updates eight words.

@@ -33,6 +33,9 @@ bool verdict_is_settled(const struct pair_counts *counts, const struct pair_sear
 /* False also if there are no pairs. */
 bool verdict_takes_turns(const struct pair_counts *counts, const struct pair_search *search);
 
+/* The same, from so many pairs that watchpoints which met at hand-overs cannot outweigh it. */
+bool verdict_surely_takes_turns(const struct pair_counts *counts, const struct pair_search *search);
+
 /* Of a line that is contended. */
 enum verdict verdict_of_bytes(const struct pair_counts *counts);
 
