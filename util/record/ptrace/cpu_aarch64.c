@@ -9,8 +9,6 @@
 /* This must follow the C library's header. */
 #include <asm/ptrace.h>
 
-#include "util/base/file.h"
-#include "util/base/scoped.h"
 #include "util/record/soft/resolve/live_memory.h"
 
 /* The words are X0 to X30, SP, PC and PSTATE, which is also the order in perf's samples. */
@@ -81,24 +79,21 @@ uint64_t cpu_sampled_register(const struct cpu_state *state, unsigned number)
 
 /*
  * The result has replaced the first argument in X0, and no register set has the kernel's copy.
- * /proc/TID/syscall shows it, but only for a thread that is in a call, so the thread is made to
- * look so for a moment. The file reads "NUMBER ARGUMENT...".
+ * PTRACE_GET_SYSCALL_INFO shows it, but only at some kinds of stop, which it tells by their siginfo.
+ * So the stop is labelled as one of those for a moment. (Restoring the call's number, to read
+ * /proc/TID/syscall, would not do: recent kernels then overwrite their copy with X0.)
  */
-static bool read_first_argument(int32_t tid, int number, uint64_t *argument)
+static bool read_first_argument(int32_t tid, uint64_t *argument)
 {
-	SCOPED_FREE char *path = xasprintf("/proc/%d/syscall", tid);
-	int before;
+	siginfo_t real, label = { .si_signo = SIGTRAP, .si_code = SIGTRAP | PTRACE_EVENT_SECCOMP << 8 };
+	struct __ptrace_syscall_info call = { 0 };
 
-	if (!get_set(tid, NT_ARM_SYSTEM_CALL, &before, sizeof(before)) ||
-	    !put_set(tid, NT_ARM_SYSTEM_CALL, &number, sizeof(number)))
+	if (ptrace(PTRACE_GETSIGINFO, tid, NULL, &real) || ptrace(PTRACE_SETSIGINFO, tid, NULL, &label))
 		return false;
-	SCOPED_FREE char *text = file_read_text(path, 4096);
-	const char *arguments = text ? strchr(text, ' ') : NULL;
-
-	put_set(tid, NT_ARM_SYSTEM_CALL, &before, sizeof(before));
-	if (arguments)
-		*argument = strtoull(arguments, NULL, 16);
-	return arguments;
+	ptrace(PTRACE_GET_SYSCALL_INFO, tid, ptrace_word(sizeof(call)), &call);
+	ptrace(PTRACE_SETSIGINFO, tid, NULL, &real);
+	*argument = call.seccomp.args[0];
+	return call.op == PTRACE_SYSCALL_INFO_SECCOMP;
 }
 
 bool cpu_returning_call(int32_t tid, const struct cpu_state *state, struct system_call *call)
@@ -106,7 +101,7 @@ bool cpu_returning_call(int32_t tid, const struct cpu_state *state, struct syste
 	call->number = (int)state->words[CALL_NUMBER];
 	memcpy(call->arguments, state->words, sizeof(call->arguments));
 	return state->in_call && call->number >= 0 && is_svc(tid, state->ip - INSTRUCTION_BYTES) &&
-	       read_first_argument(tid, (int)call->number, &call->arguments[0]);
+	       read_first_argument(tid, &call->arguments[0]);
 }
 
 int64_t cpu_call_result(const struct cpu_state *state)

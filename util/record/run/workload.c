@@ -10,6 +10,7 @@
 
 #include "util/base/scoped.h"
 #include "util/perfdata/write/write_target.h"
+#include "util/record/java.h"
 
 enum {
 	GRACE_STEPS = 200,
@@ -89,6 +90,10 @@ bool workload_fork(struct workload *workload, const struct record_request *reque
 	workload->name = request->command[0];
 	if (!check_command(workload->name, request_output(request), err))
 		return false;
+	char *java = java_setting(request->command);
+
+	if (java)
+		ARRAY_PUSH(&workload->settings, java);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return error_system(err, errno, "cannot start %s", workload->name);
 	pid_t pid = fork();
