@@ -57,10 +57,11 @@ CASES = [
 ] + [("generated_code", FALSE, None)] * (platform.machine() == "x86_64")
 
 
-def score(command, flags, wanted, folder):
+def score(command, flags, wanted, folder, source):
     name, *options = command.split()
     path = folder / "perf.data"
-    problem = fault(path, record(path, build(name, folder, *flags), *options), wanted)
+    ranges = record(path, build(name, folder, *flags), *options, flags=["--source", source])
+    problem = fault(path, ranges, wanted)
     if problem:
         print(f"FAIL {command} {' '.join(flags)}: {problem}", flush=True)
     return not problem
@@ -70,14 +71,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="only these programs")
     parser.add_argument("--levels", default="O0,O2")
+    parser.add_argument("--source", default="soft")
     args, results = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as folder:
         for command, plain, padded in CASES:
             if args.names and command.split()[0] not in args.names:
                 continue
             for level in args.levels.split(","):
-                results += [score(command, [f"-{level}"], plain, Path(folder)),
-                            score(command, [f"-{level}", "-DPADDED"], padded, Path(folder))]
+                results += [score(command, [f"-{level}"], plain, Path(folder), args.source),
+                            score(command, [f"-{level}", "-DPADDED"], padded, Path(folder),
+                                  args.source)]
     print(f"{sum(results)} of {len(results)} right")
     sys.exit(not results or not all(results))
 
