@@ -26,11 +26,14 @@ MAY_USE = {
     "cmd": ["util/fix", "util/inject", "util/script", "util/record/heap", "arch", "ui"],
 }
 LIBRARY_USERS = {
-    r"elfutils/|libelf|gelf|dwarf\.h": ("util/symbol/", "util/code/"),
+    r"elfutils/|libelf|gelf": ("util/symbol/", "util/code/"),
+    # The preloaded tracker may link no library, and takes only the constants.
+    r"dwarf\.h": ("util/symbol/", "util/code/", "util/record/heap/tracker/"),
     r"perf/|internal/": "util/record/kernel_event.c",
     r"traceevent/|event-parse": "util/machine/",
     r"Zydis/": "arch/x86/",
     r"n?curses": "ui/",
+    r"tree_sitter/": "util/fix/",
     r"zstd": "util/perfdata/",
 }
 SOURCES = {str(path.relative_to(ROOT)): path.read_text() for top in ("cmd", "util", "arch", "ui")

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Verdicts from the software sampler's evidence, on stories whose timing is known. */
+#include <math.h>
+
 #include "tests/support/scanned.h"
 #include "tests/support/unit.h"
 #include "util/analysis/findings/findings_source.h"
@@ -40,6 +42,7 @@ struct act {
 	int generation; /* of the CPU's thread */
 	bool reads, presumed;
 	uint64_t delay_ns;
+	uint64_t periods; /* that the sample stands for, if more than one */
 	enum sample_role role;
 };
 
@@ -52,6 +55,7 @@ static void add_act(struct story *story, struct act act)
 		.addr = act.offset == IDLE ? SCENARIO_HEAP + 256ULL * act.cpu : LINE + act.offset,
 		.size = 8,
 		.role = act.role,
+		.period = act.periods * PERIOD_NS,
 		.presumed = act.presumed,
 	};
 
@@ -352,6 +356,19 @@ TEST(a_partner_in_bursts_contends_for_less_than_one_that_is_seldom_sampled)
 	assert_in_range(100 * contended_part(false), 80, 100);
 }
 
+/* The first fifth is sampled all the time, and the rest in one window of every four. */
+TEST(samples_in_windows_weigh_as_much_as_the_time_they_stand_for)
+{
+	STORY;
+	for (int tick = 0; tick < 5 * TICKS; tick++)
+		for (int cpu = 0; cpu < 2 && (tick < TICKS || tick / 50 % 4 == 0); cpu++)
+			ACT(tick, cpu, cpu && tick < 4 * TICKS ? IDLE : 8 * cpu,
+			    .periods = tick < TICKS ? 1 : 4);
+	assert_int_equal(verdict_of(&story), VERDICT_FALSE_SHARING);
+	assert_int_equal(llround(100 * story.source.findings.lines->share), 60);
+	assert_int_equal(llround(100 * story.source.findings.lines->contended_share), 20);
+}
+
 TEST(a_finding_says_when_it_happened)
 {
 	STORY;
@@ -509,6 +526,7 @@ int main(void)
 		cmocka_unit_test(an_access_that_straddles_two_lines_contends_on_the_second),
 		cmocka_unit_test(
 			a_partner_in_bursts_contends_for_less_than_one_that_is_seldom_sampled),
+		cmocka_unit_test(samples_in_windows_weigh_as_much_as_the_time_they_stand_for),
 		cmocka_unit_test(a_finding_says_when_it_happened),
 		cmocka_unit_test(a_clean_run_is_conclusive_only_if_its_threads_ran_at_once),
 		cmocka_unit_test(a_visitor_that_takes_no_time_is_no_contention),

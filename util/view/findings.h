@@ -48,7 +48,8 @@ struct line_summary {
 	uint64_t samples;
 	double share; /* of all the recording's samples, 0 to 1; from the timer, of its time */
 	uint64_t support; /* for the verdict: snoops, samples paired in time, or watchpoint hits */
-	uint64_t contended; /* the samples that fell on it while another CPU was using it */
+	uint64_t contended; /* samples that fell on it while another CPU was using it, if all
+			       weighed the same */
 	double contended_share;
 	uint64_t from_ns, until_ns; /* of the contention; meaningless if the run has no duration */
 	bool is_untimed; /* the verdict had to go by who used which bytes at any time */

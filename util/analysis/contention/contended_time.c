@@ -109,8 +109,9 @@ double contended_time_part(const struct contended_time *time, struct touch_list 
 		if (!touch_is_sample(&touches.items[i]))
 			continue;
 		span = span_reaching(time, span, time_ns);
-		samples++;
-		inside += span < time->spans.count && time->spans.items[span].first_ns <= time_ns;
+		samples += touches.items[i].weight;
+		if (span < time->spans.count && time->spans.items[span].first_ns <= time_ns)
+			inside += touches.items[i].weight;
 	}
 	return samples && time->spans.count ? (double)inside / samples : 1;
 }

@@ -42,24 +42,34 @@ static struct line_summary summarise(const struct contention *contention, struct
 	/* An access that straddles two lines costs its time on the one that is contended. */
 	bool takes_tails = judged->evidence && line_set_find(contended, &before) == LINE_NOT_IN_SET;
 	const struct tally_row *first = line->rows;
+	bool by_timer = sample_source_measures_time(contention->recording->source);
+	double all_samples = MAX(counts_get(&contention->totals.counts, COUNTER_SAMPLES), 1);
+	uint64_t time_ns = 0;
 
 	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
 		access_count(&summary.counts, row->key.kind, tally_row_samples(row));
 		summary.same_node_snoops += row->key.kind.snooped && row->key.kind.same_node ?
 						    tally_row_samples(row) :
 						    0;
-		if (row->key.role == ROLE_MEASURED && (takes_tails || !row->key.head))
+		if (row->key.role == ROLE_MEASURED && (takes_tails || !row->key.head)) {
 			summary.samples += row->count;
-		if (!row->key.head && (row->key.kind.snooped ||
-				       (judged->evidence && judged->evidence != EVIDENCE_HARDWARE)))
-			summary.cycles += row->cycles;
+			time_ns += row->cost;
+		}
+		if (!by_timer && !row->key.head &&
+		    (row->key.kind.snooped ||
+		     (judged->evidence && judged->evidence != EVIDENCE_HARDWARE)))
+			summary.cycles += row->cost;
 		if (row->first_ns < first->first_ns)
 			first = row;
 	}
 	summary.address = first->addr - tally_row_offset(line, first);
+	summary.share = by_timer ? (double)time_ns / MAX(contention->totals.periods, 1) :
+				   summary.samples / all_samples;
 	if (judged->evidence) {
-		summary.contended = MAX((uint64_t)llround(judged->contended_part * summary.samples),
-					summary.counts.snooped);
+		summary.contended =
+			MAX((uint64_t)llround(judged->contended_part * summary.share * all_samples),
+			    summary.counts.snooped);
+		summary.contended_share = MIN(summary.contended / all_samples, summary.share);
 		summary.from_ns = judged->span.first_ns;
 		summary.until_ns = judged->span.last_ns;
 	} else if (summary.counts.snooped) {
@@ -99,7 +109,6 @@ static void forget_list(struct contention *contention)
 static void list_lines(struct contention *contention, const struct ranked_line *ranked,
 		       size_t count, const struct line_set *contended)
 {
-	double all_samples = MAX(counts_get(&contention->totals.counts, COUNTER_SAMPLES), 1);
 	SCOPED(id_set) tids = { 0 };
 	SCOPED(id_set) cpus = { 0 };
 
@@ -113,8 +122,6 @@ static void list_lines(struct contention *contention, const struct ranked_line *
 		contention->lines[i] = ranked[i].line;
 		line_set_add(&contention->positions, &ranked[i].line.tally->key);
 		*summary = summarise(contention, ranked[i].line, contended);
-		summary->share = summary->samples / all_samples;
-		summary->contended_share = summary->contended / all_samples;
 		tids.ids.count = cpus.ids.count = 0;
 		tally_line_add_users(ranked[i].line.tally, &tids, &cpus);
 		summary->thread_count = tids.ids.count - id_set_has(&tids, -1);

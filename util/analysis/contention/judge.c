@@ -185,8 +185,9 @@ static void size_touches(const struct judging *judging, struct candidate *candid
 		struct touch touch = candidate->touches.items[i];
 
 		if (!touch.size && at_offset[touch.offset])
-			touch.size =
-				at_offset[touch.offset]->bytes + at_offset[touch.offset]->key.head;
+			touch.size = MIN(at_offset[touch.offset]->bytes +
+						 at_offset[touch.offset]->key.head,
+					 UINT8_MAX);
 		touch.writes |= candidate->assumes_writes;
 		if (touch.size)
 			candidate->touches.items[kept++] = touch;

@@ -19,6 +19,7 @@ struct tally_scan {
 	uint64_t marked_part;
 	enum tallied_lines which;
 	struct time_slices slices;
+	uint64_t timer_ns; /* 0 unless a timer took the samples */
 	pthread_mutex_t locks[TALLY_SHARDS];
 };
 
@@ -43,7 +44,7 @@ static inline void merge_row(struct tally_row *sum, const struct tally_row *more
 	sum->is_marked |= more->is_marked;
 	sum->count += more->count;
 	sum->latency += more->latency;
-	sum->cycles += more->cycles;
+	sum->cost += more->cost;
 }
 
 static size_t shard_of(const struct tally_scan *scan, const struct tally_row *row)
@@ -92,7 +93,7 @@ static inline void tally_access(struct tally_scan *scan, struct tally_state *sta
 			 sample->misc & SAMPLE_MISC_WRONG_PATH, sample->size, head },
 		.count = 1,
 		.latency = sample->weight,
-		.cycles = sample->weight * MAX(sample->period, 1),
+		.cost = (scan->timer_ns ? 1 : sample->weight) * MAX(sample->period, 1),
 		.first_ns = sample->time_ns,
 		.last_ns = sample->time_ns,
 		.addr = sample->addr + head,
@@ -107,7 +108,7 @@ static inline void tally_access(struct tally_scan *scan, struct tally_state *sta
 	    time_slices_keep(&scan->slices, sample->time_ns))
 		ARRAY_PUSH(&state->touches.all,
 			   touch_of(sample, candidate, (int)(byte.position - line.position - head),
-				    kind));
+				    kind, scan->timer_ns));
 }
 
 static void tally_batch(void *context, void *private, const struct mem_sample *samples,
@@ -185,7 +186,10 @@ bool tally_collect(struct tally *tally, struct recording *recording, uint32_t li
 				      totals->marked_part,
 				      which,
 				      time_slices_for(counts_get(&totals->counts, COUNTER_SAMPLES),
-						      totals->first_ns, totals->period_ns) };
+						      totals->first_ns, totals->period_ns),
+				      sample_source_measures_time(recording->source) ?
+					      MAX(totals->period_ns, 1) :
+					      0 };
 	struct access_scan scan = { .stage = "Tallying",
 				    .state_size = sizeof(struct tally_state),
 				    .consume = tally_batch,

@@ -31,7 +31,7 @@ struct tally_row {
 	} key;
 	uint64_t count;
 	uint64_t latency; /* summed */
-	uint64_t cycles; /* the same, each times its period */
+	uint64_t cost; /* the same, each times its period; from a timer, the periods alone */
 	uint64_t first_ns, last_ns;
 	uint64_t addr; /* virtual, of the first sample */
 	int32_t pid;

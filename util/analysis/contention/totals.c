@@ -77,7 +77,8 @@ static void count_samples(const struct totals_scan *scan, struct counter_state *
 	const uint64_t marked_part = scan->totals->marked_part;
 	struct recording_totals *part = &state->part;
 	/* Inverted and plus one, so that a zeroed state and TIME_UNKNOWN both lose to any time. */
-	uint64_t earliest = part->first_ns, latest = part->last_ns, cpus = 0, threads = 0;
+	uint64_t earliest = part->first_ns, latest = part->last_ns, cpus = 0, threads = 0,
+		 periods = 0;
 	uint32_t weights = 0, presumed = 0;
 	const struct mem_sample *chosen[COUNT_BATCH];
 	size_t chosen_count = 0;
@@ -95,6 +96,7 @@ static void count_samples(const struct totals_scan *scan, struct counter_state *
 		latest = MAX(latest, sample->time_ns + 1);
 		cpus |= UINT64_C(1) << sample_cpu_or_thread(sample) % 64;
 		threads |= UINT64_C(1) << (uint32_t)sample->tid % 64;
+		periods += MAX(sample->period, 1);
 		weights |= sample->weight;
 		presumed += !!(sample->misc & SAMPLE_MISC_PRESUMED);
 		if (UNLIKELY(!sample->data || !sample->code))
@@ -106,6 +108,7 @@ static void count_samples(const struct totals_scan *scan, struct counter_state *
 	part->last_ns = latest;
 	part->cpu_bits |= cpus;
 	part->thread_bits |= threads;
+	part->periods += periods;
 	part->presumed += presumed;
 	part->has_latency |= weights != 0;
 }
@@ -181,6 +184,7 @@ static void collect(void *context, void *private)
 	for (size_t bucket = 0; bucket < GAP_BUCKETS; bucket++)
 		scan->gaps[bucket] += state->gaps[bucket];
 	counts_add(&totals->counts, &part->counts);
+	totals->periods += part->periods;
 	totals->presumed += part->presumed;
 	totals->cpu_bits |= part->cpu_bits;
 	totals->thread_bits |= part->thread_bits;

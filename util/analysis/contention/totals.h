@@ -8,6 +8,7 @@
 
 struct recording_totals {
 	struct access_counts counts; /* of measured samples */
+	uint64_t periods; /* summed: from a timer, the time that the samples stand for */
 	uint64_t presumed; /* samples whose address is presumed, not traced */
 	uint64_t first_ns, last_ns; /* TIME_UNKNOWN and 0 if no sample has a time */
 	uint64_t period_ns; /* the usual gap between one CPU's samples; 0 without times */

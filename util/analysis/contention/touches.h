@@ -17,7 +17,9 @@ struct touch {
 	int32_t tid; /* -1 if unknown */
 	int16_t cpu; /* -1 if unknown */
 	int16_t offset; /* negative if the access begins in the line before */
-	uint16_t size; /* from @offset; 0 until it is known */
+	uint8_t size; /* from @offset; 0 until it is known */
+	uint8_t weight; /* in periods: a long recording samples in windows, and each sample then
+			   stands for more */
 	uint8_t role; /* enum sample_role, or TOUCH_PRESUMED */
 	/* With no bit left undefined, since touches are compared as bytes. */
 	bool writes : 1, snooped : 1;
@@ -52,16 +54,20 @@ static inline bool time_slices_keep(const struct time_slices *slices, uint64_t t
 	return ((time_ns - slices->first_ns) >> slices->shift) * 0x9e3779b97f4a7c15 <= slices->kept;
 }
 
+/* @timer_ns is 0 unless a timer took the sample. */
 static inline struct touch touch_of(const struct mem_sample *sample, uint32_t line, int offset,
-				    struct access_kind kind)
+				    struct access_kind kind, uint64_t timer_ns)
 {
+	uint64_t periods = timer_ns ? sample->period / timer_ns : 1;
+
 	return (struct touch){
 		.time_ns = sample->time_ns,
 		.line = line,
 		.tid = sample->tid,
 		.cpu = (int16_t)(MAX(sample->cpu, -1) % INT16_MAX),
 		.offset = (int16_t)offset,
-		.size = sample->size,
+		.size = MIN(sample->size, UINT8_MAX),
+		.weight = MIN(MAX(periods, 1), UINT8_MAX),
 		.role = sample->misc & SAMPLE_MISC_PRESUMED ? TOUCH_PRESUMED : sample->role,
 		.writes = kind.writes,
 		.snooped = kind.snooped,

@@ -27,7 +27,7 @@ struct cause {
 	size_t parent; /* its own position, at a root */
 	double weight;
 	/* At a root, of the whole tree. */
-	uint64_t samples, contended;
+	double share, contended_share;
 	bool has_snoops;
 	double heaviest;
 	const char *first_name;
@@ -165,10 +165,9 @@ static struct cause *cause_of_line(const struct grouping *grouping, size_t posit
 static void drop_small_causes(const struct grouping *grouping)
 {
 	struct contention *contention = grouping->contention;
-	double min_samples = counts_get(&contention->totals.counts, COUNTER_SAMPLES) *
-			     (sample_source_measures_time(contention->recording->source) ?
-				      MIN_TIME_PERCENT / 100.0 :
-				      min_inferred_share);
+	double min_share = sample_source_measures_time(contention->recording->source) ?
+				   MIN_TIME_PERCENT / 100.0 :
+				   min_inferred_share;
 	bool dropped = false;
 
 	for (size_t i = 0; i < contention->line_count; i++) {
@@ -176,15 +175,15 @@ static void drop_small_causes(const struct grouping *grouping)
 
 		if (!cause)
 			continue;
-		cause->samples += contention->summaries[i].samples;
-		cause->contended += contention->summaries[i].contended;
+		cause->share += contention->summaries[i].share;
+		cause->contended_share += contention->summaries[i].contended_share;
 		cause->has_snoops |= contention->summaries[i].evidence == EVIDENCE_HARDWARE;
 	}
 	for (size_t i = 0; i < contention->line_count; i++) {
 		const struct cause *cause = cause_of_line(grouping, i);
 
 		if (!cause || cause->has_snoops ||
-		    (cause->samples >= min_samples && cause->contended >= min_samples / 2))
+		    (cause->share >= min_share && cause->contended_share >= min_share / 2))
 			continue;
 		contention_drop_verdict(contention, i);
 		dropped = true;
