@@ -124,7 +124,9 @@ static bool wants_callers(const struct session *session)
 	const struct recording *recording = &session->recording;
 
 	if (session->settings->mem.callers && !callchains_recorded(recording))
-		notes_warn(recording->notes, "The samples have no call chains: record with -g.");
+		notes_warn(
+			recording->notes,
+			"The samples have no call chains: record with -g or --call-graph dwarf.");
 	return callchains_recorded(recording) &&
 	       (session->settings->mem.callers || session->output.format == FORMAT_BROWSER);
 }

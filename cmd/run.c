@@ -2,11 +2,13 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "cmd/c2c_analysis.h"
+#include "cmd/document_output.h"
 #include "cmd/findings_output.h"
 #include "cmd/options/gate_options.h"
 #include "cmd/options/heap_options.h"
 #include "cmd/options/record_options.h"
+#include "cmd/time_reports.h"
+#include "ui/time/summary_report.h"
 #include "util/base/scoped.h"
 
 struct settings {
@@ -40,6 +42,39 @@ static bool record_aside(struct invocation *call, int *command_status, struct er
 	return done;
 }
 
+static void print_brief_summary(struct output *output, const struct summary_view *summary)
+{
+	SCOPED(document) document = { 0 };
+	SCOPED(sheet) sheet = printer_sheet(&output->printer);
+
+	summary_report_compose_brief(&document, summary);
+	document_draw(&document, &sheet);
+	if (sheet.rows.count)
+		sheet_end_row(&sheet);
+	output_begin(output);
+	printer_flush(&output->printer, &sheet);
+}
+
+/* People learn first where the time went. Without findings, the browser opens on the cause. */
+static bool show(struct output *output, struct findings_options *options,
+		 struct c2c_analysis *analysis, struct error *err)
+{
+	const struct findings *findings = &analysis->source.findings;
+	SCOPED(time_reports) reports = { analysis };
+	bool is_text = output->format == FORMAT_TEXT || output->format == FORMAT_STDIO;
+	const struct document_list *documents = time_reports_if_recorded(&reports);
+	bool summarises = documents && options->view == VIEW_FINDINGS &&
+			  (is_text || output->format == FORMAT_BROWSER);
+
+	if (summarises && !time_reports_summarise(&reports, err))
+		return false;
+	if (summarises && is_text)
+		print_brief_summary(output, &reports.summary);
+	else if (summarises && !findings->list_count && reports.summary.cause_count)
+		return documents_show(output, documents, &reports.summary.origin, err);
+	return findings_show(output, options, findings, err);
+}
+
 static bool report(struct invocation *call, struct error *err)
 {
 	struct settings *settings = call->settings;
@@ -53,7 +88,7 @@ static bool report(struct invocation *call, struct error *err)
 			      err))
 		return false;
 	gate_options_judge(&settings->gate, &analysis.source.findings, call);
-	return findings_show(&output, &settings->findings, &analysis.source.findings, err);
+	return show(&output, &settings->findings, &analysis, err);
 }
 
 static bool run(struct invocation *call, struct error *err)
@@ -85,20 +120,12 @@ static void settings_fini(void *context)
 	gate_options_fini(&settings->gate);
 }
 
-static const struct option_spec browser_specs[] = {
-	{ "tui", 0, NULL, "open the browser (the default on a terminal)", option_set_flag,
-	  offsetof(struct output_options, tui) },
-	{ "stdio", 0, NULL, NULL, option_set_flag, offsetof(struct output_options, stdio) },
-	{ 0 },
-};
-
 static const struct option_group groups[] = {
 	{ "Recording", record_option_specs, offsetof(struct settings, record) },
 	{ "Allocations", heap_option_specs, offsetof(struct settings, heap) },
 	{ "Findings", contention_option_specs, offsetof(struct settings, analysis.contention) },
 	{ "Findings", findings_option_specs, offsetof(struct settings, findings) },
-	{ "Output", table_output_option_specs, offsetof(struct settings, output) },
-	{ "Output", browser_specs, offsetof(struct settings, output) },
+	{ "Output", browser_output_option_specs, offsetof(struct settings, output) },
 	{ "Gate", gate_option_specs, offsetof(struct settings, gate) },
 	{ "Symbols", symbol_option_specs, offsetof(struct settings, analysis.symbols) },
 	{ 0 },

@@ -6,7 +6,7 @@ _memprof() {
 	local command=("${COMP_WORDS[1]}")
 
 	case ${COMP_WORDS[1]} in
-	c2c | mem) command+=("${COMP_WORDS[2]}") ;;
+	c2c | mem | lock) command+=("${COMP_WORDS[2]}") ;;
 	esac
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		[[ ${COMP_WORDS[i]} == -- ]] || continue

@@ -13,7 +13,7 @@ if (( separator < CURRENT )); then
 	return
 fi
 
-[[ $words[2] == (c2c|mem) ]] && depth=2
+[[ $words[2] == (c2c|mem|lock) ]] && depth=2
 if (( CURRENT <= depth + 1 )); then
 	local group=
 	(( CURRENT == 3 )) && group="$words[2] "
@@ -21,7 +21,7 @@ if (( CURRENT <= depth + 1 )); then
 		if [[ $line == (#b)"  $group"([a-z0-9]##)"  "(*) ]]; then
 			choices+=("${match[1]}:${match[2]## #}")
 		elif [[ -z $group && $line == (#b)"  "([a-z0-9]##)" "* ]]; then
-			choices+=("${match[1]}:as perf $match[1]")
+			choices+=("${match[1]}:the $match[1] commands")
 		fi
 	done
 	_describe command choices

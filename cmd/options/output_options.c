@@ -39,13 +39,18 @@ static bool set_plain_format(void *field, const char *value, struct error *err)
 #define FIELD(name) offsetof(struct output_options, name)
 #define ANY_FORMAT "format", 0, "FORMAT", "text, json, csv or html", set_any_format, FIELD(format)
 #define NO_PAGER "no-pager", 0, NULL, "do not page long output", option_set_flag, FIELD(no_pager)
+#define TUI \
+	"tui", 0, NULL, "open the browser (the default on a terminal)", option_set_flag, FIELD(tui)
 
 const struct option_spec output_option_specs[] = {
-	{ ANY_FORMAT },
-	{ "stdio", 0, NULL, "print perf's tables", option_set_flag, FIELD(stdio) },
-	{ "tui", 0, NULL, "open the browser (the default on a terminal)", option_set_flag,
-	  FIELD(tui) },
-	{ NO_PAGER },
+	{ ANY_FORMAT }, { "stdio", 0, NULL, "print perf's tables", option_set_flag, FIELD(stdio) },
+	{ TUI },	{ NO_PAGER },
+	{ 0 },
+};
+
+const struct option_spec browser_output_option_specs[] = {
+	{ ANY_FORMAT }, { "stdio", 0, NULL, NULL, option_set_flag, FIELD(stdio) },
+	{ TUI },	{ NO_PAGER },
 	{ 0 },
 };
 

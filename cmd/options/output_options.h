@@ -33,7 +33,9 @@ struct output_options {
 
 /* --format text|json|csv|html, --stdio, --tui and --no-pager. */
 extern const struct option_spec output_option_specs[];
-/* For commands without a browser: the same without --stdio and --tui. */
+/* The same for a report that perf does not have: --stdio is a hidden way to ask for text. */
+extern const struct option_spec browser_output_option_specs[];
+/* For commands without a browser: without --stdio and --tui. */
 extern const struct option_spec table_output_option_specs[];
 /* --format text|json and --no-pager. */
 extern const struct option_spec plain_output_option_specs[];

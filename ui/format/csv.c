@@ -64,3 +64,10 @@ void csv_end_row(struct csv *csv)
 	putc_unlocked('\n', csv->out);
 	csv->in_row = false;
 }
+
+void csv_row(struct csv *csv, const struct cell *cells, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		csv_cell(csv, cells[i]);
+	csv_end_row(csv);
+}

@@ -21,3 +21,5 @@ struct csv {
 void csv_text(struct csv *csv, const char *text);
 void csv_cell(struct csv *csv, struct cell cell);
 void csv_end_row(struct csv *csv);
+/* Adds @cells and ends the row. */
+void csv_row(struct csv *csv, const struct cell *cells, size_t count);

@@ -94,7 +94,7 @@ void table_layout_measure(struct table_layout *layout, size_t row)
 
 unsigned table_layout_start(const struct table_layout *layout, size_t column)
 {
-	unsigned start = 0;
+	unsigned start = layout->indent;
 
 	for (size_t i = 0; i < column; i++)
 		start += layout->widths[i] ? layout->widths[i] + COLUMN_GAP : 0;

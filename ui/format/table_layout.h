@@ -12,6 +12,7 @@ enum {
 struct table_layout {
 	const struct table *table;
 	unsigned *widths; /* a column of width 0 is hidden */
+	unsigned indent; /* of the first column */
 
 	/* The browser's additions. */
 	unsigned bar_width; /* the part of a bar column's width that its bar takes */

@@ -71,13 +71,45 @@ static const char *key_name(int key, struct arena *arena)
 	return key == INPUT_ESCAPE ? "Esc" : arena_printf(arena, "%c", key);
 }
 
+static size_t tab_count(const struct browser *browser)
+{
+	return browser->content->tab_count +
+	       (browser->content->documents ? browser->content->documents->count : 0);
+}
+
+static const char *tab_title(const struct browser *browser, size_t tab)
+{
+	const struct browser_content *content = browser->content;
+
+	return tab < content->tab_count ? content->tabs[tab] :
+					  content->documents->titles[tab - content->tab_count];
+}
+
+static void paint_document(void *document, struct sheet *sheet)
+{
+	document_draw(document, sheet);
+}
+
+static struct page *open_tab(const struct browser_content *content, size_t tab)
+{
+	const struct document_list *documents = content->documents;
+
+	if (tab < content->tab_count)
+		return content->open_tab(content->context, tab);
+	struct page *page = sheet_page_new(paint_document);
+
+	page->title = "";
+	page->context = (void *)documents->get(documents->context, tab - content->tab_count);
+	return page;
+}
+
 static void browser_switch(struct browser *browser, size_t tab)
 {
-	if (tab >= browser->content->tab_count)
+	if (tab >= tab_count(browser))
 		return;
 	browser->tab = tab;
 	if (!browser->stacks[tab])
-		browser->stacks[tab] = browser->content->open_tab(browser->content->context, tab);
+		browser->stacks[tab] = open_tab(browser->content, tab);
 }
 
 enum {
@@ -101,7 +133,7 @@ static void add_click_area(const struct frame *frame, unsigned row, unsigned fir
 
 static unsigned tab_width(const struct frame *frame, size_t tab)
 {
-	return MIN(text_width(frame->browser->content->tabs[tab]), WIDEST_TAB) + 2;
+	return MIN(text_width(tab_title(frame->browser, tab)), WIDEST_TAB) + 2;
 }
 
 /* Tabs drop out on the left if the current one would not fit. */
@@ -122,7 +154,7 @@ static void draw_tab(const struct frame *frame, size_t tab)
 	unsigned first = frame->sheet->column;
 
 	sheet_add(frame->sheet, style, current ? "[" : " ");
-	sheet_clip(frame->sheet, style, frame->browser->content->tabs[tab], WIDEST_TAB);
+	sheet_clip(frame->sheet, style, tab_title(frame->browser, tab), WIDEST_TAB);
 	sheet_add(frame->sheet, style, current ? "]" : " ");
 	add_click_area(frame, 0, first, INPUT_FIRST_TAB + tab);
 	sheet_add(frame->sheet, STYLE_PLAIN, " ");
@@ -140,8 +172,8 @@ static void draw_tabs(const struct frame *frame)
 	unsigned end = sheet->width - (count ? text_width(flag) : 0);
 
 	sheet_add(sheet, STYLE_STRONG, "memprof ");
-	for (size_t tab = first_tab_shown(frame, end - sheet->column); tab < content->tab_count;
-	     tab++) {
+	for (size_t tab = first_tab_shown(frame, end - sheet->column);
+	     tab < tab_count(frame->browser); tab++) {
 		if (tab > frame->browser->tab && sheet->column + tab_width(frame, tab) > end)
 			break;
 		draw_tab(frame, tab);
@@ -186,7 +218,7 @@ static void draw_hints(const struct frame *frame)
 	for (size_t table = 0; table < BINDING_TABLES; table++)
 		for (const struct binding *it = bindings_of(page, table); it->key; it++)
 			if (it->label && (has_item || !it->needs_item) &&
-			    (it->key != INPUT_TAB || frame->browser->content->tab_count > 1))
+			    (it->key != INPUT_TAB || tab_count(frame->browser) > 1))
 				draw_hint(frame, it->key, it->label, strlen("  ? help  q quit"));
 	draw_hint(frame, '?', "help", 0);
 	draw_hint(frame, 'q', page->below ? "back" : "quit", 0);
@@ -336,7 +368,7 @@ static void save(const struct action *action)
 
 static void cycle_tabs(const struct action *action)
 {
-	size_t count = action->browser->content->tab_count;
+	size_t count = tab_count(action->browser);
 
 	browser_switch(action->browser,
 		       (action->browser->tab + (action->key == INPUT_TAB ? 1 : count - 1)) % count);
@@ -498,7 +530,7 @@ static bool draw_and_handle_key(struct browser *browser, struct progress_bar *ba
 
 static void browser_fini(struct browser *browser)
 {
-	for (browser->tab = 0; browser->tab < browser->content->tab_count; browser->tab++) {
+	for (browser->tab = 0; browser->tab < tab_count(browser); browser->tab++) {
 		while (browser_page(browser) && browser_page(browser)->below)
 			browser_back(browser);
 		if (browser_page(browser))
@@ -552,7 +584,7 @@ bool browser_run(const struct browser_content *content, struct progress_bar *bar
 	progress_bar_fini(bar);
 	if (!screen_open(err))
 		return false;
-	browser.stacks = xcalloc(content->tab_count, sizeof(*browser.stacks));
+	browser.stacks = xcalloc(tab_count(&browser), sizeof(*browser.stacks));
 	screen_show_status(" Looking up names...");
 	progress_bar_redirect(bar, screen_show_status);
 	browser_switch(&browser, content->first_tab);

@@ -2,6 +2,7 @@
 /* The frame around the pages: tabs, each with a stack of pages, a title and a footer. */
 #pragma once
 
+#include "ui/format/document.h"
 #include "ui/terminal/progress_bar.h"
 #include "ui/tui/page.h"
 #include "util/base/error.h"
@@ -16,6 +17,7 @@ struct browser_content {
 	void (*explain)(struct sheet *sheet);
 	const struct notes *notes;
 	void *context;
+	const struct document_list *documents; /* more tabs, after the others; may be NULL */
 };
 
 /* Runs until the user quits. Meanwhile @bar shows slow work in the footer. */

@@ -19,6 +19,10 @@ TEXT
 echo "Source: memprof" >debian/control
 depends=$(dpkg-shlibdeps -O $root/usr/bin/memprof)
 
+# Debian has libipt for x86 only.
+control_flow=
+[ "$(dpkg --print-architecture)" != amd64 ] || control_flow=", libipt2"
+
 mkdir $root/DEBIAN
 cat >$root/DEBIAN/control <<TEXT
 Package: memprof
@@ -27,7 +31,7 @@ Architecture: $(dpkg --print-architecture)
 Maintainer: ${DEB_MAINTAINER:-memprof maintainers <maintainers@memprof.invalid>}
 Installed-Size: $(du -sk $root/usr | cut -f1)
 Depends: ${depends#shlibs:Depends=}
-Recommends: less, libarchive13
+Recommends: less, patch, libtree-sitter0, libarchive13$control_flow
 Suggests: libdebuginfod1
 Section: devel
 Priority: optional

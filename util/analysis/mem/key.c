@@ -276,15 +276,7 @@ static struct mem_label label_object(struct mem_names *names, const struct mem_s
 static bool find_type(struct mem_names *names, const struct mem_sample *sample,
 		      struct typed_offset *found)
 {
-	struct access_site site = { .code = sample->code,
-				    .data = sample->data,
-				    .ip = sample->ip,
-				    .addr = sample->addr,
-				    .owner = sample->owner,
-				    .pid = sample->pid,
-				    .tid = sample->tid,
-				    .first_ns = sample->time_ns,
-				    .last_ns = sample->time_ns };
+	struct access_site site = access_site_of(sample);
 
 	return naming_type(names->naming, &site, found);
 }
@@ -338,6 +330,11 @@ static struct mem_label label_op(struct mem_names *names, const struct mem_sampl
 static struct mem_label label_level(struct mem_names *names, const struct mem_sample *sample)
 {
 	return label_part(names, sample, DATA_SRC_LEVEL);
+}
+
+static struct mem_label label_region(struct mem_names *names, const struct mem_sample *sample)
+{
+	return label_part(names, sample, DATA_SRC_REGION);
 }
 
 static struct mem_label label_snoop(struct mem_names *names, const struct mem_sample *sample)
@@ -591,6 +588,7 @@ const struct mem_key mem_keys[] = {
 	{ "blocked", "Blocked", label_blocked, NEED_SOURCE },
 
 	{ "access", "Access", label_op, NEED_SOURCE, .own = true },
+	{ "region", "Memory Region", label_region, NEED_SOURCE, .own = true },
 	{ "object", "Object", label_object, NEED_DATA | NEED_OBJECT, .own = true },
 	{ "node", "CPU Node", label_cpu_node, NEED_CPU, .numeric = true, .own = true },
 	{ "data_node", "Data Node", label_data_node, NEED_DATA_NODE, .numeric = true, .own = true },

@@ -70,6 +70,19 @@ extern const struct mem_key mem_keys[];
 /* The key with exactly this name, which must exist. */
 const struct mem_key *mem_key_named(const char *name);
 
+static inline struct access_site access_site_of(const struct mem_sample *sample)
+{
+	return (struct access_site){ .code = sample->code,
+				     .data = sample->data,
+				     .ip = sample->ip,
+				     .addr = sample->addr,
+				     .owner = sample->owner,
+				     .pid = sample->pid,
+				     .tid = sample->tid,
+				     .first_ns = sample->time_ns,
+				     .last_ns = sample->time_ns };
+}
+
 /* Whether a symbol can lie in @mapping, which may be NULL. Thread-safe. */
 bool mapping_may_hold_symbols(const struct timeline *timeline, const struct mapping *mapping);
 

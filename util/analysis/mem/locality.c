@@ -18,7 +18,9 @@ static enum locality locality_of_memory(const struct machine *machine,
 
 enum locality locality_of(const struct machine *machine, const struct mem_sample *sample)
 {
-	switch (access_classify(sample->data_src, true).class) {
+	struct access_kind access = access_classify(sample->data_src, true);
+
+	switch (access.class) {
 	case CLASS_LOAD_FILL_BUFFER:
 	case CLASS_LOAD_L1:
 	case CLASS_LOAD_L2:
@@ -31,7 +33,7 @@ enum locality locality_of(const struct machine *machine, const struct mem_sample
 	case CLASS_LOAD_REMOTE_CACHE:
 	case CLASS_LOAD_REMOTE_HITM:
 	case CLASS_LOAD_REMOTE_PEER:
-		return LOCALITY_REMOTE_CACHE;
+		return access.same_node ? LOCALITY_LOCAL_CACHE : LOCALITY_REMOTE_CACHE;
 	case CLASS_LOAD_LOCAL_DRAM:
 		return locality_of_memory(machine, sample, LOCALITY_LOCAL_MEMORY);
 	case CLASS_LOAD_REMOTE_DRAM:

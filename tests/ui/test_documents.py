@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The summary, the locks and the layouts in the browser."""
+from harness import ROOT
+
+RECORDING = ROOT / "tests/formats/thread-times-1.data"
+
+
+def test_summary_has_a_tab_for_each_report(shell):
+    with shell() as terminal:
+        terminal.enter(f"memprof summary -fi {RECORDING}", "[Summary]", "Main cause: LOCK WAITS",
+                       "LLLLLLLL", "q quit")
+        terminal.press("Tab", "[Locks]", "Threads slept on 1 lock", "holder")
+        terminal.press("3", "[Layout]", "No sample fell on a struct")
+        terminal.press("q", "ready$")
