@@ -33,17 +33,16 @@ static const char *describe_share(const struct finding *side, struct arena *aren
 
 static void draw_headline(struct sheet *sheet, const struct diff_entry *entry, struct arena *arena)
 {
-	const struct line_summary *before = entry->before ? entry->before->total : NULL;
-	const struct line_summary *after = entry->after ? entry->after->total : NULL;
+	const struct finding *before = entry->before, *after = entry->after;
 
 	sheet_left(sheet, changes[entry->change].style, changes[entry->change].label, INDENT);
 	if (before)
-		sheet_add(sheet, STYLE_PLAIN, verdict_words(before->verdict)->label);
-	if (after && (!before || before->verdict != after->verdict))
+		sheet_add(sheet, STYLE_PLAIN, verdict_words(before->total->verdict)->label);
+	if (after && (!before || before->total->verdict != after->total->verdict))
 		sheet_printf(sheet, STYLE_PLAIN, "%s%s", before ? " -> " : "",
-			     verdict_words(after->verdict)->label);
-	sheet_printf(sheet, STYLE_STRONG, "   %s -> %s", describe_share(entry->before, arena),
-		     describe_share(entry->after, arena));
+			     verdict_words(after->total->verdict)->label);
+	sheet_printf(sheet, STYLE_STRONG, "   %s -> %s", describe_share(before, arena),
+		     describe_share(after, arena));
 	if (entry->unproven)
 		sheet_add(sheet, STYLE_CAUTION, "   too little evidence of a change");
 	sheet_end_row(sheet);

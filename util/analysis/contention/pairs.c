@@ -156,9 +156,9 @@ void pair_counts_add(struct pair_counts *counts, const struct sightings *sightin
 		comparisons += MIN(end - anchor - 1, MAX_PARTNERS);
 	}
 	/* At random, since every nth sighting could always be the same CPU's. */
-	uint64_t chosen =
-		UINT64_MAX / MAX(comparisons / MAX_COMPARISONS + 1,
-				 search->timer_ns ? 0 : sightings->list.count / MAX_EVENT_ANCHORS);
+	uint64_t one_in = MAX(comparisons / MAX_COMPARISONS + 1,
+			      search->timer_ns ? 1 : sightings->list.count / MAX_EVENT_ANCHORS);
+	uint64_t chosen = UINT64_MAX / MAX(one_in, 1);
 
 	end = sightings->list.items;
 	ARRAY_FOR_EACH(anchor, &sightings->list) {
