@@ -188,6 +188,26 @@ TEST(a_common_total_moves_the_line_anyway_unless_it_is_seldom_touched)
 	assert_int_equal(verdict_of_total(1000), VERDICT_FALSE_SHARING);
 }
 
+/* Each CPU writes its own index, and in @percent of its samples reads the other's. */
+static enum verdict verdict_of_ring(int percent)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++)
+		for (int cpu = 0; cpu < 2; cpu++) {
+			bool glances = roll(&story, 100) < percent;
+
+			ACT(tick, cpu, 8 * (glances ? !cpu : cpu), .reads = glances);
+		}
+	return verdict_of(&story);
+}
+
+TEST(a_ring_is_falsely_shared_unless_its_sides_wait_for_each_other)
+{
+	for (int percent = 0; percent <= 12; percent += 3)
+		assert_int_equal(verdict_of_ring(percent), VERDICT_FALSE_SHARING);
+	assert_int_equal(verdict_of_ring(50), VERDICT_TRUE_SHARING);
+}
+
 TEST(a_private_counter_beside_the_total_of_two_others_is_mixed)
 {
 	STORY;
@@ -512,6 +532,7 @@ int main(void)
 		cmocka_unit_test(threads_that_inherit_a_slot_do_not_share_it),
 		cmocka_unit_test(a_lock_and_its_data_are_true_sharing_however_unequal_the_threads),
 		cmocka_unit_test(a_common_total_moves_the_line_anyway_unless_it_is_seldom_touched),
+		cmocka_unit_test(a_ring_is_falsely_shared_unless_its_sides_wait_for_each_other),
 		cmocka_unit_test(a_private_counter_beside_the_total_of_two_others_is_mixed),
 		cmocka_unit_test(a_thread_that_sums_the_counters_leaves_them_falsely_shared),
 		cmocka_unit_test(

@@ -32,12 +32,13 @@ void sightings_gather(struct sightings *sightings, struct touch_list touches,
 	}
 }
 
-/* The first byte that both use and one writes, or NO_MEETING. */
-static inline int meeting_byte(const struct sighting *one, const struct sighting *other)
+/* The first byte that both use and @writers of them write, or NO_MEETING. */
+static inline int meeting_byte(const struct sighting *one, const struct sighting *other,
+			       int writers)
 {
 	for (const struct touch *a = one->touches; a < one->touches + one->count; a++)
 		for (const struct touch *b = other->touches; b < other->touches + other->count; b++)
-			if ((a->writes || b->writes) && a->offset < b->offset + b->size &&
+			if (a->writes + b->writes >= writers && a->offset < b->offset + b->size &&
 			    b->offset < a->offset + a->size)
 				return MAX(MAX(a->offset, b->offset), 0);
 	return NO_MEETING;
@@ -97,7 +98,7 @@ static void count_partners(struct pair_counts *counts, struct pair_band *bands,
 
 		if (!anchor->writes && !other->writes)
 			continue;
-		int meeting = meeting_byte(anchor, other);
+		int meeting = meeting_byte(anchor, other, 1);
 
 		if (!sightings_pair(anchor, other)) {
 			count_pair(&counts->own, meeting);
@@ -108,6 +109,10 @@ static void count_partners(struct pair_counts *counts, struct pair_band *bands,
 		in_band[band]++;
 		count_pair(&bands[band].seen, meeting);
 		count_pair(&far, meeting);
+		if (anchor->writes && other->writes)
+			count_pair(&counts->writes, meeting == NO_MEETING ?
+							    meeting :
+							    meeting_byte(anchor, other, 2));
 		if (search->timer_ns)
 			count_steps(counts, gap_ns, search);
 		note_details(search, anchor, other, meeting);

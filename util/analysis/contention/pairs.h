@@ -59,6 +59,7 @@ struct pair_band {
 struct pair_counts {
 	struct pair_band bands[PAIR_BANDS];
 	struct pair_count far;
+	struct pair_count writes; /* the far pairs in which both write; they meet where both do */
 	struct pair_count own; /* what would be pairs, were they not of one CPU or thread */
 	/* Within each step of nothing apart, and of a whole number of periods apart. */
 	uint64_t close[TIMER_STEPS], in_step[TIMER_STEPS];

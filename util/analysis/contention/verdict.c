@@ -20,6 +20,8 @@ static const double min_deviations = 3.5;
 static const double rare_meetings = 0.02;
 /* CPUs that meet this part as often do so all along. */
 static const double steady_meetings = 0.4;
+/* In this part of the pairs, both write if each CPU has busy data of its own on the line. */
+static const double min_two_writers = 0.05;
 /* Less than this part of the pairs does not make a line mixed. */
 static const double real_share = 0.15;
 
@@ -121,9 +123,23 @@ static bool seldom_meet(const struct pair_counts *counts, struct pair_count some
 	return if_shared >= telling && some.meets < rare_meetings * if_shared;
 }
 
+/*
+ * As in a ring whose two sides each keep an index and now and then read the other's. How often they
+ * do depends on which side is ahead in this run; the writes take the line back and forth
+ * regardless.
+ */
+static bool only_glance_at_each_other(const struct pair_counts *counts)
+{
+	struct pair_count near = counts->bands[WINDOW_BAND].seen;
+
+	return counts->writes.pairs >= min_two_writers * counts->far.pairs &&
+	       seldom_meet(counts, counts->writes, TELLING_COUNT) &&
+	       near.meets < steady_meetings * meets_if_shared(counts, near.pairs);
+}
+
 enum verdict verdict_of_bytes(const struct pair_counts *counts)
 {
-	if (seldom_meet(counts, counts->far, MIN_MEETS) ||
+	if (seldom_meet(counts, counts->far, MIN_MEETS) || only_glance_at_each_other(counts) ||
 	    seldom_meet(counts, counts->bands[PAIR_BANDS - 1].seen, 4 * TELLING_COUNT))
 		return VERDICT_FALSE_SHARING;
 	return counts->far.meets ? verdict_of_moment(counts) : VERDICT_UNCLEAR;
