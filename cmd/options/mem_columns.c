@@ -89,7 +89,9 @@ bool mem_columns_choose(struct mem_columns *columns, const struct mem_options *o
 		add_words(&columns->sort_order, options->fields);
 	columns->layout.quantum_ns = options->quantum_ns ? options->quantum_ns : DEFAULT_QUANTUM_NS;
 	columns->layout.line_size = recording->machine.line_size;
-	columns->layout.by_period = recording->source == SOURCE_NONE;
+	columns->layout.costing.by_period = recording->source == SOURCE_NONE;
+	if (recording->source == SOURCE_SOFT)
+		columns->layout.costing.timer_ns = sample_source_timer_ns(&recording->file);
 	mem_layout_build(&columns->layout, &fields, &sort);
 	return true;
 }

@@ -22,6 +22,9 @@ enum output_format {
 	FORMAT_JSON,
 	FORMAT_CSV,
 	FORMAT_HTML,
+	FORMAT_PPROF,
+	FORMAT_FOLDED,
+	FORMAT_SARIF,
 	FORMAT_STDIO, /* perf's tables */
 	FORMAT_BROWSER, /* a command that has no browser treats it as text */
 };

@@ -187,6 +187,16 @@ TEST(keys_before_a_measure_lead_the_order)
 	expect_rows(&s, "sample", "time,sample,cpu", "2 0.100000 2; 1 0.100000 1; 5 0.200000 1");
 }
 
+TEST(a_software_sample_from_a_window_stands_for_several)
+{
+	SCOPED(scenario) s = { .source = SCENARIO_SOFT };
+
+	scenario_process(&s);
+	scenario_load(&s, .addr = HEAP(8), .cpu = 1, .count = 3);
+	scenario_load(&s, .addr = HEAP(8), .cpu = 2, .period = UINT64_C(5) * 250000);
+	expect_rows(&s, "overhead,sample", "cpu", "62.50% 1 2; 37.50% 3 1");
+}
+
 TEST(private_lines_of_two_processes_are_two_rows)
 {
 	SCOPED(scenario) s = { 0 };
@@ -278,6 +288,7 @@ int main(void)
 		cmocka_unit_test(the_physical_address_decides_whether_ram_is_local),
 		cmocka_unit_test(evidence_is_never_counted),
 		cmocka_unit_test(keys_before_a_measure_lead_the_order),
+		cmocka_unit_test(a_software_sample_from_a_window_stands_for_several),
 		cmocka_unit_test(private_lines_of_two_processes_are_two_rows),
 		cmocka_unit_test(numa_counts_by_object_and_takes_node_numbers_from_the_file),
 		cmocka_unit_test(zoom_follows_a_rows_heaviest_part_and_keeps_the_base),

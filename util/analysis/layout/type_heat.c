@@ -83,6 +83,8 @@ struct heat_scan {
 	struct hash_table places, by_address, by_name;
 	struct recent_access *recent;
 	uint64_t samples;
+	uint64_t timer_ns; /* of a software sampler; else 0 */
+	uint64_t weight; /* of the latest measured sample, and so of the evidence that follows it */
 	struct arena arena;
 };
 
@@ -178,12 +180,13 @@ static void note_meeting(struct heat_scan *scan, struct type_heat *heat, struct 
 }
 
 /* Watchpoints fire in bursts on a few words, so they tell who uses a member, but not how much. */
-static void count_member(struct member_heat *member, const struct mem_sample *sample, bool writes)
+static void count_member(struct member_heat *member, const struct mem_sample *sample, bool writes,
+			 uint64_t weight)
 {
-	bool counts = sample->role != ROLE_WATCHPOINT;
+	uint64_t counts = sample->role == ROLE_WATCHPOINT ? 0 : weight;
 
 	id_set_add(&member->threads, sample->tid);
-	member->loads += counts && !writes;
+	member->loads += writes ? 0 : counts;
 	if (!writes)
 		return;
 	if (!member->writers.ids.count)
@@ -208,8 +211,8 @@ static void count_access(struct heat_scan *scan, const struct mem_sample *sample
 	     is_first = true;
 	uint64_t end = offset + MAX(sample->size, 1);
 
-	heat->samples += sample->role == ROLE_MEASURED;
-	heat->accesses += sample->role != ROLE_WATCHPOINT;
+	heat->samples += sample->role == ROLE_MEASURED ? scan->weight : 0;
+	heat->accesses += sample->role == ROLE_WATCHPOINT ? 0 : scan->weight;
 	heat->is_outermost |= !depth;
 	for (size_t i = 0; i < type->member_count && type->members[i].offset < end; i++) {
 		const struct data_member *member = &type->members[i];
@@ -218,7 +221,7 @@ static void count_access(struct heat_scan *scan, const struct mem_sample *sample
 
 		if (member->offset + member->size <= offset && !is_flexible)
 			continue;
-		count_member(&heat->members[i], sample, writes);
+		count_member(&heat->members[i], sample, writes, scan->weight);
 		if (is_first)
 			note_meeting(scan, heat,
 				     (struct recent_access){ heat, sample->addr - offset,
@@ -241,7 +244,10 @@ static bool consume(void *context, unsigned worker UNUSED, const struct mem_samp
 		if (sample->role == ROLE_MEASURED &&
 		    !recording_counts_event(scan->request->recording, sample->event))
 			continue;
-		scan->samples += sample->role == ROLE_MEASURED;
+		if (sample->role == ROLE_MEASURED) {
+			scan->weight = scan->timer_ns ? timer_ticks(sample, scan->timer_ns) : 1;
+			scan->samples += scan->weight;
+		}
 		struct known_place place =
 			sample->addr ? find_place(scan, sample) : (struct known_place){ 0 };
 
@@ -411,6 +417,8 @@ bool layout_view_build(struct layout_view *view, const struct layout_request *re
 {
 	struct recording *recording = request->recording;
 	SCOPED(heat_scan) heats = { request, ownership_load(naming_ownership(request->naming)),
+				    .timer_ns = sample_source_timer_ns(&recording->file),
+				    .weight = 1,
 				    .recent =
 					    xcalloc(RECENT_OBJECTS, sizeof(struct recent_access)) };
 	struct scan scan = { .stage = "Finding types", .consume = consume, .context = &heats };

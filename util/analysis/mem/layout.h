@@ -24,6 +24,12 @@ struct mem_column {
 	size_t slot; /* a key's label in a site; a measure's word, counted from the first sum */
 };
 
+/* What a sample costs, if not its latency. */
+struct mem_costing {
+	bool by_period; /* there are no memory samples */
+	uint64_t timer_ns; /* of a software sampler; else 0 */
+};
+
 struct mem_layout {
 	ARRAY(struct mem_column) columns;
 	ARRAY(struct mem_column) order; /* keys, ascending; then measures, descending */
@@ -37,7 +43,7 @@ struct mem_layout {
 
 	/* The caller sets these. */
 	uint64_t quantum_ns, line_size;
-	bool by_period;
+	struct mem_costing costing;
 };
 
 /*
@@ -64,7 +70,9 @@ static inline size_t mem_layout_row_words(const struct mem_layout *layout)
 static inline uint64_t mem_layout_cost(const struct mem_layout *layout,
 				       const struct mem_sample *sample)
 {
-	return layout->by_period ? sample->period : MAX(sample->weight, 1);
+	if (layout->costing.timer_ns)
+		return timer_ticks(sample, layout->costing.timer_ns);
+	return layout->costing.by_period ? sample->period : MAX(sample->weight, 1);
 }
 
 /* Fills MEM_KEY_WORDS_MAX words at most: the key, and after it the latency. */

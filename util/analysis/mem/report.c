@@ -311,7 +311,7 @@ static bool find_heaviest(struct row_finder *finder, struct mem_focus *focus, st
 	struct recording *recording = outer->names->recording;
 	struct row_filter filter = { recording->filter, finder };
 	SCOPED(mem_fields) sort = { 0 };
-	SCOPED(mem_layout) layout = { .by_period = outer->layout->by_period };
+	SCOPED(mem_layout) layout = { .costing = outer->layout->costing };
 	SCOPED(mem_report) parts = { 0 };
 	struct mem_request request = { outer->names, &layout, .most_rows = 1 };
 
@@ -389,7 +389,7 @@ static bool count_bases(struct mem_report *report, struct error *err)
 	const struct mem_request *request = &report->request;
 	struct recording *recording = request->names->recording;
 	struct sample_filter narrow = recording->filter;
-	SCOPED(mem_layout) layout = { .by_period = request->layout->by_period };
+	SCOPED(mem_layout) layout = { .costing = request->layout->costing };
 	SCOPED(mem_sites) sites = { request->names, &layout, &request->scope };
 	SCOPED(site_cache) cache = { 0 };
 	SCOPED(mem_tally) tally = { 0 };
@@ -441,7 +441,7 @@ static void make_view(struct mem_report *report)
 		.host = recording->file.features.hostname,
 		.source = sample_source_name(recording->source),
 		.sort_order = report->request.sort_order,
-		.by_period = report->request.layout->by_period,
+		.by_period = report->request.layout->costing.by_period,
 		.lost_samples = recording->machine.loss.lost_samples,
 		.notes = recording->notes,
 		.callers = report->request.callers ? mem_row_callers : NULL,

@@ -13,6 +13,7 @@
  */
 #include "util/analysis/time/locks.h"
 
+#include <math.h>
 #include <pthread.h>
 
 #include "util/base/scoped.h"
@@ -22,6 +23,7 @@
 
 enum {
 	BESIDE_NS = 250000,
+	HOLDS_FOR_A_SAMPLE = 10,
 	MAX_FUNCTION_BYTES = 1 << 16, /* that are searched for a call that locks */
 };
 
@@ -33,7 +35,7 @@ struct lock_tally {
 	double longest_seconds;
 	struct futex_kind kind; /* of that wait */
 	double seconds, running_holder_seconds;
-	uint64_t polls, holds;
+	uint64_t polls, holds, sampled_holds;
 	struct id_set threads;
 	struct site_tally waiters, holders;
 };
@@ -257,6 +259,13 @@ static bool offer_samples(void *context, unsigned worker UNUSED, const struct me
 	return true;
 }
 
+/* Samplers pause, so the holds that have a sample stand for the others, within reason. */
+static double seconds_of_a_hold(const struct lock_tally *lock)
+{
+	return lock->running_holder_seconds /
+	       fmax((double)lock->sampled_holds, (double)lock->holds / HOLDS_FOR_A_SAMPLE);
+}
+
 static bool add_running_holders(struct lock_search *search, struct error *err)
 {
 	struct thread_account *account = search->account;
@@ -281,14 +290,15 @@ static bool add_running_holders(struct lock_search *search, struct error *err)
 	if (!callchains_init(&holds.chains, account->recording, err) ||
 	    !scan_parallel(account->recording, &scan, err))
 		return false;
+	ARRAY_FOR_EACH(hold, &holds.holds)
+		lock_of(search, hold->wait)->sampled_holds += hold->stack.depth > 0;
 	ARRAY_FOR_EACH(hold, &holds.holds) {
 		struct lock_tally *lock = lock_of(search, hold->wait);
 
 		if (hold->stack.depth)
 			add_holder(search, lock, &hold->stack,
 				   (struct code_site){ .approximate = hold->distance_ns > 0,
-						       .share = lock->running_holder_seconds /
-								(double)lock->holds });
+						       .share = seconds_of_a_hold(lock) });
 	}
 	return true;
 }

@@ -4,7 +4,8 @@
 #include "util/record/soft/resolve/live_memory.h"
 
 enum {
-	LIVE_STACK_BYTES = 4096
+	LIVE_STACK_BYTES = 4096,
+	MAX_STACKS = 1 << 19, /* further ones all become one that is unknown */
 };
 
 void stack_table_follow(struct stack_table *table, const struct record *record)
@@ -19,6 +20,9 @@ static uint64_t add(struct stack_table *table, const struct snapshot *snapshot)
 
 	if (snapshot->stack.left)
 		resolver_unwind(&table->resolver, snapshot, stack.frames + 1, STACK_DEPTH - 1);
+	if (table->stacks.count >= MAX_STACKS &&
+	    !hash_table_find(&table->stacks, &stack, sizeof(stack), sizeof(stack)))
+		stack = (struct polled_stack){ 0 };
 	const struct polled_stack *known =
 		hash_table_insert(&table->stacks, &stack, sizeof(stack), sizeof(stack));
 
