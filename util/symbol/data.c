@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/data.h"
 
+#include "util/base/scoped.h"
 #include "util/symbol/dataflow/trace.h"
 #include "util/symbol/dwarf/debug_info.h"
 #include "util/symbol/missing_names.h"
@@ -12,7 +13,7 @@ struct data_reader {
 	struct placements *placements;
 	struct variables variables;
 	struct function function; /* the latest that was needed */
-	struct hash_table operands, calls;
+	struct hash_table operands, arguments, calls;
 };
 
 struct code_key {
@@ -23,8 +24,14 @@ struct code_key {
 struct known_operand {
 	struct code_key key;
 	struct value address;
-	bool has_target;
-	struct pointer_target target;
+	struct pointer_target target; /* without a type if it is unknown */
+};
+
+struct known_argument {
+	struct call_key {
+		struct code_key access, caller;
+	} key;
+	struct pointer_target target; /* without a type if it is unknown */
 };
 
 struct known_call {
@@ -46,6 +53,7 @@ void data_reader_free(struct data_reader *reader)
 	variables_fini(&reader->variables);
 	function_fini(&reader->function);
 	hash_table_fini(&reader->operands);
+	hash_table_fini(&reader->arguments);
 	hash_table_fini(&reader->calls);
 	free(reader);
 }
@@ -63,31 +71,78 @@ static const struct compile_unit *unit_of(struct code_key code)
 			     NULL;
 }
 
+static struct pointer_target target_of(struct binary *binary, struct value address, uint32_t size)
+{
+	struct pointer_target target = { address.object, address.offset, address.stride };
+
+	if (address.base != BASE_OBJECT || !pointer_target_settle(&target, size))
+		return (struct pointer_target){ 0 };
+	if (address.object.is_local)
+		target.declared = debug_info_declaration(
+			binary->debug_info, &address.object.variable, &binary->context->arena);
+	return target;
+}
+
+/* The instruction at @address, if it accesses one place; else NULL. */
+static const struct instruction *plain_access(const struct function *function, uint64_t address,
+					      size_t *position)
+{
+	if (!function_position(function, address, position))
+		return NULL;
+	const struct instruction *instruction = &function->instructions.items[*position];
+
+	return instruction->has_operand && !instruction->has_second && !instruction->repeats ?
+		       instruction :
+		       NULL;
+}
+
 static void trace_operand(struct data_reader *reader, struct known_operand *known)
 {
 	struct code_facts facts = { &reader->function, &reader->variables };
 	size_t position;
 
 	if (!known->key.binary ||
-	    !function_load(&reader->function, known->key.binary, known->key.address) ||
-	    !function_position(&reader->function, known->key.address, &position))
+	    !function_load(&reader->function, known->key.binary, known->key.address))
 		return;
-	const struct instruction *instruction = &reader->function.instructions.items[position];
+	const struct instruction *instruction =
+		plain_access(&reader->function, known->key.address, &position);
 
-	if (!instruction->has_operand || instruction->has_second || instruction->repeats)
+	if (!instruction)
 		return;
-	struct value address = code_facts_in_tls(&facts, trace_address(&facts, position));
+	known->address = code_facts_in_tls(&facts, trace_address(&facts, position));
+	known->target = target_of(known->key.binary, known->address, instruction->operand.size);
+}
 
-	known->address = address;
-	known->target = (struct pointer_target){ address.object, address.offset, address.stride };
-	if (address.object.is_local) {
-		struct binary *binary = known->key.binary;
+/*
+ * In pthread_mutex_lock(&queue->lock), the callee accesses its first argument plus a constant, and
+ * the caller knows what it passed. The callee needs no DWARF.
+ */
+static struct pointer_target trace_argument(struct data_reader *reader, const struct call_key *key)
+{
+	SCOPED(function) callee = { 0 };
+	struct function *caller = &reader->function;
+	size_t position, call;
 
-		known->target.declared = debug_info_declaration(
-			binary->debug_info, &address.object.variable, &binary->context->arena);
-	}
-	known->has_target = address.base == BASE_OBJECT &&
-			    pointer_target_settle(&known->target, instruction->operand.size);
+	if (!function_load(caller, key->caller.binary, key->caller.address - 1) ||
+	    !function_position(caller, key->caller.address, &call) || !call-- ||
+	    !function_load_code(&callee, key->access.binary, key->access.address) ||
+	    !function_calls(caller, call, &callee))
+		return (struct pointer_target){ 0 };
+	const struct instruction *instruction =
+		plain_access(&callee, key->access.address, &position);
+	struct value inner =
+		instruction ? trace_address(&(struct code_facts){ &callee, &reader->variables },
+					    position) :
+			      value_unknown(0);
+	int number = value_argument_register(&inner);
+
+	if (number == NO_REGISTER)
+		return (struct pointer_target){ 0 };
+	struct value address =
+		trace_content(&(struct code_facts){ caller, &reader->variables }, number, call);
+
+	address.offset += inner.offset;
+	return target_of(caller->binary, address, instruction->operand.size);
 }
 
 static const struct known_operand *operand_at(struct data_reader *reader, struct code_address code)
@@ -103,12 +158,25 @@ static const struct known_operand *operand_at(struct data_reader *reader, struct
 }
 
 bool data_pointer_target(struct data_reader *reader, struct code_address code,
-			 struct pointer_target *target)
+			 struct code_address caller, struct pointer_target *target)
 {
-	const struct known_operand *known = operand_at(reader, code);
+	struct call_key key = { key_of(reader, code), key_of(reader, caller) };
 
-	*target = known->target;
-	return known->has_target;
+	*target = operand_at(reader, code)->target;
+	const struct data_type *type = target->object.type;
+
+	if (!key.access.binary || !key.caller.binary ||
+	    (type && !type->is_whole && !type->is_library))
+		return type;
+	struct known_argument *known = HASH_FIND(&reader->arguments, struct known_argument, &key);
+
+	if (!known) {
+		known = HASH_INSERT(&reader->arguments, struct known_argument, &key);
+		known->target = trace_argument(reader, &key);
+	}
+	if (known->target.object.type && (!type || known->target.object.type->size >= type->size))
+		*target = known->target;
+	return target->object.type;
 }
 
 static bool is_inside(struct placement at, uint64_t addr)

@@ -35,9 +35,12 @@ bool data_area(struct data_reader *reader, struct code_address user, const struc
 const struct variable *data_variable(struct data_reader *reader, const struct variable_area *area,
 				     uint64_t from, uint64_t to);
 
-/* What the instruction at @code accesses, if the type of its pointer is known. */
+/*
+ * What the instruction at @code accesses, if the type of its pointer is known. @caller is its
+ * function's return address, or zeroed.
+ */
 bool data_pointer_target(struct data_reader *reader, struct code_address code,
-			 struct pointer_target *target);
+			 struct code_address caller, struct pointer_target *target);
 
 struct block_request {
 	const struct code_address *returns; /* the allocation's return addresses, innermost first */

@@ -63,6 +63,16 @@ static void add_variable(struct line_objects *line, const struct variable *varia
 	ARRAY_PUSH(&line->objects, object);
 }
 
+/*
+ * On AArch64 each atomic operation is a call that first reads this flag, to choose its
+ * instructions. That read belongs to the operation, and the flag is no data that the user could
+ * know or move.
+ */
+static bool is_part_of_atomics(const struct variable *variable)
+{
+	return !strcmp(variable->name, "__aarch64_have_lse_atomics");
+}
+
 static void add_variables_around(struct line_objects *line, const struct located_access *access)
 {
 	const struct access_site *site = access->site;
@@ -78,7 +88,8 @@ static void add_variables_around(struct line_objects *line, const struct located
 	while (from < to && (variable = data_variable(reader, &area, from, to))) {
 		uint64_t start = variable->address + area.bias;
 
-		add_variable(line, variable, area.is_tls, (int64_t)(start - line_address));
+		if (!is_part_of_atomics(variable))
+			add_variable(line, variable, area.is_tls, (int64_t)(start - line_address));
 		from = MAX(from + 1, start + variable->size);
 	}
 }
@@ -558,9 +569,12 @@ static void add_pointed(struct line_objects *line)
 	SCOPED_ARRAY ARRAY(struct located_access *) typed = { 0 };
 
 	FOR_EACH_ACCESS(access, line) {
+		struct code_address caller = { access->site->caller_code,
+					       access->site->caller_return };
+
 		access->has_target = access->part == NO_POSITION &&
 				     data_pointer_target(line->sources->reader, access_code(access),
-							 &access->target);
+							 caller, &access->target);
 		if (access->has_target) {
 			drop_contradicted_types(line, access);
 			if (access->object == NO_POSITION)

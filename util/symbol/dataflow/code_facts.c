@@ -144,6 +144,8 @@ static struct value find_in_memory(const struct code_facts *facts, size_t positi
 	uint64_t address = function_address(function, position);
 	struct storage frame = { NO_REGISTER };
 
+	if (!function->locals.list.count)
+		return value_unknown(0);
 	if (place.base == set->stack_pointer || place.base == set->frame_pointer)
 		frame = function_frame_address(function, position);
 	ARRAY_FOR_EACH(local, &function->locals.list) {

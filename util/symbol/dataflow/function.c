@@ -99,14 +99,11 @@ static void find_indirect_targets(struct function *function)
 		follow_constants(function, instruction);
 }
 
-static void decode(struct function *function)
+static void decode(struct function *function, struct spans *ranges)
 {
-	SCOPED(spans) ranges = { 0 };
-
-	spans_add_code(&ranges, &function->die, 0);
-	function->entry = ranges.list.count ? ranges.list.items->start : 0;
-	spans_sort(&ranges);
-	ARRAY_FOR_EACH(range, &ranges.list)
+	function->entry = ranges->list.count ? ranges->list.items->start : 0;
+	spans_sort(ranges);
+	ARRAY_FOR_EACH(range, &ranges->list)
 		decode_range(function, range->start, range->end);
 	function->callee_changes = xcalloc(function->instructions.count, sizeof(uint32_t));
 	link_jumps(function);
@@ -118,6 +115,7 @@ bool function_load(struct function *function, struct binary *binary, uint64_t ad
 	const struct compile_unit *unit =
 		debug_info_unit_of_code(binary_debug_info(binary), address);
 	Dwarf_Die *die = unit ? unit_find(unit, &unit->functions, address) : NULL;
+	SCOPED(spans) ranges = { 0 };
 
 	if (!die || !binary->instruction_set)
 		return false;
@@ -125,8 +123,23 @@ bool function_load(struct function *function, struct binary *binary, uint64_t ad
 		return true;
 	function_fini(function);
 	*function = (struct function){ binary, unit, *die, die_language(die, LANGUAGE_C) };
-	decode(function);
+	spans_add_code(&ranges, die, 0);
+	decode(function, &ranges);
 	locals_read(&function->locals, die);
+	return true;
+}
+
+bool function_load_code(struct function *function, struct binary *binary, uint64_t address)
+{
+	SCOPED(spans) ranges = { 0 };
+	struct symbol symbol;
+
+	if (!binary->instruction_set || !binary_find_symbol(binary, address, &symbol))
+		return false;
+	function_fini(function);
+	*function = (struct function){ binary };
+	spans_add(&ranges, address - symbol.offset, address - symbol.offset + symbol.size, 0);
+	decode(function, &ranges);
 	return true;
 }
 
@@ -258,6 +271,35 @@ const char *function_callee_name(const struct function *function, size_t positio
 	struct symbol symbol;
 
 	return target && binary_find_symbol(function->binary, target, &symbol) ? symbol.name : NULL;
+}
+
+/* "pthread_mutex_lock@plt" is "___pthread_mutex_lock@@GLIBC_2.2.5". */
+static bool is_same_import(const char *imported, const char *defined)
+{
+	imported += strspn(imported, "_");
+	defined += strspn(defined, "_");
+	size_t length = strcspn(imported, "@");
+
+	return length && length == strcspn(defined, "@") && !strncmp(imported, defined, length);
+}
+
+bool function_calls(const struct function *function, size_t position, const struct function *callee)
+{
+	const struct instruction *call = &function->instructions.items[position];
+	const struct relocation *slot = NULL;
+	const char *name = function_callee_name(function, position);
+	struct symbol symbol;
+
+	if (call->flow != FLOW_CALL || !binary_find_symbol(callee->binary, callee->entry, &symbol))
+		return false;
+	if (call->has_operand && call->operand.address.from_ip)
+		slot = relocations_find(binary_relocations(function->binary),
+					call->operand.address.displacement);
+	if (function->binary == callee->binary &&
+	    (slot ? slot->value : call->target) == callee->entry)
+		return true;
+	return slot ? is_same_import(slot->name, symbol.name) :
+		      name && strstr(name, "@plt") && is_same_import(name, symbol.name);
 }
 
 Dwarf_Die *function_callee(const struct function *function, size_t position)

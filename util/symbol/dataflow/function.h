@@ -39,6 +39,9 @@ struct function {
 /* Makes @function the one around @address, unless it is already. False without DWARF or decoder. */
 bool function_load(struct function *function, struct binary *binary, uint64_t address);
 
+/* The same from the symbol table, so without a unit, an entry or variables. */
+bool function_load_code(struct function *function, struct binary *binary, uint64_t address);
+
 static inline uint64_t function_address(const struct function *function, size_t position)
 {
 	return function->code.list.items[position].start;
@@ -74,6 +77,10 @@ struct storage function_frame_address(const struct function *function, size_t po
 
 /* The symbol that the call at @position enters, or NULL. */
 const char *function_callee_name(const struct function *function, size_t position);
+
+/* Whether the instruction at @position calls @callee itself, which may be in another binary. */
+bool function_calls(const struct function *function, size_t position,
+		    const struct function *callee);
 
 /* The function that the call at @position enters, if DWARF describes it; else NULL. */
 Dwarf_Die *function_callee(const struct function *function, size_t position);

@@ -260,8 +260,9 @@ static void step_back(struct tracer *tracer, struct search *search, size_t posit
 		return;
 	}
 	if (function_address(function, position) == function->entry)
-		add_result(search,
-			   value_unknown(search->storage.is_slot ? 0 : ~search->storage.base));
+		add_result(search, search->storage.is_slot ?
+					   value_unknown(0) :
+					   value_of_argument(search->storage.base));
 	else if (function_falls_into(function, position))
 		step_over(tracer, search, position - 1);
 	for (size_t at = spans_after(&function->jumps, position);
@@ -303,18 +304,28 @@ static struct value trace(struct tracer *tracer, struct storage storage, size_t 
 	return complete ? search.result : value_unknown(0);
 }
 
+/* Follows a struct's pointer if there is one, and only otherwise that of a plain value. */
+static struct value trace_pointer(const struct code_facts *facts, int number, size_t position)
+{
+	struct value address;
+
+	for (int attempt = 0; attempt < 2; attempt++) {
+		struct tracer tracer = { facts, facts->function, .wants_record = !attempt };
+
+		address = number == NO_REGISTER ? trace_operand(&tracer, position) :
+						  trace_register(&tracer, number, position);
+		if (address.base != BASE_ZERO && address.base != BASE_ITSELF)
+			break;
+	}
+	return address;
+}
+
 struct value trace_content(const struct code_facts *facts, int number, size_t position)
 {
-	return trace_register(&(struct tracer){ facts, facts->function }, number, position);
+	return trace_pointer(facts, number, position);
 }
 
 struct value trace_address(const struct code_facts *facts, size_t position)
 {
-	struct tracer tracer = { facts, facts->function, .wants_record = true };
-	struct value address = trace_operand(&tracer, position);
-
-	if (address.base != BASE_ZERO && address.base != BASE_ITSELF)
-		return address;
-	tracer = (struct tracer){ facts, facts->function };
-	return trace_operand(&tracer, position);
+	return trace_pointer(facts, NO_REGISTER, position);
 }

@@ -2,6 +2,7 @@
 /* What is known of a register's content: a base, plus @offset, plus some multiple of @stride. */
 #pragma once
 
+#include "util/code/instruction.h"
 #include "util/symbol/dataflow/pointer_target.h"
 
 enum value_base {
@@ -26,6 +27,20 @@ struct value {
 static inline struct value value_unknown(uint64_t identity)
 {
 	return (struct value){ .stride = 1, .unknown = identity };
+}
+
+/* What register @number held when the function was entered. */
+static inline struct value value_of_argument(int number)
+{
+	return value_unknown(~(uint64_t)number);
+}
+
+/* The register for which @value is value_of_argument() plus its offset; or NO_REGISTER. */
+static inline int value_argument_register(const struct value *value)
+{
+	return value->base == BASE_ZERO && value->stride == 1 && ~value->unknown < REGISTER_COUNT ?
+		       (int)~value->unknown :
+		       NO_REGISTER;
 }
 
 struct value value_add(struct value a, struct value b);
