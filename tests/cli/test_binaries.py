@@ -496,3 +496,32 @@ def test_java_without_its_map_says_how_to_get_one(tmp_path):
     (tmp_path / "tmp/perf-100.map").write_text("0x10000 0x20 void Ring.produce()\n")
     report = Report(data, "--symfs", tmp_path)
     assert report.access(HEAP)["symbol"] == "void Ring.produce()" and "jcmd" not in report.notes
+
+
+def make_dwarf_large_and_packed(app):
+    run("objcopy", "--dump-section", ".debug_str=strings", app.path)
+    with open("strings", "ab") as strings:
+        strings.write(random.Random(1).randbytes(5 << 20) + bytes(5 << 20))
+    run("objcopy", "--update-section", ".debug_str=strings", app.path)
+    run("objcopy", "--compress-debug-sections=zlib", app.path)
+
+
+def test_large_compressed_dwarf_does_not_stay_in_memory(tmp_path, app, monkeypatch):
+    def peak_megabytes():
+        report = [MEMPROF, "c2c", "report", "--show-all", "--format", "json", "-i", app.data]
+        done = run(need("/usr/bin/time"), "-f", "%M", *report)
+        assert NAMED[1] in done.stdout
+        return int(done.stderr.split()[-1]) / 1024
+
+    make_dwarf_large_and_packed(app)
+    unpacked_to_files = peak_megabytes()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "missing"))
+    assert peak_megabytes() > unpacked_to_files + 4
+
+
+@pytest.mark.parametrize("place", [8, 1 << 20], ids=["its size", "its content"])
+def test_large_compressed_dwarf_that_is_damaged_is_not_used(app, place):
+    make_dwarf_large_and_packed(app)
+    app.program.patch(app.program.section(".debug_str")[0] + place, b"damage")
+    assert app.names()[0] == "by_address"
+    assert "damaged or incomplete" in app.report.notes

@@ -1,4 +1,4 @@
-PACKAGES_check += binutils clang g++ rustc gfortran golang-go llvm dwz libdebuginfod1 libarchive13
+PACKAGES_check += binutils clang g++ rustc gfortran golang-go llvm time default-jdk-headless dwz libdebuginfod1 libarchive13
 ifeq ($(shell uname -m),x86_64)
 PACKAGES_check += gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 endif

@@ -10,7 +10,7 @@
 #include "util/base/file.h"
 #include "util/base/scoped.h"
 
-static struct cursor bytes_between(const struct elf_file *file, uint64_t offset, uint64_t size)
+struct cursor elf_file_raw_bytes(const struct elf_file *file, uint64_t offset, uint64_t size)
 {
 	size_t total = 0;
 	const char *bytes = elf_rawfile(file->elf, &total);
@@ -22,7 +22,7 @@ static struct cursor bytes_between(const struct elf_file *file, uint64_t offset,
 
 static void read_notes(struct elf_file *file, uint64_t offset, uint64_t size)
 {
-	struct cursor notes = bytes_between(file, offset, size);
+	struct cursor notes = elf_file_raw_bytes(file, offset, size);
 
 	if (!file->build_id.size)
 		build_id_from_notes(notes.next, notes.left, file->swapped, &file->build_id);
@@ -281,7 +281,26 @@ struct cursor elf_file_bytes_at(const struct elf_file *file, uint64_t address)
 
 	if (!segment || skipped >= segment->p_filesz)
 		return cursor_of(NULL, 0, file->swapped);
-	return bytes_between(file, segment->p_offset + skipped, segment->p_filesz - skipped);
+	return elf_file_raw_bytes(file, segment->p_offset + skipped, segment->p_filesz - skipped);
+}
+
+static bool is_in_mapping(const struct elf_file *file, struct cursor bytes)
+{
+	size_t size = 0;
+
+	if (file->sections_are_mapped || file->memory)
+		return file->sections_are_mapped;
+	uintptr_t start = (uintptr_t)elf_rawfile(file->elf, &size);
+
+	return (uintptr_t)bytes.next - start < size;
+}
+
+void elf_file_release(const struct elf_file *file, struct cursor bytes)
+{
+	size_t page_size = sysconf(_SC_PAGESIZE), skipped = (uintptr_t)bytes.next % page_size;
+
+	if (bytes.left && is_in_mapping(file, bytes))
+		madvise((void *)(bytes.next - skipped), bytes.left + skipped, MADV_DONTNEED);
 }
 
 void elf_file_fini(struct elf_file *file)

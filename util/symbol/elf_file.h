@@ -20,6 +20,7 @@ struct elf_file {
 	long modified_ns; /* and the rest */
 	ARRAY(GElf_Phdr) segments;
 	void *memory; /* that @elf points into, if the file is not on disk; owned */
+	bool sections_are_mapped; /* it was assembled from read-only mappings of files */
 };
 
 /* False, leaving @file closed, unless @path is a regular file in ELF format. */
@@ -71,5 +72,11 @@ const GElf_Phdr *elf_file_segment(const struct elf_file *file, uint32_t type, ui
 
 /* The bytes from @address to the end of what the file holds of its segment. */
 struct cursor elf_file_bytes_at(const struct elf_file *file, uint64_t address);
+
+/* As they lie in the file, cut to its end. */
+struct cursor elf_file_raw_bytes(const struct elf_file *file, uint64_t offset, uint64_t size);
+
+/* Says that @bytes of the file need not stay in memory. They remain readable. Thread-safe. */
+void elf_file_release(const struct elf_file *file, struct cursor bytes);
 
 void elf_file_fini(struct elf_file *file);

@@ -7,7 +7,8 @@
 #include "util/symbol/dwarf/discarded_lines.h"
 
 enum {
-	COMPRESSION_ZSTD = 2 /* ELFCOMPRESS_ZSTD, which older headers lack */
+	COMPRESSION_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older headers lack */
+	SEARCH_WINDOW_BYTES = 8 << 20,
 };
 
 struct read_unit {
@@ -93,14 +94,29 @@ static void read_aranges(struct debug_info *info)
 	spans_sort(&info->code);
 }
 
+/* libdw goes on without a section that it cannot unpack. */
+static bool is_unreadable(const struct elf_file *file, const char *name)
+{
+	GElf_Shdr header;
+
+	return elf_file_section(file, name, &header) && header.sh_flags & SHF_COMPRESSED;
+}
+
 struct debug_info *debug_info_new(const struct elf_file *file, const char *name, const char *symfs,
 				  struct notes *notes)
 {
 	struct debug_info *info = xcalloc(1, sizeof(*info));
 
-	*info = (struct debug_info){ file, name, notes, .split_units = { file, symfs, name } };
+	elf_file_code_range(file, &info->code_start, &info->code_end);
+	if (unpacked_init(&info->unpacked, file))
+		file = &info->unpacked.file;
+	info->file = file;
+	info->name = name;
+	info->notes = notes;
+	info->split_units = (struct split_units){ file, symfs, name };
 	info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-	if (!info->dwarf || !elf_file_section_bytes(file, ".debug_info").left) {
+	if (!info->dwarf || is_unreadable(file, ".debug_info") ||
+	    is_unreadable(file, ".debug_str")) {
 		GElf_Chdr packing;
 
 		if (gelf_getchdr(elf_file_section(file, ".debug_info", NULL), &packing) &&
@@ -111,8 +127,7 @@ struct debug_info *debug_info_new(const struct elf_file *file, const char *name,
 				name, dwfl_version(NULL));
 		else
 			warn_of_damage(info);
-		dwarf_end(info->dwarf);
-		free(info);
+		debug_info_free(info);
 		return NULL;
 	}
 	return info;
@@ -157,7 +172,8 @@ static void choose_lines(const struct debug_info *info, struct compile_unit *uni
 
 	unit->lines = unit->skeleton;
 	if (!dwarf_formudata(dwarf_attr(&unit->skeleton, DW_AT_stmt_list, &table), &offset) &&
-	    discarded_lines_remove(info->file, offset, &stand_in->lines) &&
+	    discarded_lines_remove(info->file, offset, info->code_start, info->code_end,
+				   &stand_in->lines) &&
 	    stand_in_for_lines(stand_in, info->file, &unit->skeleton))
 		unit->lines = stand_in->root;
 }
@@ -256,12 +272,21 @@ static void search_entries(struct debug_info *info, const struct elf_file *image
 	const uint8_t start[] = { 1 + image->address_size + is_tls,
 				  is_tls ? constant : DW_OP_addr };
 	struct cursor all = elf_file_section_bytes(info->file, ".debug_info");
-	const uint8_t *found;
 
-	for (struct cursor in = all;
-	     in.left && (found = memmem(in.next, in.left, start, sizeof(start)));) {
-		cursor_bytes(&in, found - in.next + sizeof(start));
-		note_address(&info->variables[is_tls], image, in, units, found - all.next);
+	for (size_t from = 0; from < all.left; from += SEARCH_WINDOW_BYTES) {
+		struct cursor window = cursor_of(all.next + from,
+						 MIN(all.left - from, SEARCH_WINDOW_BYTES), false);
+		const uint8_t *end = window.next + window.left;
+
+		for (const uint8_t *at = window.next; (at = memchr(at, start[0], end - at)); at++) {
+			struct cursor in =
+				cursor_of(at + 1, all.next + all.left - at - 1, all.swapped);
+
+			if (cursor_u8(&in) == start[1])
+				note_address(&info->variables[is_tls], image, in, units,
+					     at - all.next);
+		}
+		elf_file_release(info->file, window);
 	}
 }
 
@@ -372,5 +397,6 @@ void debug_info_free(struct debug_info *info)
 	dwarf_end(info->shared);
 	elf_file_fini(&info->shared_strings);
 	split_units_fini(&info->split_units);
+	unpacked_fini(&info->unpacked);
 	free(info);
 }

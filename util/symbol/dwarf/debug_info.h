@@ -6,10 +6,12 @@
 #include "util/base/notes.h"
 #include "util/symbol/dwarf/split_units.h"
 #include "util/symbol/dwarf/unit.h"
-#include "util/symbol/elf_file.h"
+#include "util/symbol/dwarf/unpacked.h"
 
 struct debug_info {
-	const struct elf_file *file;
+	const struct elf_file *file; /* the given one, or that of @unpacked */
+	struct unpacked unpacked;
+	uint64_t code_start, code_end; /* of the whole binary */
 	const char *name; /* the binary's path, as recorded */
 	struct notes *notes;
 	bool is_faulty; /* a warning says that it is damaged or unsupported */

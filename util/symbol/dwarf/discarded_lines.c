@@ -104,17 +104,16 @@ static struct line_sequence read_sequence(struct cursor *in, const struct line_h
 	return sequence;
 }
 
-bool discarded_lines_remove(const struct elf_file *file, uint64_t offset, struct buffer *out)
+bool discarded_lines_remove(const struct elf_file *file, uint64_t offset, uint64_t code_start,
+			    uint64_t code_end, struct buffer *out)
 {
 	struct cursor in = elf_file_section_bytes(file, ".debug_line");
 	struct line_header header;
-	uint64_t code_start, code_end;
 	bool removed = false;
 
 	cursor_bytes(&in, offset);
 	const uint8_t *uncopied = in.next;
 
-	elf_file_code_range(file, &code_start, &code_end);
 	if (!read_header(&in, &header) || code_start >= code_end)
 		return false;
 	while (in.left) {

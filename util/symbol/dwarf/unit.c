@@ -78,30 +78,62 @@ static void add_function(struct compile_unit *unit, Dwarf_Die *die)
 		ARRAY_PUSH(&unit->dies, *die);
 }
 
-/* @last is the latest entry seen: entries only go forward, whatever their sibling links say. */
-static bool index_children(struct compile_unit *unit, Dwarf_Die *parent, int depth,
-			   const char **last)
+struct unit_walk {
+	struct compile_unit *unit;
+	bool defines_outside_classes; /* as the compilers of C++ do */
+	const char *last; /* entries only go forward, whatever their sibling links say */
+};
+
+/* Most entries of a unit are members and inlined calls, which define no function or variable. */
+static bool may_hold_definitions(const struct unit_walk *walk, Dwarf_Die *die, int tag,
+				 bool in_function)
 {
-	Dwarf_Die entry, *child = &entry;
-	int status = depth > DIE_MAX_DEPTH ? -1 : dwarf_child(parent, child);
+	switch (tag) {
+	case DW_TAG_inlined_subroutine:
+	case DW_TAG_call_site:
+	case DW_TAG_GNU_call_site:
+	case DW_TAG_common_block:
+		return false;
+	case DW_TAG_structure_type:
+	case DW_TAG_class_type:
+	case DW_TAG_union_type:
+	case DW_TAG_enumeration_type:
+		/* gcc defines the functions of local classes and lambdas in place. */
+		return in_function || !walk->defines_outside_classes ||
+		       !dwarf_hasattr(die, DW_AT_name);
+	default:
+		return true;
+	}
+}
 
-	for (; !status; status = dwarf_siblingof(child, child)) {
-		int tag = dwarf_tag(child);
+static bool shows_types(Dwarf_Die *die, int tag)
+{
+	return tag == DW_TAG_formal_parameter || tag == DW_TAG_base_type ||
+	       tag == DW_TAG_imported_unit || (tag == DW_TAG_variable && die_has(die, DW_AT_type));
+}
 
-		if (tag == DW_TAG_invalid || (const char *)child->addr <= *last)
+static bool index_children(struct unit_walk *walk, Dwarf_Die *parent, int depth, bool in_function)
+{
+	struct compile_unit *unit = walk->unit;
+	Dwarf_Die child;
+	int status = depth > DIE_MAX_DEPTH ? -1 : dwarf_child(parent, &child);
+
+	for (; !status; status = dwarf_siblingof(&child, &child)) {
+		int tag = dwarf_tag(&child);
+
+		if (tag == DW_TAG_invalid || (const char *)child.addr <= walk->last)
 			return false;
-		*last = child->addr;
-		unit->has_types |=
-			tag == DW_TAG_formal_parameter || tag == DW_TAG_base_type ||
-			tag == DW_TAG_imported_unit ||
-			(tag == DW_TAG_variable && !unit->has_types && die_has(child, DW_AT_type));
+		walk->last = child.addr;
+		unit->has_types = unit->has_types || shows_types(&child, tag);
 		if (tag == DW_TAG_variable)
-			add_variable(unit, child, child);
+			add_variable(unit, &child, &child);
 		else if (tag == DW_TAG_common_block)
-			add_variable(unit, child, die_first_child(child, &(Dwarf_Die){ 0 }));
+			add_variable(unit, &child, die_first_child(&child, &(Dwarf_Die){ 0 }));
 		else if (tag == DW_TAG_subprogram)
-			add_function(unit, child);
-		if (tag != DW_TAG_common_block && !index_children(unit, child, depth + 1, last))
+			add_function(unit, &child);
+		if (may_hold_definitions(walk, &child, tag, in_function) &&
+		    !index_children(walk, &child, depth + 1,
+				    in_function || tag == DW_TAG_subprogram))
 			return false;
 	}
 	return status > 0;
@@ -117,8 +149,12 @@ const char *unit_folder(const struct compile_unit *unit)
 
 bool unit_index(struct compile_unit *unit)
 {
-	const char *last = unit->root.addr;
-	bool whole = index_children(unit, &unit->root, 0, &last);
+	/* Under LTO a class without members may stand around the functions that it defines. */
+	const char *producer = die_text(&unit->root, DW_AT_producer);
+	bool is_cxx = die_language(&unit->root, LANGUAGE_C) == LANGUAGE_CXX &&
+		      !(producer && strstr(producer, "GIMPLE"));
+	bool whole = index_children(&(struct unit_walk){ unit, is_cxx, unit->root.addr },
+				    &unit->root, 0, false);
 
 	spans_sort(&unit->functions);
 	spans_sort(&unit->variables[0]);
