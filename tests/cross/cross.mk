@@ -25,14 +25,14 @@ check-aarch64-system: aarch64-sysroot
 
 LIBRARY_PACKAGES = $(sort $(filter lib%-dev zlib%-dev,$(PACKAGES_build) $(PACKAGES_check)))
 GUEST_PACKAGES := linux-image-arm64 busybox-static dash coreutils python3-pytest linux-perf
-GUEST_WORKLOADS := $(addprefix $(BUILD)/workloads/,atomic_counters cheap_writer one_counter \
-	plain_counters read_only heap_sums)
+GUEST_SOURCES := tests/ptrace/disturbed.c $(patsubst %,tests/workloads/sharing/%.c, \
+	atomic_counters cheap_writer one_counter plain_counters read_only heap_sums)
 # Those of `make check` that record a whole machine come too.
 GUEST_TESTS = tests/cross/on_arm_kernel.py \
 	'tests/cli/test_record_live.py::test_what_already_runs_has_its_names_and_mappings[-a]' \
 	'tests/cli/test_heap.py::test_slab_objects_have_the_owner_that_the_kernel_reported[memprof]'
 
-.PHONY: unpack-libraries check-emulated check-in-guest
+.PHONY: unpack-libraries check-emulated guest-workloads check-in-guest
 unpack-libraries:
 	$(Q)tests/cross/make-sysroot.sh arm64 $(ROOT) $(LIBRARY_PACKAGES)
 
@@ -43,12 +43,12 @@ check-emulated: all $(UNIT_TESTS)
 			{ cat $$test.log; echo "FAILED $$test"; failed=yes; }; \
 	done; [ -z "$$failed" ]
 
-$(GUEST_WORKLOADS): $(BUILD)/workloads/%: tests/workloads/sharing/%.c \
-		tests/workloads/sharing/workload.h
-	$(call say,CC,$<)
-	@mkdir -p $(@D)
-	$(Q)$(CC) -D_GNU_SOURCE -O2 -g -pthread -o $@ $<
+guest-workloads:
+	@mkdir -p $(BUILD)/workloads
+	$(Q)set -e; for source in $(GUEST_SOURCES); do \
+		$(CC) -D_GNU_SOURCE -O2 -g -pthread -o $(BUILD)/workloads/$$(basename $$source .c) $$source; \
+	done
 
-check-in-guest: all $(BUILD)/demo $(BUILD)/tests/tools/heap_owners $(GUEST_WORKLOADS)
+check-in-guest: all $(BUILD)/demo $(BUILD)/tests/tools/heap_owners guest-workloads
 	$(Q)tests/cross/make-sysroot.sh arm64 $(ROOT) $(LIBRARY_PACKAGES) $(GUEST_PACKAGES)
 	$(Q)tests/cross/boot.sh $(ROOT) $(abspath $(BUILD)) $(GUEST_TESTS) $(PYTEST_FLAGS)

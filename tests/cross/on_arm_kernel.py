@@ -15,8 +15,6 @@ from sharing import FALSE, TRUE, announced
 
 FOLDER = Path("/tmp/guest")
 ENOUGH_SAMPLES = 1200
-# An emulated stop takes milliseconds.
-RATES = {"soft": [], "ptrace": ["-F", 200]}
 PARANOID = Path("/proc/sys/kernel/perf_event_paranoid")
 
 
@@ -75,18 +73,25 @@ def sampler(request):
 
 
 def test_the_timer_sees_each_thread_on_its_own_bytes(sampler):
-    recording = Recording(f"timer-{sampler}", "workloads/plain_counters", "--no-watchpoints",
-                          *RATES[sampler])
+    recording = Recording(f"timer-{sampler}", "workloads/plain_counters", "--no-watchpoints")
     assert ("ptrace" in recording.said) == (sampler == "ptrace")
     assert recording.slots_by_thread("soft-timer") == [[(0, 8)], [(8, 8)]]
     assert recording.verdicts() == [FALSE]
 
 
 def test_watchpoints_find_a_writer_that_the_timer_misses(sampler):
-    recording = Recording(f"watchpoints-{sampler}", "workloads/cheap_writer", *RATES[sampler])
+    recording = Recording(f"watchpoints-{sampler}", "workloads/cheap_writer")
     assert [(8, 8)] in recording.slots_by_thread("soft-evidence-watchpoint")
     assert recording.verdicts() == [FALSE]
     assert recording.accesses("data") == {"shared.setting", "shared.statistic"}
+
+
+@pytest.mark.parametrize("scene", ["short_waits", "handled_signals", "transfers", "reads"])
+def test_system_calls_that_ptrace_interrupts_go_on_unharmed(scene):
+    """To resume them, the tracer rewrites registers, which each architecture has its own way of."""
+    done = memprof("record", "-N", "--source", "ptrace", "-o", f"{scene}.data", "--",
+                   BUILD / "workloads/disturbed", scene, 1)
+    assert not done.stdout
 
 
 def test_atomics_are_seen_in_their_outlined_helper():
