@@ -8,7 +8,7 @@ PACKAGES_check-aarch64 := $(CROSS_PACKAGES) qemu-user
 PACKAGES_check-aarch64-system := $(CROSS_PACKAGES) qemu-system-arm cpio python3
 
 SYSROOT := $(abspath $(BUILD))/aarch64-sysroot
-CROSS_MAKE = $(MAKE) --no-print-directory BUILD=$(BUILD)/aarch64 AR=aarch64-linux-gnu-ar \
+CROSS_MAKE = $(MAKE) --no-print-directory BUILD=$(BUILD)/aarch64 AR=aarch64-linux-gnu-ar NO_PARSERS=1 \
 	CC='aarch64-linux-gnu-gcc --sysroot=$(SYSROOT)'
 
 .PHONY: check-aarch64 check-aarch64-system aarch64-sysroot

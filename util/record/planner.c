@@ -7,6 +7,7 @@
 #include "util/record/buffer_budget.h"
 #include "util/record/nmi_meter.h"
 #include "util/record/selection.h"
+#include "util/record/threads/thread_watch.h"
 
 static const uint64_t default_drain_interval_ns = 250000000;
 
@@ -126,6 +127,7 @@ bool planner_complete(struct plan *plan, const struct record_addon *addon, struc
 		return false;
 	if (addon && addon->plan && !addon->plan(addon->settings, plan, err))
 		return false;
+	thread_watch_plan(plan);
 	nmi_meter_plan(plan);
 	add_tracking_event(plan);
 	if (!buffer_budget_apply(plan, err))
