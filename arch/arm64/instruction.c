@@ -108,6 +108,7 @@ const struct instruction_set arm64_instruction_set = {
 	.result_register = 0,
 	.argument_register = 0,
 	.preserved_registers = 0x7ffu << 19 | 1u << ARM64_SP, /* X19 to X29 */
+	.direct_call_length = 4,
 	.link_register = ARM64_LR,
 	.code_address_mask = (UINT64_C(1) << 48) - 1,
 	.uname_machine = "aarch64",

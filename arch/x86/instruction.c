@@ -97,6 +97,7 @@ const struct instruction_set x86_instruction_set = {
 	.result_register = X86_RAX,
 	.argument_register = X86_RDI,
 	.preserved_registers = 1 << X86_RBX | 1 << X86_RBP | 1 << X86_RSP | 0xf << X86_R12,
+	.direct_call_length = 5,
 	.link_register = NO_REGISTER,
 	.code_address_mask = UINT64_MAX,
 	.uname_machine = "x86_64",

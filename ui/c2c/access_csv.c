@@ -41,6 +41,8 @@ static void write_row(struct csv *csv, const struct findings *findings,
 		{ "truly_shared", cell_count(access->truly_shared) },
 		{ "finding", of->finding ? cell_count(of->finding) : cell_text(NULL) },
 		{ "key", cell_text(of->finding ? findings->list[of->finding - 1].key : NULL) },
+		{ "own_symbol", cell_text(access->own.symbol) },
+		{ "own_srcline", cell_text(access->own.srcline) },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(row); i++)

@@ -37,9 +37,13 @@ static void draw_counts(struct sheet *sheet, const struct line_access *access)
 static void draw_heading(struct sheet *sheet, const struct line_access *access)
 {
 	SCOPED(arena) arena = { 0 };
+	struct code_words code = words_code(&arena, access);
 
-	sheet_wrap(sheet, STYLE_STRONG, words_function(&arena, access));
-	if (access->inlined && access->symbol) {
+	sheet_wrap(sheet, STYLE_STRONG, code.function);
+	if (code.library_function) {
+		sheet_add(sheet, STYLE_FAINT, "via ");
+		sheet_wrap(sheet, STYLE_PLAIN, code.library_function);
+	} else if (access->symbol && strcmp(access->symbol, code.function) != 0) {
 		sheet_add(sheet, STYLE_FAINT, "inlined into ");
 		sheet_wrap(sheet, STYLE_PLAIN, access->symbol);
 	}

@@ -92,6 +92,11 @@ static void write_access_members(struct json *json, const struct line_access *ac
 	json_string(json, "symbol", access->symbol);
 	json_string(json, "inlined", access->inlined);
 	json_string(json, "srcline", access->srcline);
+	json_string(json, "own_symbol", access->own.symbol);
+	json_string(json, "own_srcline", access->own.srcline);
+	json_string(json, "own_module", access->own.module);
+	json_cell(json, "own_module_offset",
+		  access->own.module ? cell_hex(access->own.module_offset) : cell_text(NULL));
 	json_hex(json, "ip", access->ip);
 	json_string(json, "module", access->module);
 	json_string(json, "build_id", access->build_id);

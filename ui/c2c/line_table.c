@@ -15,6 +15,10 @@ enum field {
 	FIELD_ALLOC_SITE,
 	FIELD_FUNCTION,
 	FIELD_SRCLINE,
+	FIELD_OWN_SYMBOL,
+	FIELD_OWN_SRCLINE,
+	FIELD_SHOWN_FUNCTION,
+	FIELD_SHOWN_SRCLINE,
 	FIELD_MODULE,
 	FIELD_BUILD_ID,
 	LOOKED_UP_FIELDS,
@@ -59,8 +63,8 @@ static const struct line_column for_findings[] = {
 	{ { "share", "Share", .bar = true }, FIELD_SHOWN_SHARE },
 	{ { "data", "Data", .left_aligned = true }, FIELD_DATA },
 	{ { "threads", "Threads" }, FIELD_THREADS },
-	{ { "function", "Function", .left_aligned = true }, FIELD_FUNCTION },
-	{ { "srcline", "Source", .left_aligned = true, .optional = true }, FIELD_SRCLINE },
+	{ { "function", "Function", .left_aligned = true }, FIELD_SHOWN_FUNCTION },
+	{ { "srcline", "Source", .left_aligned = true, .optional = true }, FIELD_SHOWN_SRCLINE },
 	{ { "lines", "Lines", .optional = true }, FIELD_LINES },
 	{ { "samples", "Samples", .optional = true }, FIELD_SAMPLES },
 	{ { "cpus", "CPUs", .optional = true }, FIELD_CPUS },
@@ -74,8 +78,8 @@ static const struct line_column for_lines[] = {
 	{ { "share", "Share", .bar = true }, FIELD_SHOWN_SHARE },
 	{ { "data", "Data", .left_aligned = true }, FIELD_DATA },
 	{ { "threads", "Threads" }, FIELD_THREADS },
-	{ { "function", "Function", .left_aligned = true }, FIELD_FUNCTION },
-	{ { "srcline", "Source", .left_aligned = true, .optional = true }, FIELD_SRCLINE },
+	{ { "function", "Function", .left_aligned = true }, FIELD_SHOWN_FUNCTION },
+	{ { "srcline", "Source", .left_aligned = true, .optional = true }, FIELD_SHOWN_SRCLINE },
 	{ { "samples", "Samples", .optional = true }, FIELD_SAMPLES },
 	{ { "cpus", "CPUs", .optional = true }, FIELD_CPUS },
 	{ { "evidence", "Evidence", .left_aligned = true, .optional = true }, FIELD_EVIDENCE },
@@ -106,6 +110,8 @@ static const struct line_column for_export[] = {
 	{ { "finding" }, FIELD_FINDING },
 	{ { "key" }, FIELD_KEY },
 	{ { "contended_share" }, FIELD_CONTENDED_SHARE },
+	{ { "own_symbol" }, FIELD_OWN_SYMBOL },
+	{ { "own_srcline" }, FIELD_OWN_SRCLINE },
 };
 
 static const char *brief_name(const struct line_object *object, struct arena *arena)
@@ -160,9 +166,14 @@ static void label_access(struct line_label *label, const struct line_detail *det
 			 const struct line_access *access, struct arena *arena)
 {
 	const struct line_object *object = access_object(access, detail);
+	struct code_words code = words_code(arena, access);
 
 	label->texts[FIELD_FUNCTION] = words_function(arena, access);
 	label->texts[FIELD_SRCLINE] = access->srcline;
+	label->texts[FIELD_OWN_SYMBOL] = access->own.symbol;
+	label->texts[FIELD_OWN_SRCLINE] = access->own.srcline;
+	label->texts[FIELD_SHOWN_FUNCTION] = code.function;
+	label->texts[FIELD_SHOWN_SRCLINE] = code.srcline;
 	label->texts[FIELD_MODULE] = access->module;
 	label->texts[FIELD_BUILD_ID] = access->build_id;
 	label->texts[FIELD_KIND] = object_kind_name(object->kind);

@@ -73,6 +73,14 @@ static bool same_text(const char *a, const char *b)
 
 bool accesses_share_statement(const struct line_access *a, const struct line_access *b)
 {
+	if (a->own.is_caller != b->own.is_caller)
+		return false;
+	if (a->own.srcline || b->own.srcline)
+		return same_text(a->own.symbol, b->own.symbol) &&
+		       same_text(a->own.srcline, b->own.srcline);
+	if (a->own.is_caller)
+		return same_text(a->own.module, b->own.module) &&
+		       a->own.module_offset == b->own.module_offset;
 	return (a->symbol || a->srcline) && same_text(a->symbol, b->symbol) &&
 	       same_text(a->srcline, b->srcline);
 }

@@ -54,6 +54,7 @@ static struct line_use_row gather(const struct line_detail *detail, size_t first
 {
 	const struct line_access *access = &detail->accesses[first];
 	struct line_use_row row = { access, first };
+	struct code_words code = words_code(arena, access);
 	SCOPED(id_set) all = { 0 };
 	SCOPED(id_set) writers = { 0 };
 
@@ -67,7 +68,9 @@ static struct line_use_row gather(const struct line_detail *detail, size_t first
 	}
 	row.bytes = describe_bytes(access, arena);
 	row.who = describe_threads(&all, &writers, arena);
-	row.function = words_function(arena, access);
+	row.function = code.function;
+	row.srcline = code.srcline;
+	row.library_function = code.library_function;
 	return row;
 }
 

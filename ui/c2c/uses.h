@@ -12,7 +12,7 @@ struct line_use_row {
 	/* Raw text. */
 	const char *bytes; /* "16-23", with a ? if the size is assumed */
 	const char *who; /* "written by thread 812" */
-	const char *function;
+	const char *function, *srcline, *library_function; /* as in struct code_words */
 };
 
 struct line_uses {

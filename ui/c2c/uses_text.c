@@ -47,9 +47,19 @@ static const char *data_of(const struct uses_layout *layout, const struct line_u
 	return shortened(layout, name, arena);
 }
 
-static const char *srcline_of(const struct line_use_row *use)
+static const char *callee_of(const struct uses_layout *layout, const struct line_use_row *use,
+			     struct arena *arena)
 {
-	return use->access->srcline ? use->access->srcline : "";
+	if (!use->library_function)
+		return "";
+	return arena_printf(arena, "via %s", shortened(layout, use->library_function, arena));
+}
+
+/* Without a source line, the library's function is the best hint of which call it is. */
+static const char *srcline_of(const struct uses_layout *layout, const struct line_use_row *use,
+			      struct arena *arena)
+{
+	return use->srcline ? use->srcline : callee_of(layout, use, arena);
 }
 
 static const char *samples_of(const struct uses_layout *layout, const struct line_use_row *use,
@@ -73,7 +83,8 @@ static void measure(struct uses_layout *layout, const struct line_use_row *use)
 	widen(&widths->data, data_of(layout, use, &arena));
 	widen(&widths->who, use->who);
 	widen(&widths->function, shortened(layout, use->function, &arena));
-	widen(&widths->srcline, srcline_of(use));
+	widen(&widths->srcline, srcline_of(layout, use, &arena));
+	widen(&widths->callee, use->srcline ? callee_of(layout, use, &arena) : "");
 	widen(&widths->samples, samples_of(layout, use, &arena));
 }
 
@@ -143,10 +154,17 @@ void use_draw(struct sheet *sheet, const struct uses_layout *layout, const struc
 	}
 	sheet_left(sheet, STYLE_PLAIN, shortened(layout, use->function, &arena), widths->function);
 	sheet_pad(sheet, sheet->column + with_gap(layout, widths->srcline) - widths->srcline);
-	sheet_left(sheet, STYLE_PLAIN, words_tail(&arena, srcline_of(use), widths->srcline),
+	sheet_left(sheet, STYLE_PLAIN,
+		   words_tail(&arena, srcline_of(layout, use, &arena), widths->srcline),
 		   widths->srcline);
 	if (!layout->two_rows)
 		sheet_right(sheet, STYLE_FAINT, samples_of(layout, use, &arena),
 			    with_gap(layout, widths->samples));
+	/* This column is the first to be left out. */
+	if (use->srcline && use->library_function &&
+	    (layout->full_names || with_gap(layout, widths->callee) <= sheet_room(sheet))) {
+		sheet_pad(sheet, sheet->column + with_gap(layout, widths->callee) - widths->callee);
+		sheet_add(sheet, STYLE_FAINT, callee_of(layout, use, &arena));
+	}
 	sheet_end_row(sheet);
 }

@@ -6,7 +6,7 @@
 #include "ui/format/sheet.h"
 
 struct use_widths {
-	unsigned start, end, data, who, function, srcline, samples;
+	unsigned start, end, data, who, function, srcline, samples, callee;
 };
 
 struct uses_layout {

@@ -190,3 +190,19 @@ const char *words_function(struct arena *arena, const struct line_access *access
 	return arena_printf(arena, "%s+0x%" PRIx64, basename(access->module),
 			    access->module_offset);
 }
+
+struct code_words words_code(struct arena *arena, const struct line_access *access)
+{
+	const struct own_frame *own = &access->own;
+
+	if (!own->is_caller && !own->srcline)
+		return (struct code_words){ own->symbol ? own->symbol :
+							  words_function(arena, access),
+					    access->srcline };
+	return (struct code_words){
+		own->symbol ? own->symbol :
+			      arena_printf(arena, "%s+0x%" PRIx64, own->module, own->module_offset),
+		own->srcline,
+		own->is_caller ? (access->symbol ? access->symbol : access->module) : NULL,
+	};
+}

@@ -35,3 +35,12 @@ const char *words_other_lines(struct arena *arena, const struct findings *findin
 
 /* The function that holds the srcline, else the place in its binary. */
 const char *words_function(struct arena *arena, const struct line_access *access);
+
+/* The code that people are shown for an access: its own frame, if that is known. */
+struct code_words {
+	const char *function, *srcline; /* the srcline may be NULL */
+	const char
+		*library_function; /* where the access is, if @function only led to it; or NULL */
+};
+
+struct code_words words_code(struct arena *arena, const struct line_access *access);

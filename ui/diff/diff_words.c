@@ -41,7 +41,7 @@ struct entry_words diff_entry_words(struct diff_names *names, size_t entry, stru
 		.data = line_names_data(side, line),
 		.members = list_members(line_uses_of(&detail, MAX_MEMBERS, arena), arena),
 		.function = busiest.count ? busiest.rows->function : NULL,
-		.srcline = busiest.count ? busiest.rows->access->srcline : NULL,
+		.srcline = busiest.count ? busiest.rows->srcline : NULL,
 		.advice = remains ? detail.advice : NULL,
 	};
 }

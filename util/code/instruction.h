@@ -114,6 +114,7 @@ struct instruction_set {
 	/* The calling convention. */
 	int8_t result_register, argument_register; /* the first of each */
 	uint32_t preserved_registers; /* a bit for each that survives a call */
+	uint8_t direct_call_length;
 	int8_t link_register; /* gets the return address; NO_REGISTER if a call pushes that */
 	uint64_t code_address_mask; /* removes the signature from a return address */
 

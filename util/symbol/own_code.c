@@ -81,16 +81,20 @@ bool own_code_has_function(const char *function, const char *source)
 	       (is_surely_own || !function_name_matches(function, static_functions_without_source));
 }
 
+bool own_code_may_be_in(const struct mapping *code)
+{
+	return code && code->backing->kind != BACKING_KERNEL &&
+	       strcmp(code->backing->path, "[vdso]") != 0 &&
+	       !own_code_is_system_library(code->backing->path);
+}
+
 bool own_code_at(struct symbols *symbols, const struct mapping *code, uint64_t addr,
 		 struct source_frame *own)
 {
 	struct source_frame frames[MAX_INLINED];
 	struct symbol symbol;
 
-	/* Decided by the path, so that no debug information is read for these. */
-	if (!code || code->backing->kind == BACKING_KERNEL ||
-	    !strcmp(code->backing->path, "[vdso]") ||
-	    own_code_is_system_library(code->backing->path))
+	if (!own_code_may_be_in(code))
 		return false;
 	size_t count = symbols_frames(symbols, code, addr, frames, MAX_INLINED);
 
@@ -100,10 +104,17 @@ bool own_code_at(struct symbols *symbols, const struct mapping *code, uint64_t a
 	if (count < MAX_INLINED && symbols_find(symbols, code, addr, &symbol))
 		frames[count - 1].function = symbol.name;
 	for (size_t i = 0; i < count; i++) {
-		if (own_code_has_function(frames[i].function, frames[i].path)) {
-			*own = frames[i];
-			return true;
-		}
+		struct source_frame frame = frames[i];
+
+		/* A line may be a header's, or a macro's, though the function is the program's. */
+		if (!own_code_has_function(frame.function, frame.declared_in && frame.path ?
+								   frame.declared_in :
+								   frame.path))
+			continue;
+		*own = frame;
+		if (runtime_has_function(NULL, frame.path))
+			own->path = NULL;
+		return true;
 	}
 	return false;
 }

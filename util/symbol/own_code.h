@@ -16,6 +16,9 @@
 bool own_code_at(struct symbols *symbols, const struct mapping *code, uint64_t addr,
 		 struct source_frame *own);
 
+/* False for the kernel and for system libraries. It goes by the path, and opens nothing. */
+bool own_code_may_be_in(const struct mapping *code);
+
 /* Whether the file at @path is a shared library that the system installed for all programs. */
 bool own_code_is_system_library(const char *path);
 

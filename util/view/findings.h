@@ -92,7 +92,17 @@ struct thread_use {
 	bool reads, writes; /* also from evidence that is no sample */
 };
 
-/* One instruction's use of one range of the line. */
+/* The innermost frame of an access, inlined or not, that is the program's own code. */
+struct own_frame {
+	const char *module; /* NULL if no such frame is known */
+	uint64_t module_offset;
+	const char *symbol, *srcline;
+	const char *path; /* of the source, in full */
+	unsigned line;
+	bool is_caller; /* the access itself is in a library's function, which this led to */
+};
+
+/* One instruction's use of one range of the line; in a library, for one caller in own code. */
 struct line_access {
 	uint32_t offset, size;
 	enum size_origin size_origin;
@@ -103,6 +113,7 @@ struct line_access {
 	const char *srcline; /* "server.c:88" */
 	const char *module, *build_id;
 	uint64_t module_offset;
+	struct own_frame own;
 	uint64_t loads, stores, locked, contended; /* samples */
 	uint64_t sightings; /* evidence that carries no time */
 	bool reads, writes;

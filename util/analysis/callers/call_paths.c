@@ -88,6 +88,7 @@ bool call_paths_collect(struct call_paths *paths, struct recording *recording,
 	struct scan scan = { .stage = "Finding callers",
 			     .consume = consume,
 			     .callers = true,
+			     .sieve = grouping->sieve,
 			     .context = &collection };
 	struct stack_unwinder *unwinder =
 		grouping->symbols ? stack_unwinder_new(&recording->machine, grouping->symbols) :
@@ -108,6 +109,56 @@ const struct call_node *call_paths_root(const struct call_paths *paths, uint64_t
 	struct call_step step = { 0, group };
 
 	return HASH_FIND(&paths->nodes, struct call_node, &step);
+}
+
+struct path_filter {
+	const struct call_paths *paths;
+	struct call_paths *copy;
+	struct code_position call;
+};
+
+static bool is_the_call(const struct path_filter *filter, const struct call_node *node)
+{
+	return node->key.parent &&
+	       !code_position_compare(code_position_of(node->key.code, node->key.ip), filter->call);
+}
+
+static uint64_t samples_through(const struct path_filter *filter, const struct call_node *node)
+{
+	uint64_t samples = 0;
+
+	if (is_the_call(filter, node))
+		return node->samples;
+	for (const struct call_node *caller = call_paths_node(filter->paths, node->first_caller);
+	     caller; caller = call_paths_node(filter->paths, caller->next_sibling))
+		samples += samples_through(filter, caller);
+	return samples;
+}
+
+static void copy_node(const struct path_filter *filter, const struct call_node *node,
+		      uint32_t parent, bool has_passed)
+{
+	uint64_t samples = has_passed ? node->samples : samples_through(filter, node);
+	struct call_step step = node->key;
+
+	if (!samples)
+		return;
+	step.parent = parent;
+	uint32_t id = add_step(filter->copy, step, samples);
+
+	for (const struct call_node *caller = call_paths_node(filter->paths, node->first_caller);
+	     caller; caller = call_paths_node(filter->paths, caller->next_sibling))
+		copy_node(filter, caller, id, has_passed || is_the_call(filter, node));
+}
+
+void call_paths_copy_through(struct call_paths *copy, const struct call_paths *paths,
+			     uint64_t group, const struct mapping *code, uint64_t addr)
+{
+	struct path_filter filter = { paths, copy, code_position_of(code, addr) };
+	const struct call_node *root = call_paths_root(paths, group);
+
+	if (root)
+		copy_node(&filter, root, 0, false);
 }
 
 void call_paths_fini(struct call_paths *paths)

@@ -7,6 +7,24 @@
 
 #define CALL_GROUP_NONE UINT64_MAX
 
+/* The same code in two processes is one place, though it has two addresses. */
+struct code_position {
+	uint64_t backing; /* its id + 1, or 0 outside files */
+	uint64_t offset; /* in the file, or else the address */
+};
+
+static inline struct code_position code_position_of(const struct mapping *code, uint64_t addr)
+{
+	if (!code || code->backing->kind != BACKING_FILE)
+		return (struct code_position){ 0, addr };
+	return (struct code_position){ code->backing->id + 1ULL, mapping_file_offset(code, addr) };
+}
+
+static inline int code_position_compare(struct code_position a, struct code_position b)
+{
+	return a.backing != b.backing ? COMPARE(a.backing, b.backing) : COMPARE(a.offset, b.offset);
+}
+
 /* Nodes are named by their position + 1, so that 0 is none. A group's root has no parent. */
 struct call_node {
 	struct call_step {
@@ -30,6 +48,7 @@ struct call_grouping {
 	size_t max_depth; /* in frames; 0 for all */
 	struct symbols *symbols; /* says where the binaries are, to unwind stack copies; or NULL */
 	bool takes_all; /* also evidence, and the few callers that samples have without -g */
+	const struct address_sieve *sieve; /* optional, as in struct scan */
 };
 
 /* One scan. */
@@ -43,5 +62,12 @@ static inline struct call_node *call_paths_node(const struct call_paths *paths, 
 {
 	return id ? &HASH_ENTRIES(&paths->nodes, struct call_node)[id - 1] : NULL;
 }
+
+/*
+ * Copies those of @group's paths that lead through the call at @addr, wherever other processes have
+ * mapped that code.
+ */
+void call_paths_copy_through(struct call_paths *copy, const struct call_paths *paths,
+			     uint64_t group, const struct mapping *code, uint64_t addr);
 
 void call_paths_fini(struct call_paths *paths);

@@ -152,6 +152,7 @@ uint64_t row_sites_pool(struct row_sites *sites, const struct tally_row *row)
 void row_sites_fini(struct row_sites *sites)
 {
 	free(sites->locator);
+	row_callers_fini(&sites->callers);
 	hash_table_fini(&sites->instruction_sizes);
 	*sites = (struct row_sites){ 0 };
 }

@@ -2,7 +2,7 @@
 /* Where in the program a tally's rows are, and how many bytes each accessed. One thread. */
 #pragma once
 
-#include "util/analysis/contention/tally.h"
+#include "util/analysis/contention/row_callers.h"
 #include "util/analysis/naming/naming.h"
 #include "util/sample/locator.h"
 
@@ -11,6 +11,7 @@ struct row_sites {
 	struct naming *naming;
 	struct locator *locator;
 	struct hash_table instruction_sizes;
+	struct row_callers callers;
 };
 
 void row_sites_init(struct row_sites *sites, const struct machine *machine, struct symbols *symbols,

@@ -88,9 +88,7 @@ static inline void tally_access(struct tally_scan *scan, struct tally_state *sta
 	if (candidate == LINE_NOT_IN_SET && scan->which == TALLY_CANDIDATES)
 		return;
 	struct tally_row row = {
-		.key = { byte, sample->ip, sample->tid, sample->cpu,
-			 sample->phys_addr & ~(uint64_t)(scan->line_size - 1), kind, sample->role,
-			 sample->misc & SAMPLE_MISC_WRONG_PATH, sample->size, head },
+		.key = row_key_of(sample, kind, byte, head, scan->line_size),
 		.count = 1,
 		.latency = sample->weight,
 		.cost = (scan->timer_ns ? 1 : sample->weight) * MAX(sample->period, 1),

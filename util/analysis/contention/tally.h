@@ -76,6 +76,22 @@ static inline bool tally_takes(const struct mem_sample *sample, struct access_ki
 	       !(sample->code && sample->code->backing->is_heap_tracker);
 }
 
+/* @byte is the access's first in the row's line, and @head is 0 if that is where it begins. */
+static inline struct row_key row_key_of(const struct mem_sample *sample, struct access_kind kind,
+					struct line_key byte, uint32_t head, uint32_t line_size)
+{
+	return (struct row_key){ byte,
+				 sample->ip,
+				 sample->tid,
+				 sample->cpu,
+				 sample->phys_addr & ~(uint64_t)(line_size - 1),
+				 kind,
+				 sample->role,
+				 sample->misc & SAMPLE_MISC_WRONG_PATH,
+				 sample->size,
+				 head };
+}
+
 static inline uint32_t tally_row_offset(const struct tally_line *line, const struct tally_row *row)
 {
 	return row->key.byte.position - line->key.position;

@@ -21,6 +21,7 @@ enum mark_knowledge {
 	KNOWS_FUNCTION = 1,
 	KNOWS_MEMBER = 2,
 	KNOWS_OBJECT = 4, /* by its name or allocation site */
+	KNOWS_CALLER = 8, /* of library code: data without a name is then known by that */
 };
 
 /* Of one access that matters. False and true sharing of the same data have different marks. */
@@ -55,6 +56,7 @@ static uint64_t hash_text(const char *text, uint64_t more)
 static unsigned knowledge_of(const struct line_access *access, const struct line_object *object)
 {
 	return (access->symbol ? KNOWS_FUNCTION : 0) | (access->data ? KNOWS_MEMBER : 0) |
+	       (access->own.is_caller ? KNOWS_CALLER : 0) |
 	       (object && (object->name || object->alloc_site) ? KNOWS_OBJECT : 0);
 }
 

@@ -13,9 +13,13 @@ enum {
 };
 
 static struct source_frame frame_of(struct symbols *symbols, const struct access_site *site,
-				    const char *srcline)
+				    const struct line_access *access)
 {
 	struct source_frame frames[MAX_FRAMES] = { 0 };
+	const char *srcline = access->srcline;
+
+	if (access->own.path)
+		return (struct source_frame){ .path = access->own.path, .line = access->own.line };
 	size_t count = symbols_frames(symbols, site->code, site->ip, frames, MAX_FRAMES);
 
 	for (size_t i = 0; srcline && i < count; i++) {
@@ -61,13 +65,16 @@ struct excerpt excerpt_source(struct symbols *symbols, const struct line_use *us
 			      const struct line_detail *detail, size_t access, struct arena *arena)
 {
 	const struct access_site *site = &use->sites[access];
-	struct source_frame frame = frame_of(symbols, site, detail->accesses[access].srcline);
+	struct source_frame frame = frame_of(symbols, site, &detail->accesses[access]);
 	struct excerpt_row *rows = ARENA_NEW(arena, struct excerpt_row, 2 * LINES_AROUND + 1);
 	SCOPED(source_file) file = { 0 };
 
 	if (!frame.path)
 		return (struct excerpt){ "This code has no source lines. Build it with -g." };
-	source_file_init(&file, symbols, site->code, frame.path);
+	source_file_init(&file, symbols,
+			 site->own_code && detail->accesses[access].own.path ? site->own_code :
+									       site->code,
+			 frame.path);
 	size_t count = cut_rows(file.text, frame.line, rows, arena);
 
 	if (!count)
@@ -76,7 +83,7 @@ struct excerpt excerpt_source(struct symbols *symbols, const struct line_use *us
 								  file.problem) };
 	for (size_t i = 0; i < detail->access_count; i++) {
 		const struct line_access *other = &detail->accesses[i];
-		struct source_frame at = frame_of(symbols, &use->sites[i], other->srcline);
+		struct source_frame at = frame_of(symbols, &use->sites[i], other);
 
 		if (at.path && !strcmp(at.path, frame.path) && at.line - rows->position < count)
 			rows[at.line - rows->position].samples += other->loads + other->stores;

@@ -26,10 +26,10 @@ static bool matches_access(const char *glob, const struct line_detail *detail, s
 	const struct line_access *access = &detail->accesses[position];
 	const struct line_object *known = access_place(detail, position)->object;
 	const struct line_object *object = known ? known : &no_object;
-	const char *names[] = { access->data,	       access->symbol,	    access->inlined,
-				access->srcline,       access->module,	    object->name,
-				object->type,	       object->declared_at, object->alloc_site,
-				object->alloc_function };
+	const char *names[] = { access->data,		access->symbol,	     access->inlined,
+				access->srcline,	access->module,	     object->name,
+				object->type,		object->declared_at, object->alloc_site,
+				object->alloc_function, access->own.symbol,  access->own.srcline };
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		if (matches(glob, names[i]))

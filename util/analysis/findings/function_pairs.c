@@ -58,6 +58,8 @@ static void pairing_fini(struct pairing *pairing)
 
 static const char *function_of(const struct line_access *access, struct arena *arena)
 {
+	if (access->own.is_caller && access->own.symbol)
+		return access->own.symbol;
 	if (access->symbol)
 		return access->symbol;
 	if (access->module)

@@ -4,16 +4,22 @@
 #include "util/base/scoped.h"
 #include "util/heap/wrappers.h"
 #include "util/symbol/build_id.h"
+#include "util/symbol/own_code.h"
 
 enum {
 	MAX_INLINED = 16
 };
 
-/* A row, under what makes it one access: the same code in two processes has two addresses. */
+/* A row, or the part of it that has one own caller, under what makes it one access. */
 struct placed_row {
 	uint32_t offset;
-	uint64_t backing, code_offset;
+	struct code_position code, call;
 	const struct tally_row *row;
+	struct own_caller own; /* has the part's samples, and no code if no own frame is known */
+};
+
+struct placed_rows {
+	ARRAY(struct placed_row) list;
 };
 
 struct described_access {
@@ -26,10 +32,11 @@ static int compare_access_keys(const struct placed_row *a, const struct placed_r
 {
 	if (a->offset != b->offset)
 		return COMPARE(a->offset, b->offset);
-	if (a->backing != b->backing)
-		return COMPARE(a->backing, b->backing);
-	return a->code_offset != b->code_offset ? COMPARE(a->code_offset, b->code_offset) :
-						  COMPARE(a->row->bytes, b->row->bytes);
+	int order = code_position_compare(a->code, b->code);
+
+	if (!order)
+		order = COMPARE(a->row->bytes, b->row->bytes);
+	return order ? order : code_position_compare(a->call, b->call);
 }
 
 static int compare_placed(const void *left, const void *right)
@@ -43,26 +50,61 @@ static int compare_placed(const void *left, const void *right)
 						    COMPARE(a->row, b->row);
 }
 
-static struct placed_row *place_rows(struct contention *contention, const struct tally_line *line,
-				     size_t *count)
+static void place_row(struct placed_rows *placed, struct contention *contention,
+		      const struct tally_line *line, const struct tally_row *row, bool in_library)
 {
-	struct placed_row *placed = xcalloc(line->row_count, sizeof(*placed));
+	struct row_callers *callers = &contention->sites.callers;
+	struct row_callers_scope scope = { contention->recording, contention->symbols,
+					   &contention->positions, contention->line_size };
+	struct placed_row part = {
+		.offset = tally_row_offset(line, row),
+		.code = code_position_of(row_sites_sample(&contention->sites, row).code,
+					 row->key.ip),
+		.row = row,
+		.own.samples = row->count,
+	};
 
-	for (size_t i = 0; i < line->row_count; i++) {
-		const struct tally_row *row = &line->rows[i];
-
-		if (row->key.wrong_path)
-			continue;
-		const struct mapping *code = row_sites_sample(&contention->sites, row).code;
-		bool in_file = code && code->backing->kind == BACKING_FILE;
-
-		placed[(*count)++] = (struct placed_row){
-			tally_row_offset(line, row), in_file ? code->backing->id + 1ULL : 0,
-			in_file ? mapping_file_offset(code, row->key.ip) : row->key.ip, row
-		};
+	if (in_library)
+		row_callers_find(callers, &scope, row);
+	if (!in_library || !callers->own.found.count) {
+		ARRAY_PUSH(&placed->list, part);
+		return;
 	}
-	qsort(placed, *count, sizeof(*placed), compare_placed);
-	return placed;
+	ARRAY_FOR_EACH(caller, &callers->own.found) {
+		part.own = *caller;
+		part.call = code_position_of(caller->code, caller->call);
+		ARRAY_PUSH(&placed->list, part);
+	}
+}
+
+static bool is_in_library(struct contention *contention, const struct tally_row *row)
+{
+	const struct mapping *code = row_sites_sample(&contention->sites, row).code;
+	struct source_frame own;
+
+	return code && !own_code_at(contention->symbols, code, row->key.ip, &own);
+}
+
+static void place_rows(struct placed_rows *placed, struct contention *contention,
+		       const struct tally_line *line)
+{
+	bool has_callers = callchains_have_callers(contention->recording), in_library = false;
+
+	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
+		bool same_code = row > line->rows && row[-1].key.ip == row->key.ip &&
+				 row[-1].pid == row->pid;
+
+		if (has_callers && !same_code)
+			in_library = is_in_library(contention, row);
+		if (!row->key.wrong_path)
+			place_row(placed, contention, line, row, in_library);
+	}
+	ARRAY_SORT(&placed->list, compare_placed);
+}
+
+static void placed_rows_fini(struct placed_rows *placed)
+{
+	ARRAY_FREE(&placed->list);
 }
 
 const char *source_frame_text(const struct source_frame *frame, struct arena *arena)
@@ -103,22 +145,49 @@ static void name_code(struct line_access *access, const struct access_site *site
 		access->symbol = symbol.name;
 	name_source(access, site, symbols, arena);
 	access->module = symbols_module(symbols, site->code);
-	access->module_offset = mapping_file_offset(site->code, site->ip);
+	access->module_offset = mapping_file_offset(symbols_origin(symbols, site->code), site->ip);
 	if (site->code->backing->build_id.size)
 		access->build_id =
 			arena_strdup(arena, build_id_text(&site->code->backing->build_id).hex);
 }
 
-static void add_row(struct line_access *access, struct thread_use *thread,
-		    const struct tally_row *row)
+static void name_own_code(struct line_access *access, struct access_site *site,
+			  struct own_caller own, struct symbols *symbols, struct arena *arena)
 {
-	struct access_kind kind = row->key.kind;
-	uint64_t samples = tally_row_samples(row);
+	bool is_caller = own.code;
+
+	if (is_caller) {
+		site->own_code = own.code;
+		site->own_call = own.call;
+		site->caller_code = own.is_direct ? own.code : NULL;
+		site->caller_return = own.is_direct ? own.call + 1 : 0;
+	} else if (own_code_at(symbols, site->code, site->ip, &own.source)) {
+		own.code = site->code;
+		own.addr = site->ip;
+	} else {
+		return;
+	}
+	access->own = (struct own_frame){
+		.module = symbols_module(symbols, own.code),
+		.module_offset = mapping_file_offset(symbols_origin(symbols, own.code), own.addr),
+		.symbol = own.source.function,
+		.srcline = source_frame_text(&own.source, arena),
+		.path = own.source.path,
+		.line = own.source.line,
+		.is_caller = is_caller,
+	};
+}
+
+static void add_row(struct line_access *access, struct thread_use *thread,
+		    const struct placed_row *part)
+{
+	struct access_kind kind = part->row->key.kind;
+	uint64_t samples = tally_row_samples(part->row) ? part->own.samples : 0;
 
 	*(kind.class >= CLASS_STORE_NO_ADDRESS ? &access->stores : &access->loads) += samples;
 	access->locked += kind.locked * samples;
 	access->contended += kind.snooped * samples;
-	access->sightings += row->count - samples;
+	access->sightings += part->own.samples - samples;
 	access->reads |= kind.reads;
 	access->writes |= kind.writes;
 	thread->samples += samples;
@@ -135,7 +204,7 @@ static struct described_access describe_access(struct contention *contention,
 				      .size = rows->row->bytes,
 				      .size_origin = rows->row->size_origin,
 				      .threads = threads };
-	const struct tally_row *first = rows->row;
+	const struct placed_row *first = rows;
 	uint64_t last_ns = 0;
 
 	for (size_t i = 0; i < count; i++) {
@@ -146,14 +215,15 @@ static struct described_access describe_access(struct contention *contention,
 				row->pid, row->key.tid,
 				row_sites_sample(&contention->sites, row).comm
 			};
-		add_row(&access, &threads[access.thread_count - 1], row);
-		first = row->first_ns < first->first_ns ? row : first;
+		add_row(&access, &threads[access.thread_count - 1], &rows[i]);
+		first = row->first_ns < first->row->first_ns ? &rows[i] : first;
 		last_ns = MAX(last_ns, row->last_ns);
 	}
-	struct access_site site = row_sites_site(&contention->sites, first);
+	struct access_site site = row_sites_site(&contention->sites, first->row);
 
 	site.last_ns = last_ns;
 	name_code(&access, &site, contention->symbols, arena);
+	name_own_code(&access, &site, first->own, contention->symbols, arena);
 	return (struct described_access){ access, site };
 }
 
@@ -188,10 +258,12 @@ void line_accesses_describe(struct contention *contention, size_t position, stru
 {
 	struct tally_line *line = contention->lines[position].tally;
 	SCOPED_ARRAY ARRAY(struct described_access) described = { 0 };
+	SCOPED(placed_rows) parts = { 0 };
 
 	row_sites_set_sizes(&contention->sites, line, contention->line_size);
-	size_t count = 0;
-	SCOPED_FREE struct placed_row *placed = place_rows(contention, line, &count);
+	place_rows(&parts, contention, line);
+	const struct placed_row *placed = parts.list.items;
+	size_t count = parts.list.count;
 
 	for (size_t first = 0, end = 1; end <= count; end++) {
 		if (end < count && !compare_access_keys(&placed[first], &placed[end]))

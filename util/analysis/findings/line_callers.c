@@ -2,14 +2,13 @@
 #include "util/analysis/findings/line_callers.h"
 
 #include "util/analysis/callers/caller_tree.h"
+#include "util/base/scoped.h"
 
-/* The same code in two processes is one access, though it has two addresses. */
 static uint64_t group_of_access(size_t line, uint32_t offset, const struct mapping *code,
 				uint64_t ip)
 {
-	bool in_file = code && code->backing->kind == BACKING_FILE;
-	uint64_t parts[] = { line, offset, in_file ? code->backing->id + 1ULL : 0,
-			     in_file ? mapping_file_offset(code, ip) : ip };
+	struct code_position position = code_position_of(code, ip);
+	uint64_t parts[] = { line, offset, position.backing, position.offset };
 
 	return hash_words(parts, sizeof(parts));
 }
@@ -42,8 +41,14 @@ const struct caller *line_callers_find(struct line_callers *callers, struct cont
 		call_paths_fini(&callers->paths);
 	}
 	callers->collected = true;
-	return caller_tree_build(&callers->paths,
-				 group_of_access(line, offset, site->code, site->ip),
+	uint64_t group = group_of_access(line, offset, site->code, site->ip);
+	SCOPED(call_paths) through_own = { 0 };
+
+	/* The instruction's other own callers are accesses of their own. */
+	if (site->own_code)
+		call_paths_copy_through(&through_own, &callers->paths, group, site->own_code,
+					site->own_call);
+	return caller_tree_build(site->own_code ? &through_own : &callers->paths, group,
 				 contention->symbols, arena);
 }
 

@@ -49,6 +49,15 @@ static void add_code(struct buffer *out, const struct line_access *access)
 		buffer_printf(out, "%#" PRIx64, access->ip);
 }
 
+/* All mutexes are used by pthread_mutex_lock, so own code tells more, unless it is a lambda. */
+static void add_user(struct buffer *out, const struct line_access *access)
+{
+	if (access->own.symbol && strcmp(access->own.symbol, "operator()") != 0)
+		add_function(out, access->own.symbol);
+	else
+		add_code(out, access);
+}
+
 const char *stable_code_name(const struct line_access *access, struct arena *arena)
 {
 	SCOPED(buffer) name = { 0 };
@@ -92,7 +101,7 @@ const char *stable_data_name(const struct line_detail *detail, size_t position, 
 		else if (object->alloc_site)
 			buffer_add(&name, object->alloc_site, strcspn(object->alloc_site, ":+"));
 		else
-			add_code(&name, access);
+			add_user(&name, access);
 	}
 	return arena_strdup(arena, buffer_text(&name));
 }

@@ -1,0 +1,1 @@
+PACKAGES_check += g++ gfortran golang-go rustc
