@@ -14,6 +14,10 @@ static bool check_request(const struct record_request *request, struct error *er
 		return error_usage(err, "-c and -F both set the rate: give one of them");
 	if (request_attaches(request) && (request->all_cpus || request->cgroup))
 		return error_usage(err, "--pid and --tid cannot be combined with -a or --cgroup");
+	if (request->delay_ns == DELAY_UNTIL_ENABLED && !request->control)
+		return error_usage(err, "-D -1 waits for an 'enable' that only --control can give");
+	if (request->parts.max_files && !request_has_parts(request))
+		return error_usage(err, "--switch-max-files needs --switch-output");
 	return true;
 }
 
@@ -63,8 +67,12 @@ static void sum_up(const struct record_options *options, const struct record_out
 		command_flush_warnings(notes);
 		return;
 	}
-	say("wrote %.2f MB to %s", outcome->file_bytes / 1e6,
-	    strcmp(path, "-") ? path : "standard output");
+	if (outcome->kept_parts)
+		say("wrote %.2f MB, and kept %zu file%s as %s.TIME", outcome->file_bytes / 1e6,
+		    outcome->kept_parts, outcome->kept_parts > 1 ? "s" : "", path);
+	else if (!options->request.parts.take)
+		say("wrote %.2f MB to %s", outcome->file_bytes / 1e6,
+		    strcmp(path, "-") ? path : "standard output");
 	say_notes(notes);
 }
 

@@ -6,6 +6,7 @@
 #include "arch/arch.h"
 #include "cmd/options/amount_setters.h"
 #include "cmd/options/id_setters.h"
+#include "util/base/clock.h"
 #include "util/base/scoped.h"
 #include "util/base/word_list.h"
 #include "util/record/recorder.h"
@@ -182,6 +183,61 @@ static bool set_compression(void *field, const char *value, struct error *err)
 	       error_set(err, "the highest level is %d", HIGHEST_ZSTD_LEVEL);
 }
 
+static bool set_delay(void *field, const char *value, struct error *err)
+{
+	*(uint64_t *)field = DELAY_UNTIL_ENABLED;
+	return !strcmp(value, "-1") || option_set_milliseconds(field, value, err);
+}
+
+static bool set_overhead(void *field, const char *value, struct error *err)
+{
+	return option_set_percentage(field, value, err) &&
+	       (*(double *)field > 0 || error_set(err, "no recording is free: allow more than 0"));
+}
+
+/* A whole number and one letter, as perf takes them. False if @value has none of @letters. */
+static bool parse_amount(const char *value, const char *letters, const uint64_t *units,
+			 uint64_t *amount)
+{
+	char *end;
+	uint64_t number = strtoull(value, &end, 10);
+	const char *letter = *end && !end[1] ? strchr(letters, *end) : NULL;
+
+	return isdigit((unsigned char)*value) && number && letter &&
+	       !__builtin_mul_overflow(number, units[letter - letters], amount) &&
+	       *amount <= INT64_MAX;
+}
+
+static bool parse_size(const char *value, uint64_t *bytes)
+{
+	return parse_amount(value, "BKMG", (const uint64_t[]){ 1, 1 << 10, 1 << 20, 1 << 30 },
+			    bytes);
+}
+
+static bool set_max_size(void *field, const char *value, struct error *err)
+{
+	return parse_size(value, field) ||
+	       error_set(err, "'%s' is not a size such as 500M, with B, K, M or G", value);
+}
+
+static bool set_switch_output(void *field, const char *value, struct error *err)
+{
+	static const uint64_t second = NS_PER_SECOND;
+	struct part_rules *rules = field;
+
+	if (!value || !strcmp(value, "signal")) {
+		rules->on_signal = true;
+		return true;
+	}
+	if (parse_size(value, &rules->bytes) ||
+	    parse_amount(value, "smhd",
+			 (const uint64_t[]){ second, 60 * second, 3600 * second, 86400 * second },
+			 &rules->interval_ns))
+		return true;
+	error_set(err, "'%s' is neither 'signal', a size nor a time", value);
+	return error_remedy(err, "sizes end in B, K, M or G, and times in s, m, h or d");
+}
+
 #define OPTION(member) offsetof(struct record_options, member)
 #define REQUEST(member) OPTION(request.member)
 
@@ -202,8 +258,15 @@ const struct option_spec record_option_specs[] = {
 	  REQUEST(cpus) },
 	{ "cgroup", 'G', "NAME", "sample what runs in this cgroup", option_set_text,
 	  REQUEST(cgroup) },
-	{ "delay", 'D', "MS", "begin sampling after this time", option_set_milliseconds,
+	{ "delay", 'D', "MS", "begin sampling after this time; -1 waits for --control", set_delay,
 	  REQUEST(delay_ns) },
+	{ "control", 0, "fifo:CTL[,ACK]", "take enable, disable and stop from a FIFO, or fd:N",
+	  option_set_text, REQUEST(control) },
+	{ "max-size", 0, "SIZE", "stop once this much is written, such as 500M", set_max_size,
+	  REQUEST(max_bytes) },
+	{ "overhead", 0, "PERCENT",
+	  "let a long software recording slow the program by this much, not 2", set_overhead,
+	  REQUEST(overhead) },
 	{ "duration", 0, "SECONDS", "stop after sampling for this time", option_set_seconds,
 	  REQUEST(duration_ns) },
 	{ "freq", 'F', "HZ", "samples a second on each CPU, or 'max'", set_frequency,
@@ -246,6 +309,15 @@ const struct option_spec record_option_specs[] = {
 	  .instead = "choose the moment with --delay and --duration" },
 	{ "branch-any", 'b', NULL, NULL, option_refuse,
 	  .instead = "for callers, use -g or --call-graph dwarf" },
+	{ 0 },
+};
+
+const struct option_spec part_option_specs[] = {
+	{ "switch-output", 0, "[WHEN]",
+	  "begin a new file on SIGUSR2, or after a size or time such as 1G or 10m",
+	  set_switch_output, REQUEST(parts) },
+	{ "switch-max-files", 0, "N", "keep only the newest N of those files", option_set_unsigned,
+	  REQUEST(parts.max_files) },
 	{ 0 },
 };
 

@@ -14,6 +14,9 @@ struct record_options {
 /* With the short letters of `perf mem record`. Give it OPTIONS_FIRST. */
 extern const struct option_spec record_option_specs[];
 
+/* For a command that leaves the recording unread, on the same struct. */
+extern const struct option_spec part_option_specs[];
+
 /* The letters in which `perf c2c record` differs. List it before the other, on the same struct. */
 extern const struct option_spec c2c_record_option_specs[];
 

@@ -45,8 +45,10 @@ struct run_hook {
 	 * follow tasks and mappings. Warnings go to run_notes().
 	 */
 	bool (*start)(void *self, struct run *run, struct error *err);
-	/* --delay has passed. */
+	/* --delay has passed, or --control has enabled sampling for the first time. */
 	void (*begin_sampling)(void *self, struct run *run);
+	/* For a source, from then on: it is to pause, or to go on. It still follows the tasks. */
+	void (*pause)(void *self, bool paused);
 
 	/* Before each sleep: appends descriptors. Any event on one brings on a drain. */
 	void (*list_descriptors)(void *self, struct poll_list *list);
@@ -70,6 +72,14 @@ struct run_hook {
 	 */
 	bool (*tick)(void *self, struct run *run, uint64_t now_ns, uint64_t *next_ns,
 		     struct error *err);
+
+	/*
+	 * Another file is to follow, and each must stand alone. The first writes into the old one
+	 * what finish() writes into the last; the second, into the new one, what start() wrote into
+	 * the first.
+	 */
+	void (*end_part)(void *self, struct run *run);
+	bool (*begin_part)(void *self, struct run *run, struct error *err);
 
 	/* Stops producing, and leaves the targets alone. The command may still be running. */
 	void (*stop)(void *self, struct run *run);
@@ -113,7 +123,7 @@ struct writer *run_writer(struct run *run);
 /* Shown when the recording has ended. */
 struct notes *run_notes(struct run *run);
 
-/* The account of cost and loss. The run itself counts the samples and the times. */
+/* The account of cost and loss, since the start. The run itself counts samples and times. */
 struct overhead *run_overhead(struct run *run);
 
 /* For drain(). Takes a whole record, as the kernel would write it for one of run_events(). */
@@ -132,6 +142,15 @@ void run_add_sample(struct run *run, size_t event, uint16_t misc,
 /* For stop() and finish(): what the command and its reaped children used. NULL until it has ended.
  */
 const struct rusage *run_command_usage(const struct run *run);
+
+/* For the user. Time while it is disabled is not part of the recording. */
+void run_enable_sampling(struct run *run, bool enabled);
+
+/* For a sampler that saves cost, and lets other samples stand for the time in between. */
+void run_pause_sampling(struct run *run, bool paused);
+
+/* Ends the recording as --duration does. */
+void run_end(struct run *run);
 
 /* Every sampled thread has ended. That ends a recording of running processes. */
 void run_note_targets_ended(struct run *run);

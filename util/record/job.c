@@ -5,6 +5,7 @@
 
 #include "util/base/scoped.h"
 #include "util/record/planner.h"
+#include "util/record/run/control.h"
 #include "util/record/run/rings.h"
 #include "util/record/selection.h"
 
@@ -157,6 +158,8 @@ static enum attempt_result run_plan_once(struct attempt *attempt, struct plan *p
 	SCOPED(run) run = { .plan = plan, .notes = attempt->notes };
 	struct refusal refusal = { 0 };
 
+	if (plan->request->control)
+		plan_add_hook(plan, control_hook(plan->request->control));
 	if (!plan->recorder->without_perf_events)
 		plan_add_hook(plan, rings_hook(plan, &refusal));
 	if (!run_open(&run, err))

@@ -35,6 +35,22 @@ struct buffer_sizes {
 	uint64_t data_bytes, aux_bytes; /* for each CPU; powers of two, or 0 for the default */
 };
 
+/* When a recording goes on in a new file, each of which stands alone. Zeroed is never. */
+struct part_rules {
+	bool on_signal; /* SIGUSR2 */
+	uint64_t bytes, interval_ns;
+	unsigned max_files; /* older ones are deleted; 0 keeps all */
+	/*
+	 * If set, the parts have no names, and each is handed over when it is whole, the last too.
+	 * The taker owns @fd. No ring is drained until it returns, and false ends the run with its
+	 * error.
+	 */
+	bool (*take)(void *context, int fd, struct error *err);
+	void *context;
+};
+
+#define DELAY_UNTIL_ENABLED UINT64_MAX
+
 struct record_request {
 	const char *output; /* NULL for perf.data */
 	const char *source; /* a recorder's name, or NULL for the best that works */
@@ -46,6 +62,10 @@ struct record_request {
 	bool all_cpus;
 	const char *cgroup;
 	uint64_t delay_ns, duration_ns;
+	const char *control; /* see run/control.h; or NULL */
+	struct part_rules parts;
+	uint64_t max_bytes; /* of all parts together; 0 for no limit */
+	double overhead; /* the slowdown that a long recording may cause; 0 if not given */
 
 	uint64_t period; /* at most one of these two is set */
 	unsigned frequency;
@@ -70,6 +90,11 @@ struct record_request {
 static inline const char *request_output(const struct record_request *request)
 {
 	return request->output ? request->output : PERFDATA_USUAL_PATH;
+}
+
+static inline bool request_has_parts(const struct record_request *request)
+{
+	return request->parts.on_signal || request->parts.bytes || request->parts.interval_ns;
 }
 
 /* Of the recording's times, unless it has a trace. */

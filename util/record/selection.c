@@ -202,6 +202,10 @@ bool selection_plan(struct plan *plan, struct error *err)
 	}
 	if (request->unwound_stack_bytes && !request_stack_copies(plan, err))
 		return false;
+	if (request->overhead > 0 && plan->recorder->plan_event)
+		notes_warn(
+			&plan->notes,
+			"--overhead is for the software samplers, and is ignored: lower -F instead.");
 	if (request->clock.given && plan_trace_event(plan)) {
 		error_usage(err, "the times of a trace convert only to the kernel's own clock");
 		return error_remedy(err, "leave out -k, or use --source soft");

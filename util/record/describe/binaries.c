@@ -169,6 +169,9 @@ void binaries_note_kernel(struct binaries *binaries)
 {
 	struct named_build_id kernel = { .path = "[kernel.kallsyms]", .kernel = true };
 
+	ARRAY_FOR_EACH(named, &binaries->found.build_ids)
+		if (named->kernel && !strcmp(named->path, kernel.path))
+			return;
 	if (build_id_of_running_kernel(&kernel.id))
 		ARRAY_PUSH(&binaries->found.build_ids, kernel);
 }
@@ -179,13 +182,15 @@ void binaries_describe(const struct binaries *binaries, struct writer *writer)
 }
 
 /* By its own path where that still holds, since the cache tells the system's binaries by it. */
-void binaries_keep_rest(const struct binaries *binaries)
+void binaries_keep_rest(struct binaries *binaries)
 {
 	ARRAY_FOR_EACH(held, &binaries->held) {
 		SCOPED_FREE char *link = xasprintf("/proc/self/fd/%d", held->fd);
 
 		build_cache_keep(file_is_same(held->path, link) ? held->path : link, &held->id);
+		close(held->fd);
 	}
+	binaries->held.count = 0;
 }
 
 void binaries_fini(struct binaries *binaries)

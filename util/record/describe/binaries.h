@@ -29,6 +29,6 @@ void binaries_note_kernel(struct binaries *binaries);
 void binaries_describe(const struct binaries *binaries, struct writer *writer);
 
 /* Copies those that were too large to copy while sampling. */
-void binaries_keep_rest(const struct binaries *binaries);
+void binaries_keep_rest(struct binaries *binaries);
 
 void binaries_fini(struct binaries *binaries);

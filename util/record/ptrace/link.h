@@ -12,7 +12,7 @@
 enum link_message {
 	/* To the tracer. */
 	LINK_ATTACH, /* int32_t: processes, or with --tid, threads */
-	LINK_BEGIN, /* sampling */
+	LINK_SAMPLE, /* bool: whether to */
 	LINK_WATCH, /* struct watch, for each thread of a burst */
 	/* To the recorder. */
 	LINK_ATTACHED, /* struct attach_result */

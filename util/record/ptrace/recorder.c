@@ -197,9 +197,14 @@ static bool attach(void *self, struct run *run, struct error *err)
 	return false;
 }
 
+static void pause_sampling(void *self, bool paused)
+{
+	send_message(self, LINK_SAMPLE, &(bool){ !paused }, sizeof(bool));
+}
+
 static void begin_sampling(void *self, struct run *run UNUSED)
 {
-	send_message(self, LINK_BEGIN, NULL, 0);
+	pause_sampling(self, false);
 }
 
 static void list_descriptors(void *self, struct poll_list *list)
@@ -257,14 +262,29 @@ static void warn_of_missed_time(const struct tracer_progress *progress, uint64_t
 			100 * progress->stops / expected);
 }
 
+static void account(void *self, struct run *run)
+{
+	const struct tracer_progress *progress = &((struct tracer_client *)self)->progress;
+	struct overhead *overhead = run_overhead(run);
+
+	overhead->watched_ns = progress->watched_ns;
+	overhead->recorder_ns = progress->own_ns;
+	overhead->lost = progress->lost;
+}
+
+/* The thread on the tracer's CPU waits for the whole round, and then for its own stop. */
+static uint64_t cost_of_stop_ns(void *self, struct run *run UNUSED, size_t timer_event UNUSED)
+{
+	const struct tracer_progress *progress = &((struct tracer_client *)self)->progress;
+
+	return MIN(2 * progress->own_ns / MAX(progress->stops, 1), SHORTEST_PERIOD_NS);
+}
+
 static bool finish(void *self, struct run *run, struct notes *notes, struct error *err UNUSED)
 {
 	struct tracer_client *client = self;
-	struct overhead *overhead = run_overhead(run);
 
-	overhead->watched_ns = client->progress.watched_ns;
-	overhead->recorder_ns += client->progress.own_ns;
-	overhead->lost += client->progress.lost;
+	account(client, run);
 	ARRAY_FOR_EACH(note, &client->warnings.list)
 		notes_warn(notes, "%s", note->text);
 	warn_of_missed_time(&client->progress,
@@ -344,6 +364,8 @@ static bool make_plan(struct plan *plan, enum access_types types, struct error *
 	*client = (struct tracer_client){ .timer_event = settings.timer_event,
 					  .set = settings.set,
 					  .link.fd = -1 };
+	settings.tick_cost_ns = cost_of_stop_ns;
+	settings.source = client;
 	plan_add_hook(plan, sampler_hook(&settings,
 					 (struct burst_driver){ client, start_burst, end_burst }));
 	plan_add_hook(plan, (struct run_hook){ .self = client,
@@ -351,7 +373,9 @@ static bool make_plan(struct plan *plan, enum access_types types, struct error *
 					       .open = attach,
 					       .begin_sampling = begin_sampling,
 					       .list_descriptors = list_descriptors,
+					       .pause = pause_sampling,
 					       .drain = drain,
+					       .end_part = account,
 					       .stop = stop,
 					       .finish = finish,
 					       .free = client_free });

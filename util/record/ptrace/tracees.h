@@ -55,7 +55,7 @@ struct tracees {
 	ARRAY(struct tracee *) list; /* by tid */
 	struct buffer records; /* for the caller to take */
 	uint64_t horizon_ns; /* no record may be dated before this */
-	uint64_t running_ns; /* the CPU time that polls have found */
+	uint64_t running_ns; /* the CPU time that polls have found, for the caller to take */
 };
 
 /* Or NULL. */

@@ -48,7 +48,7 @@ enum {
 	PERIOD_PER_NS_SPENT = 4,
 	COST_SMOOTHING = 8, /* rounds */
 	LONGEST_STOP_DELAY_NS = 100000000, /* after this, an interrupt is no longer waited for */
-	DELAYED_ROUND_NS = 10000000, /* before sampling begins, rounds only poll */
+	DELAYED_ROUND_NS = 10000000, /* while sampling is off, rounds only poll */
 	BACKDATING_NS = 10000000, /* how far back a mapping can be dated when it is noticed */
 	REPORT_INTERVAL_NS = 20000000,
 	MAX_BACKLOG_BYTES = 64 << 20,
@@ -81,7 +81,6 @@ struct tracer {
 	size_t awaited; /* stops, of this batch */
 	struct traced_burst burst;
 	struct tracer_progress progress;
-	uint64_t running_before_ns; /* the threads' CPU time when sampling began */
 };
 
 /* Where rounds are dear, as with many CPUs or in an emulator, they come less often than asked. */
@@ -178,16 +177,22 @@ static void attach(struct tracer *tracer, struct cursor ids)
 	tracer->attached = true;
 }
 
+static void count_watched_time(struct tracer *tracer)
+{
+	tracer->progress.watched_ns += tracer->sampling ? tracer->tracees.running_ns : 0;
+	tracer->tracees.running_ns = 0;
+}
+
 static void take_message(void *context, enum link_message kind, struct cursor body)
 {
 	struct tracer *tracer = context;
 
 	if (kind == LINK_ATTACH)
 		attach(tracer, body);
-	if (kind == LINK_BEGIN) {
-		tracer->sampling = true;
+	if (kind == LINK_SAMPLE) {
+		count_watched_time(tracer);
+		link_take(&body, &tracer->sampling, sizeof(tracer->sampling));
 		tracer->next_round_ns = 0;
-		tracer->running_before_ns = tracer->tracees.running_ns;
 	}
 	for (struct watch watch; kind == LINK_WATCH && link_take(&body, &watch, sizeof(watch));)
 		ARRAY_PUSH(&tracer->burst.watches, watch);
@@ -601,8 +606,7 @@ static void report(struct tracer *tracer, uint64_t now_ns)
 			horizon_ns = MIN(horizon_ns, (*thread)->interrupted_ns);
 	tracees->horizon_ns = MAX(tracees->horizon_ns, horizon_ns);
 	progress->horizon_ns = tracees->horizon_ns - 1;
-	progress->watched_ns =
-		tracer->sampling ? tracees->running_ns - tracer->running_before_ns : 0;
+	count_watched_time(tracer);
 	progress->own_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	link_add(&tracer->link, LINK_RECORDS, tracees->records.bytes, tracees->records.size);
 	link_add(&tracer->link, LINK_PROGRESS, progress, sizeof(*progress));

@@ -174,6 +174,14 @@ void event_set_start_sampling(struct event_set *set)
 	enable_range(set, 0, set->plan->source_event_count);
 }
 
+void event_set_pause(struct event_set *set, bool paused)
+{
+	ARRAY_FOR_EACH(ring, &set->rings)
+		for (size_t i = 0; i < set->plan->source_event_count; i++)
+			switch_on_ring(set, ring, i,
+				       paused ? kernel_event_disable : kernel_event_enable);
+}
+
 /* The tracking event is last, so that no sample is taken whose mappings go unrecorded. */
 void event_set_stop(struct event_set *set)
 {

@@ -45,6 +45,7 @@ static inline struct kernel_event **event_set_slot(const struct event_set *set,
 /* All events but the source's. Those that an exec enables are left to it, here and below. */
 void event_set_start_tracking(struct event_set *set);
 void event_set_start_sampling(struct event_set *set);
+void event_set_pause(struct event_set *set, bool paused);
 void event_set_stop(struct event_set *set);
 
 /* The kernel disables a trace whose buffer has filled up. */

@@ -17,6 +17,20 @@ void intake_init(struct intake *intake, struct run *run, struct writer *writer)
 		intake->sorts |= hook->observe != NULL;
 }
 
+void intake_change_writer(struct intake *intake, struct writer *writer)
+{
+	struct hash_table running = { 0 };
+
+	writer_free(intake->writer);
+	intake->writer = writer;
+	intake->is_later_part = true;
+	HASH_FOR_EACH(child, &intake->children, struct child_process)
+		if (child->running)
+			*HASH_INSERT(&running, struct child_process, &child->key) = *child;
+	hash_table_fini(&intake->children);
+	intake->children = running;
+}
+
 struct parsed_record {
 	struct observed_record observed;
 	const struct planned_event *event;
@@ -89,7 +103,8 @@ static void deliver(struct intake *intake, const struct parsed_record *parsed, c
 		if (record->type == PERF_RECORD_MMAP2)
 			binaries_note_mapping(&intake->binaries, copy, size);
 	}
-	show_to_observers(intake, &parsed->observed);
+	if (!intake->is_later_part || parsed->observed.origin.time_ns)
+		show_to_observers(intake, &parsed->observed);
 }
 
 static void take_in_order(void *context, const void *bytes, size_t size)

@@ -19,6 +19,7 @@ struct intake {
 	struct binaries binaries;
 	struct record_filter filter;
 	struct hash_table children; /* that were forked during the recording */
+	bool is_later_part;
 	bool sorts;
 	struct time_queue queue;
 	struct buffer out; /* for the file, this round */
@@ -31,7 +32,10 @@ struct intake {
 /* Takes @writer over. */
 void intake_init(struct intake *intake, struct run *run, struct writer *writer);
 
-/* Takes the records that describe what existed before the recording. */
+/* Frees the writer, and takes @writer over, which may be NULL until the next call. */
+void intake_change_writer(struct intake *intake, struct writer *writer);
+
+/* Takes the records that describe what existed before the file. Observers see the first file's. */
 void intake_add_initial_records(struct intake *intake, const struct buffer *records);
 
 /* Takes one record. If records are sorted, it waits for intake_release(). */

@@ -20,8 +20,10 @@ struct rings {
 	struct run *run;
 	struct cpu_ring *draining;
 	struct nmi_meter nmi;
-	uint64_t reported_losses, trace_interrupts;
-	bool stopped;
+	uint64_t reported_losses, dropped; /* for lack of room, and by the hardware */
+	uint64_t trace_interrupts;
+	uint64_t interrupt_ns; /* the cost of one, once it has been calibrated */
+	bool stopped; /* or paused */
 };
 
 static bool open_events(void *self, struct run *run, struct error *err UNUSED)
@@ -114,6 +116,19 @@ static void begin_sampling(void *self, struct run *run UNUSED)
 	event_set_start_sampling(&((struct rings *)self)->set);
 }
 
+static void pause_sampling(void *self, bool paused)
+{
+	struct rings *rings = self;
+
+	event_set_pause(&rings->set, paused);
+	rings->stopped = paused;
+}
+
+static bool begin_part(void *self, struct run *run, struct error *err)
+{
+	return describe_trace(&((struct rings *)self)->set, run, err);
+}
+
 static void list_descriptors(void *self, struct poll_list *list)
 {
 	struct event_set *set = &((struct rings *)self)->set;
@@ -161,7 +176,7 @@ static void count_mishap(struct rings *rings, struct record record)
 		rings->reported_losses += cursor_u64(&record.body);
 		break;
 	case PERF_RECORD_LOST_SAMPLES:
-		run_overhead(rings->run)->lost += cursor_u64(&record.body);
+		rings->dropped += cursor_u64(&record.body);
 		break;
 	case PERF_RECORD_THROTTLE:
 		run_overhead(rings->run)->throttles++;
@@ -268,7 +283,7 @@ static bool samples_by_interrupt(const struct perf_event_attr *attr)
 	       attr->config == PERF_COUNT_SW_TASK_CLOCK;
 }
 
-static void account_for_kernel_time(const struct rings *rings, struct overhead *overhead)
+static void account_for_kernel_time(struct rings *rings, struct overhead *overhead)
 {
 	overhead->kernel_ns = rings->nmi.total_ns;
 	overhead->method = COST_MEASURED;
@@ -276,29 +291,41 @@ static void account_for_kernel_time(const struct rings *rings, struct overhead *
 		return;
 	uint64_t interrupts = overhead->samples + overhead->lost + rings->trace_interrupts;
 	const struct perf_event_attr *attr = sampling_attr(rings->set.plan);
-	uint64_t each_ns =
-		interrupts && samples_by_interrupt(attr) ? calibrate_sample_cost(attr) : 0;
 
-	overhead->kernel_ns = interrupts * each_ns;
-	overhead->method = each_ns ? COST_ESTIMATED : COST_UNKNOWN;
+	if (interrupts && !rings->interrupt_ns && samples_by_interrupt(attr))
+		rings->interrupt_ns = calibrate_sample_cost(attr);
+	overhead->kernel_ns = interrupts * rings->interrupt_ns;
+	overhead->method = rings->interrupt_ns ? COST_ESTIMATED : COST_UNKNOWN;
+}
+
+static void account_for_events(struct rings *rings, struct overhead *overhead)
+{
+	struct event_set_totals totals = event_set_read_totals(&rings->set);
+
+	overhead->watched_ns = totals.running_ns;
+	/* A LOST record is written only with the next record that fits, so the last have none. */
+	overhead->lost = rings->dropped + MAX(rings->reported_losses, totals.lost);
+	overhead->aux.count = 0;
+	ARRAY_FOR_EACH(ring, &rings->set.rings)
+		if (ring->aux.bytes)
+			ARRAY_PUSH(&overhead->aux, ring->usage);
+}
+
+static void end_part(void *self, struct run *run)
+{
+	account_for_events(self, run_overhead(run));
+	account_for_kernel_time(self, run_overhead(run));
 }
 
 static bool finish(void *self, struct run *run, struct notes *notes UNUSED,
 		   struct error *err UNUSED)
 {
 	struct rings *rings = self;
-	struct overhead *overhead = run_overhead(run);
-	struct event_set_totals totals = event_set_read_totals(&rings->set);
 
-	overhead->watched_ns = totals.running_ns;
-	/* A LOST record is written only with the next record that fits, so the last have none. */
-	overhead->lost += MAX(rings->reported_losses, totals.lost);
-	ARRAY_FOR_EACH(ring, &rings->set.rings)
-		if (ring->aux.bytes)
-			ARRAY_PUSH(&overhead->aux, ring->usage);
+	account_for_events(rings, run_overhead(run));
 	/* Calibrating takes a ring of its own, for which the mlock limit may have no other room. */
 	event_set_close(&rings->set);
-	account_for_kernel_time(rings, overhead);
+	account_for_kernel_time(rings, run_overhead(run));
 	return true;
 }
 
@@ -320,6 +347,9 @@ struct run_hook rings_hook(struct plan *plan, struct refusal *refusal)
 				  .list_descriptors = list_descriptors,
 				  .wake = wake,
 				  .drain = drain,
+				  .pause = pause_sampling,
+				  .end_part = end_part,
+				  .begin_part = begin_part,
 				  .stop = stop,
 				  .finish = finish,
 				  .free = rings_free };

@@ -109,6 +109,51 @@ void run_note_targets_ended(struct run *run)
 	run->over |= request_attaches(run->plan->request);
 }
 
+void run_end(struct run *run)
+{
+	run->over = true;
+}
+
+static void account_for_time(struct run *run)
+{
+	uint64_t now_ns = run_now_ns(), passed_ns = run->enabled ? now_ns - run->accounted_ns : 0;
+
+	run_overhead(run)->elapsed_ns += passed_ns;
+	run->paused_ns += run->paused ? passed_ns : 0;
+	run->accounted_ns = now_ns;
+}
+
+static void switch_sampling(struct run *run, bool enabled, bool paused)
+{
+	bool was_on = run->enabled && !run->paused, on = enabled && !paused;
+	uint64_t duration_ns = run->plan->request->duration_ns;
+
+	account_for_time(run);
+	run->enabled = enabled;
+	run->paused = paused;
+	if (on == was_on)
+		return;
+	ARRAY_FOR_EACH(hook, &run->plan->hooks) {
+		if (!run->begun && hook->begin_sampling)
+			hook->begin_sampling(hook->self, run);
+		else if (run->begun && hook->pause)
+			hook->pause(hook->self, !on);
+	}
+	if (!run->begun && duration_ns)
+		run->end_ns = run->accounted_ns + duration_ns;
+	run->begun = true;
+}
+
+void run_enable_sampling(struct run *run, bool enabled)
+{
+	switch_sampling(run, enabled, run->paused);
+}
+
+void run_pause_sampling(struct run *run, bool paused)
+{
+	switch_sampling(run, run->enabled, paused);
+}
+
 /* Opening */
 
 /* After the fork, so that the command keeps the limit that it would have had. */
@@ -158,10 +203,11 @@ bool run_open(struct run *run, struct error *err)
 		if (hook->open && !hook->open(hook->self, run, err))
 			return false;
 	list_events(run);
+	run->parts.request = request;
 	return true;
 }
 
-/* What the file holds before its first sample */
+/* The beginning and the end of each file */
 
 /*
  * The LOST and THROTTLE records of a consumed event still reach the file, and perf gives up on an
@@ -182,18 +228,27 @@ static void add_file_event(struct events *listed, const struct run *run, size_t 
 	events_add(listed, &attr, planned[position].name, ids.items, ids.count);
 }
 
-static bool create_file(struct run *run, struct error *err)
+/* Or NULL. */
+static struct writer *create_file(struct run *run, struct error *err)
 {
-	const struct record_request *request = run->plan->request;
-	struct writer_options options = { request_output(request), request->zstd_level };
 	SCOPED(events) listed = { 0 };
+
+	if (!parts_begin(&run->parts, err))
+		return NULL;
+	struct writer_options options = { run->parts.path, run->plan->request->zstd_level };
 
 	for (size_t i = 0; i < run->plan->events.count; i++)
 		if (run->plan->events.items[i].use != EVENT_CONSUMED)
 			add_file_event(&listed, run, i);
+	run->part_since_ns = run_now_ns();
+	return writer_new(&options, &listed, err);
+}
+
+static bool create_first_file(struct run *run, struct error *err)
+{
 	/* A FIFO does not open until it has a reader. */
 	signals_expose(&run->signals);
-	struct writer *writer = writer_new(&options, &listed, err);
+	struct writer *writer = create_file(run, err);
 
 	signals_shield(&run->signals);
 	if (writer)
@@ -210,18 +265,31 @@ static bool samples_kernel(const struct plan *plan)
 	return false;
 }
 
+static void list_processes(const struct run *run, struct id_set *pids)
+{
+	const struct record_request *request = run->plan->request;
+
+	if (request_is_cpu_wide(request))
+		directory_numbers(pids, "/proc", "");
+	if (request_follows_command(request) && run->workload.released)
+		id_set_add(pids, run->workload.pid);
+	ARRAY_FOR_EACH(pid, &run->targets.processes.ids)
+		id_set_add(pids, *pid);
+	HASH_FOR_EACH(child, &run->intake.children, struct child_process)
+		if (child->running)
+			id_set_add(pids, (int32_t)child->key);
+}
+
 static bool describe_existing_tasks(struct run *run, struct error *err)
 {
 	const struct event *tracking = ARRAY_LAST(&run->events.list);
-	SCOPED(id_set) everything = { 0 };
+	SCOPED(id_set) pids = { 0 };
 	SCOPED(buffer) records = { 0 };
-	bool cpu_wide = request_is_cpu_wide(run->plan->request);
 
 	if (samples_kernel(run->plan))
 		kernel_image_describe(&records, tracking, &run->intake.binaries, run->notes);
-	if (cpu_wide)
-		directory_numbers(&everything, "/proc", "");
-	ARRAY_FOR_EACH(pid, cpu_wide ? &everything.ids : &run->targets.processes.ids)
+	list_processes(run, &pids);
+	ARRAY_FOR_EACH(pid, &pids.ids)
 		process_describe(&records, tracking, *pid);
 	intake_add_initial_records(&run->intake, &records);
 	return intake_flush(&run->intake, err);
@@ -253,6 +321,102 @@ static bool start(struct run *run, struct error *err)
 	return describe_existing_tasks(run, err);
 }
 
+/* With the recorder's own CPU time, and the time watched scaled up to cover the pauses. */
+static void read_account(struct run *run, struct overhead *account)
+{
+	account_for_time(run);
+	const struct overhead *so_far = run_overhead(run);
+	uint64_t on_ns = so_far->elapsed_ns - run->paused_ns;
+
+	overhead_fini(account);
+	*account = *so_far;
+	memset(&account->aux, 0, sizeof(account->aux));
+	ARRAY_FOR_EACH(usage, &so_far->aux)
+		ARRAY_PUSH(&account->aux, *usage);
+	account->recorder_ns += clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	if (on_ns)
+		account->watched_ns += (uint64_t)((double)so_far->watched_ns *
+						  (double)run->paused_ns / (double)on_ns);
+}
+
+static void subtract(uint64_t *count, uint64_t before)
+{
+	*count -= MIN(*count, before);
+}
+
+static void subtract_account(struct overhead *account, const struct overhead *before)
+{
+	subtract(&account->elapsed_ns, before->elapsed_ns);
+	subtract(&account->watched_ns, before->watched_ns);
+	subtract(&account->recorder_ns, before->recorder_ns);
+	subtract(&account->kernel_ns, before->kernel_ns);
+	subtract(&account->samples, before->samples);
+	subtract(&account->filtered, before->filtered);
+	subtract(&account->lost, before->lost);
+	subtract(&account->throttles, before->throttles);
+	for (size_t i = 0; i < MIN(account->aux.count, before->aux.count); i++) {
+		subtract(&account->aux.items[i].bytes, before->aux.items[i].bytes);
+		subtract(&account->aux.items[i].truncations, before->aux.items[i].truncations);
+		subtract(&account->aux.items[i].collisions, before->aux.items[i].collisions);
+	}
+}
+
+static bool finish_file(struct run *run, struct error *err)
+{
+	struct writer *writer = run_writer(run);
+	SCOPED(overhead) of_part = { 0 };
+	SCOPED(buffer) body = { 0 };
+
+	read_account(run, &of_part);
+	subtract_account(&of_part, &run->before_part);
+	read_account(run, &run->before_part);
+	overhead_encode(&of_part, &body);
+	writer_set_extension(writer, EXTENSION_OVERHEAD, OVERHEAD_VERSION, &body);
+	binaries_describe(&run->intake.binaries, writer);
+	bool finished = writer_finish(writer, err);
+	uint64_t bytes = writer_bytes_written(writer);
+
+	intake_change_writer(&run->intake, NULL);
+	binaries_keep_rest(&run->intake.binaries);
+	return finished && parts_end(&run->parts, bytes, err);
+}
+
+static bool begin_next_part(struct run *run, struct error *err)
+{
+	ARRAY_FOR_EACH(hook, &run->plan->hooks)
+		if (hook->end_part)
+			hook->end_part(hook->self, run);
+	if (!intake_flush(&run->intake, err) || !finish_file(run, err))
+		return false;
+	intake_change_writer(&run->intake, create_file(run, err));
+	if (!run_writer(run))
+		return false;
+	host_features_describe(run_writer(run), run->plan);
+	ARRAY_FOR_EACH(hook, &run->plan->hooks)
+		if (hook->begin_part && !hook->begin_part(hook->self, run, err))
+			return false;
+	return describe_existing_tasks(run, err);
+}
+
+/* After a drain. */
+static bool limit_file(struct run *run, uint64_t now_ns, struct error *err)
+{
+	const struct record_request *request = run->plan->request;
+	const struct part_rules *rules = &request->parts;
+	uint64_t bytes = writer_bytes_written(run_writer(run));
+	bool signalled = run->signals.had_usr2;
+
+	run->signals.had_usr2 = false;
+	if (request->max_bytes && run->parts.bytes + bytes >= request->max_bytes) {
+		notes_warn(run->notes, "The recording was ended when it reached --max-size.");
+		run_end(run);
+	}
+	bool due = (rules->on_signal && signalled) || (rules->bytes && bytes >= rules->bytes) ||
+		   (rules->interval_ns && now_ns >= run->part_since_ns + rules->interval_ns);
+
+	return !due || run->over || begin_next_part(run, err);
+}
+
 /* The loop, which sleeps unless a drain, a tick, a signal or the end is due */
 
 struct hook_schedule {
@@ -264,7 +428,7 @@ struct loop {
 	struct run *run;
 	struct hook_schedule *hooks; /* parallel to the plan's */
 	struct poll_list polled; /* the hooks' descriptors, then the signals' */
-	uint64_t begin_ns, end_ns, drain_ns;
+	uint64_t begin_ns, drain_ns;
 };
 
 static void loop_fini(struct loop *loop)
@@ -275,22 +439,10 @@ static void loop_fini(struct loop *loop)
 
 static void begin_if_due(struct loop *loop, uint64_t now_ns)
 {
-	struct run *run = loop->run;
-	uint64_t duration_ns = run->plan->request->duration_ns;
-
-	if (now_ns < loop->begin_ns)
-		return;
-	for (size_t i = 0; i < run->plan->hooks.count; i++) {
-		const struct run_hook *hook = &run->plan->hooks.items[i];
-
-		if (hook->begin_sampling)
-			hook->begin_sampling(hook->self, run);
-		if (hook->tick)
-			loop->hooks[i].tick_ns = now_ns;
-	}
-	run->sampling_since_ns = now_ns;
-	loop->begin_ns = never;
-	loop->end_ns = duration_ns ? now_ns + duration_ns : never;
+	if (now_ns >= loop->begin_ns && !loop->run->begun)
+		run_enable_sampling(loop->run, true);
+	if (loop->run->begun)
+		loop->begin_ns = never;
 }
 
 static bool tick_if_due(struct loop *loop, uint64_t now_ns, struct error *err)
@@ -301,7 +453,7 @@ static bool tick_if_due(struct loop *loop, uint64_t now_ns, struct error *err)
 		const struct run_hook *hook = &run->plan->hooks.items[i];
 		uint64_t *tick_ns = &loop->hooks[i].tick_ns;
 
-		if (now_ns < *tick_ns)
+		if (!run->begun || now_ns < *tick_ns)
 			continue;
 		*tick_ns = never;
 		if (!hook->tick(hook->self, run, now_ns, tick_ns, err))
@@ -329,15 +481,18 @@ static bool drain_if_due(struct loop *loop, uint64_t now_ns, struct error *err)
 								      run_clock_offset_ns(run));
 
 	loop->drain_ns = now_ns + run->plan->drain_interval_ns;
-	return drain_hooks(run, &horizon_ns, err) && intake_release(&run->intake, horizon_ns, err);
+	return drain_hooks(run, &horizon_ns, err) &&
+	       intake_release(&run->intake, horizon_ns, err) && limit_file(run, now_ns, err);
 }
 
 static struct timespec time_to_sleep(const struct loop *loop)
 {
-	uint64_t until = MIN(loop->drain_ns, MIN(loop->begin_ns, loop->end_ns));
+	const struct run *run = loop->run;
+	uint64_t until =
+		MIN(loop->drain_ns, MIN(loop->begin_ns, run->end_ns ? run->end_ns : never));
 	uint64_t now = run_now_ns();
 
-	for (size_t i = 0; i < loop->run->plan->hooks.count; i++)
+	for (size_t i = 0; run->begun && i < run->plan->hooks.count; i++)
 		until = MIN(until, loop->hooks[i].tick_ns);
 	uint64_t left = until > now ? until - now : 0;
 
@@ -380,6 +535,8 @@ static bool sleep_until_needed(struct loop *loop, struct error *err)
 	}
 	if (signals->revents) {
 		run->stop = signals_take(&run->signals);
+		if (run->signals.had_usr2)
+			loop->drain_ns = 0;
 		run->over |= run->stop.number || workload_has_ended(&run->workload);
 	}
 	return true;
@@ -387,17 +544,23 @@ static bool sleep_until_needed(struct loop *loop, struct error *err)
 
 static bool loop_until_over(struct run *run, struct error *err)
 {
+	uint64_t delay_ns = run->plan->request->delay_ns;
 	SCOPED(loop) loop = { .run = run,
 			      .hooks = xcalloc(run->plan->hooks.count, sizeof(*loop.hooks)),
-			      .begin_ns = run_now_ns() + run->plan->request->delay_ns,
-			      .end_ns = never };
+			      .begin_ns = delay_ns == DELAY_UNTIL_ENABLED ?
+						  never :
+						  run_now_ns() + delay_ns };
 
 	for (size_t i = 0; i < run->plan->hooks.count; i++)
-		loop.hooks[i].tick_ns = never;
+		loop.hooks[i].tick_ns = run->plan->hooks.items[i].tick ? 0 : never;
 	begin_if_due(&loop, run_now_ns());
 	if (run->workload.pid && !workload_release(&run->workload, err))
 		return false;
-	for (uint64_t now_ns; !run->over && (now_ns = run_now_ns()) < loop.end_ns;) {
+	while (!run->over) {
+		uint64_t now_ns = run_now_ns();
+
+		if (run->end_ns && now_ns >= run->end_ns)
+			break;
 		begin_if_due(&loop, now_ns);
 		if (!drain_if_due(&loop, now_ns, err) || !tick_if_due(&loop, run_now_ns(), err))
 			return false;
@@ -416,9 +579,11 @@ static bool stop_sampling(struct run *run, struct error *err)
 	ARRAY_FOR_EACH(hook, &run->plan->hooks)
 		if (hook->stop)
 			hook->stop(hook->self, run);
-	if (run->sampling_since_ns)
-		run_overhead(run)->elapsed_ns = run_now_ns() - run->sampling_since_ns;
-	return drain_hooks(run, &ignored_ns, err) && intake_release(&run->intake, never, err);
+	account_for_time(run);
+	run->enabled = false;
+	/* There is none if a new part could not be created. */
+	return run_writer(run) && drain_hooks(run, &ignored_ns, err) &&
+	       intake_release(&run->intake, never, err);
 }
 
 static int command_status(const struct workload *workload, struct notes *notes)
@@ -478,23 +643,6 @@ static bool finish_hooks(struct run *run, struct error *err)
 	return intake_flush(&run->intake, err);
 }
 
-static bool finish_file(struct run *run, struct record_outcome *outcome, struct error *err)
-{
-	struct writer *writer = run_writer(run);
-	SCOPED(buffer) body = { 0 };
-
-	outcome->overhead = *run_overhead(run);
-	*run_overhead(run) = (struct overhead){ 0 };
-	outcome->overhead.recorder_ns += clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-	overhead_encode(&outcome->overhead, &body);
-	writer_set_extension(writer, EXTENSION_OVERHEAD, OVERHEAD_VERSION, &body);
-	binaries_describe(&run->intake.binaries, writer);
-	bool finished = writer_finish(writer, err);
-
-	outcome->file_bytes = writer_bytes_written(writer);
-	return finished;
-}
-
 static bool suggest_room(struct error *err)
 {
 	bool full = err->errnum == ENOSPC || err->errnum == EDQUOT || err->errnum == EFBIG;
@@ -509,26 +657,33 @@ bool run_record(struct run *run, struct record_outcome *outcome, struct error *e
 {
 	struct error later;
 
-	if (!create_file(run, err))
+	if (!create_first_file(run, err))
 		return suggest_room(err);
 	bool started = start(run, err);
 	bool done = started && loop_until_over(run, err);
 
 	done &= stop_sampling(run, done ? err : &later);
 	outcome->command_status = end_command(run);
+	if (!run_writer(run))
+		return suggest_room(err);
 	done &= started && finish_hooks(run, done ? err : &later);
-	done &= finish_file(run, outcome, done ? err : &later);
-	if (done)
-		binaries_keep_rest(&run->intake.binaries);
-	if (done && !run->sampling_since_ns)
-		notes_warn(run->notes,
-			   "The run ended before --delay had passed, so nothing was sampled.");
+	done &= finish_file(run, done ? err : &later);
+	read_account(run, &outcome->overhead);
+	outcome->file_bytes = run->parts.bytes;
+	outcome->kept_parts = run->parts.kept.count;
+	if (done && !run->begun)
+		notes_warn(run->notes, "The run ended before %s, so nothing was sampled.",
+			   run->plan->request->delay_ns == DELAY_UNTIL_ENABLED ?
+				   "--control enabled it" :
+				   "--delay had passed");
 	return done || suggest_room(err);
 }
 
 void run_fini(struct run *run)
 {
 	intake_fini(&run->intake);
+	parts_fini(&run->parts);
+	overhead_fini(&run->before_part);
 	events_fini(&run->events);
 	ARRAY_FREE(&run->kernel_ids);
 	targets_fini(&run->targets);

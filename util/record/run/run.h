@@ -6,12 +6,14 @@
 
 #include "util/perfdata/extensions/overhead.h"
 #include "util/record/run/intake.h"
+#include "util/record/run/parts.h"
 #include "util/record/run/priority.h"
 #include "util/record/run/workload.h"
 
 struct record_outcome {
 	int command_status; /* as a shell gives it; 0 if there was none, or if we ended it */
-	uint64_t file_bytes;
+	uint64_t file_bytes; /* of all parts */
+	size_t kept_parts; /* 0 unless the output was switched */
 	struct overhead overhead;
 };
 
@@ -30,7 +32,13 @@ struct run {
 	struct events events;
 	struct intake intake;
 	int64_t clock_offset_ns;
-	uint64_t sampling_since_ns; /* 0 until it begins */
+	struct parts parts;
+	uint64_t part_since_ns;
+	struct overhead before_part; /* the account when this part began */
+	bool begun, enabled, paused; /* sampling: for the first time, by the user, to save cost */
+	uint64_t accounted_ns; /* up to when its times have been added to the account */
+	uint64_t paused_ns; /* of the account's elapsed time */
+	uint64_t end_ns; /* of --duration, once sampling has begun; else 0 */
 	struct stop_signal stop;
 	bool over; /* the loop is to end */
 };

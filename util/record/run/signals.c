@@ -44,10 +44,12 @@ struct stop_signal signals_take(struct signals *signals)
 	struct stop_signal stop = { 0 };
 	struct signalfd_siginfo info;
 
-	while (read(signals->fd, &info, sizeof(info)) == sizeof(info))
+	while (read(signals->fd, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGINT || info.ssi_signo == SIGTERM ||
 		    info.ssi_signo == SIGHUP)
 			stop = (struct stop_signal){ info.ssi_signo, info.ssi_code == SI_KERNEL };
+		signals->had_usr2 |= info.ssi_signo == SIGUSR2;
+	}
 	return stop;
 }
 

@@ -9,6 +9,7 @@
 struct signals {
 	int fd;
 	bool caught; /* so there is something to restore */
+	bool had_usr2; /* for the caller to clear */
 	sigset_t mask, old_mask;
 	struct sigaction old_child_action;
 };

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "util/base/clock.h"
+#include "util/record/run/calibrate.h"
 #include "util/record/selection.h"
 #include "util/record/soft/resolve/snapshot.h"
 #include "util/record/soft/sampler.h"
@@ -12,6 +13,7 @@
 enum {
 	/* A sample can cost 20 us in a virtual machine, and all may take 5% of the time. */
 	DEFAULT_FREQUENCY = 2000,
+	DEAR_INTERRUPT_NS = 20000,
 	SHORTEST_PERIOD_NS = 10000, /* the kernel's floor for its timer */
 	/* Thread pointers and generated code must be read while the thread lives. */
 	DRAIN_INTERVAL_NS = 20000000,
@@ -21,6 +23,8 @@ enum {
 	LARGEST_RING_BYTES = 4 << 20,
 	ALL_RINGS_BYTES = 64 << 20, /* above this, rings get no more than the usual size */
 };
+
+static const double default_budget = 0.02;
 
 bool soft_probe(const struct host *host UNUSED, struct error *why)
 {
@@ -109,10 +113,19 @@ static void add_events(struct plan *plan, struct sampler_settings *settings)
 					  period_ns);
 }
 
+/* A user who sets the rate, or the moments to sample, gets all that was asked for. */
+static double choose_budget(const struct record_request *request)
+{
+	if (request->overhead > 0)
+		return request->overhead < 1 ? request->overhead : 0;
+	return request->period || request->frequency || request->control ? 0 : default_budget;
+}
+
 bool soft_plan_events(struct plan *plan, struct sampler_settings *settings, struct error *err)
 {
 	settings->set = selection_instruction_set(plan->request);
 	settings->watchpoints = !plan->request->no_watchpoints && settings->types == WANT_BOTH;
+	settings->budget = choose_budget(plan->request);
 	settings->unwinds_chains = plan->request->unwound_stack_bytes;
 	if (!settings->set)
 		return error_set(err, "the software sampler has no decoder for this machine");
@@ -143,9 +156,18 @@ static uint64_t choose_ring_bytes(const struct host *host, const struct sampler_
 	return bytes;
 }
 
+static uint64_t measure_interrupt(void *source UNUSED, struct run *run, size_t timer_event)
+{
+	uint64_t cost_ns = calibrate_sample_cost(&run_events(run)->list.items[timer_event].attr);
+
+	return cost_ns ? cost_ns : DEAR_INTERRUPT_NS;
+}
+
 static bool make_plan(struct plan *plan, enum access_types types, struct error *err)
 {
-	struct sampler_settings settings = { .types = types, .period_ns = choose_period_ns(plan) };
+	struct sampler_settings settings = { .types = types,
+					     .period_ns = choose_period_ns(plan),
+					     .tick_cost_ns = measure_interrupt };
 
 	if (!soft_plan_events(plan, &settings, err))
 		return false;

@@ -1,13 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/record/soft/sampler.h"
 
+#include "util/base/clock.h"
+#include "util/record/soft/duty_cycle.h"
 #include "util/record/soft/resolve/attribution.h"
 #include "util/record/soft/resolve/joins.h"
 #include "util/record/soft/sample_output.h"
 #include "util/record/soft/watch/watcher.h"
 
+enum {
+	MAX_OWN_COST_NS = 20000, /* more is from the time before the program got busy */
+	IDLE_TICK_NS = 100000000, /* between looks at whether the first stretch is over */
+};
+
 struct sampler {
-	struct sampler_settings settings;
+	struct sampler_settings
+		settings; /* its period is the time that the current tick stands for */
+	struct duty_cycle cycle;
+	uint64_t watcher_due_ns;
+	uint64_t cpu_at_start_ns;
 	struct resolver resolver;
 	struct sample_output output;
 	struct watcher watcher;
@@ -41,6 +52,7 @@ static void take_tick(struct sampler *sampler, struct run *run, const struct sam
 	struct accesses certain = { 0 }, in_sequence;
 	struct snapshot snapshot;
 
+	sampler->settings.period_ns = duty_cycle_weigh(&sampler->cycle, tick->time_ns);
 	if (snapshot_of(&snapshot, sampler->settings.set, tick))
 		resolver_find(&sampler->resolver, &snapshot, ARRIVAL_UNKNOWN, &certain);
 	const struct access *suspect =
@@ -80,15 +92,48 @@ static bool observe(void *self, struct run *run, const struct observed_record *o
 	return true;
 }
 
-static bool watch(void *self, struct run *run, uint64_t now_ns, uint64_t *next_ns,
-		  struct error *err UNUSED)
+static void begin_sampling(void *self, struct run *run UNUSED)
+{
+	((struct sampler *)self)->cpu_at_start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* With every CPU busy, the recorder's own time is taken from the program too. */
+static uint64_t cost_of_tick_ns(const struct sampler *sampler, struct run *run)
+{
+	const struct sampler_settings *settings = &sampler->settings;
+	uint64_t own_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - sampler->cpu_at_start_ns;
+
+	return MIN(own_ns / sampler->cycle.ticks, MAX_OWN_COST_NS) +
+	       settings->tick_cost_ns(settings->source, run, settings->timer_event);
+}
+
+/* Bursts wait for a window, but one that is under way is ended on time. */
+static bool keep_time(void *self, struct run *run, uint64_t raw_ns, uint64_t *next_ns,
+		      struct error *err UNUSED)
 {
 	struct sampler *sampler = self;
-	uint64_t wait_ns = watcher_advance(&sampler->watcher, now_ns + run_clock_offset_ns(run));
+	struct duty_cycle *cycle = &sampler->cycle;
+	int64_t offset_ns = run_clock_offset_ns(run);
 
-	if (wait_ns)
-		*next_ns = run_now_ns() + wait_ns;
+	if (duty_cycle_wants_cost(cycle, raw_ns + offset_ns))
+		duty_cycle_settle(cycle, cost_of_tick_ns(sampler, run));
+	uint64_t wait_ns = duty_cycle_advance(cycle, run_now_ns() + offset_ns);
+
+	*next_ns = run_now_ns() + (wait_ns ? wait_ns : IDLE_TICK_NS);
+	run_pause_sampling(run, cycle->in_gap);
+	if (raw_ns >= sampler->watcher_due_ns &&
+	    (!cycle->in_gap || sampler->watcher.watches.count)) {
+		wait_ns = watcher_advance(&sampler->watcher, raw_ns + offset_ns);
+		sampler->watcher_due_ns = wait_ns ? run_now_ns() + wait_ns : UINT64_MAX;
+	}
+	if (!cycle->in_gap || sampler->watcher.watches.count)
+		*next_ns = MIN(*next_ns, sampler->watcher_due_ns);
 	return true;
+}
+
+static void end_part(void *self, struct run *run)
+{
+	soft_summary_write(run_writer(run), &((struct sampler *)self)->watcher.summary);
 }
 
 static bool finish(void *self, struct run *run, struct notes *notes, struct error *err UNUSED)
@@ -97,7 +142,12 @@ static bool finish(void *self, struct run *run, struct notes *notes, struct erro
 
 	watcher_finish(&sampler->watcher, notes);
 	write_hits_until(sampler, run, UINT64_MAX);
-	soft_summary_write(run_writer(run), &sampler->watcher.summary);
+	end_part(sampler, run);
+	if (sampler->cycle.duty > 0 && sampler->cycle.duty < 1)
+		notes_remark(
+			notes,
+			"To keep within an overhead of %g%%, later samples were taken in windows that cover %.0f%% of the time; --overhead sets that.",
+			100 * sampler->cycle.budget, 100 * sampler->cycle.duty);
 	return true;
 }
 
@@ -105,6 +155,7 @@ static void sampler_free(void *self)
 {
 	struct sampler *sampler = self;
 
+	duty_cycle_fini(&sampler->cycle);
 	joins_fini(&sampler->joins);
 	watcher_fini(&sampler->watcher);
 	sample_output_fini(&sampler->output);
@@ -117,6 +168,7 @@ struct run_hook sampler_hook(const struct sampler_settings *settings, struct bur
 	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
 
 	sampler->settings = *settings;
+	sampler->cycle = (struct duty_cycle){ settings->period_ns, settings->budget };
 	sampler->resolver.set = settings->set;
 	sampler->output.settings = &sampler->settings;
 	sampler->output.resolver = &sampler->resolver;
@@ -127,7 +179,9 @@ struct run_hook sampler_hook(const struct sampler_settings *settings, struct bur
 		settings->watchpoints ? WATCHPOINTS_ON : WATCHPOINTS_OFF;
 	return (struct run_hook){ .self = sampler,
 				  .observe = observe,
-				  .tick = settings->watchpoints ? watch : NULL,
+				  .begin_sampling = begin_sampling,
+				  .tick = keep_time,
+				  .end_part = end_part,
 				  .finish = finish,
 				  .free = sampler_free };
 }

@@ -11,6 +11,10 @@ struct sampler_settings {
 	const struct instruction_set *set;
 	enum access_types types;
 	uint64_t period_ns;
+	double budget; /* see duty_cycle.h */
+	/* For how long taking a tick holds a thread up, besides the recorder's own work. */
+	uint64_t (*tick_cost_ns)(void *source, struct run *run, size_t timer_event);
+	void *source;
 	bool watchpoints;
 	bool unwinds_chains; /* --call-graph dwarf */
 	size_t timer_event, events[ROLE_COUNT]; /* positions in the plan */
