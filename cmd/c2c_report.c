@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/c2c_analysis.h"
 #include "cmd/command.h"
+#include "cmd/exports.h"
 #include "cmd/findings_output.h"
 #include "cmd/options/gate_options.h"
 #include "ui/c2c/pareto_text.h"
@@ -114,6 +115,8 @@ static bool run(struct invocation *call, struct error *err)
 	gate_options_judge(&settings->gate, &analysis.source.findings, call);
 	if (output.format == FORMAT_STDIO)
 		show_tables(&analysis, &settings->tables, &output);
+	else if (format_is_export(output.format))
+		export_findings(&output, &analysis.source, settings->findings.top);
 	else if (!findings_show(&output, &settings->findings, &analysis.source.findings, err))
 		return false;
 	return true;

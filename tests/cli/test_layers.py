@@ -34,6 +34,7 @@ LIBRARY_USERS = {
     r"Zydis/": "arch/x86/",
     r"n?curses": "ui/",
     r"tree_sitter/": "util/fix/",
+    r"intel-pt\.h": "arch/x86/pt_query.c",
     r"zstd": "util/perfdata/",
 }
 SOURCES = {str(path.relative_to(ROOT)): path.read_text() for top in ("cmd", "util", "arch", "ui")

@@ -152,6 +152,14 @@ const char *words_parties(struct arena *arena, const struct line_summary *line)
 	return arena_printf(arena, "%s on %s", threads, words_count(arena, line->cpu_count, "CPU"));
 }
 
+static bool bytes_change_threads(const struct line_detail *detail)
+{
+	for (size_t i = 0; i < detail->access_count; i++)
+		if (detail->accesses[i].writes && detail->accesses[i].thread_count > 1)
+			return true;
+	return false;
+}
+
 const char *words_trust(struct arena *arena, const struct findings *findings, size_t line,
 			const struct line_detail *detail)
 {
@@ -167,6 +175,10 @@ const char *words_trust(struct arena *arena, const struct findings *findings, si
 		buffer_add_text(&text, " on line");
 	buffer_printf(&text, " 0x%" PRIx64, findings->lines[line].address);
 	add_support(&text, total);
+	if (total->verdict == VERDICT_FALSE_SHARING && !total->is_untimed &&
+	    bytes_change_threads(detail))
+		buffer_add_text(&text,
+				". Several threads write the same bytes, but seldom at once");
 	if (total->is_untimed && total->verdict != VERDICT_UNCLEAR)
 		buffer_add_text(
 			&text,
