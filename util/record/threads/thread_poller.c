@@ -232,7 +232,11 @@ void thread_poller_check_hold(struct thread_poller *poller, uint64_t now_ns)
 		HASH_ENTRIES(&poller->waits, struct futex_wait) + check->hold.wait;
 	struct task_files *waiter = &poller->progress.items[wait->key.thread].files;
 	struct task_schedule schedule;
+	struct task_state state;
+	/* A woken waiter may not have got a CPU yet, which its state shows but its counts do not.
+	 */
 	bool held = read_tid_at(waiter->id.tid, check->holder_address) == wait->key.holder_tid &&
+		    task_read_state(waiter, &state) && is_futex_call(&state) &&
 		    task_read_schedule(waiter, &schedule) &&
 		    schedule.slices == check->waiter_slices;
 
