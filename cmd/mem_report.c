@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/command.h"
+#include "cmd/exports.h"
 #include "cmd/mem_dump.h"
 #include "cmd/options/filter_options.h"
 #include "cmd/options/input_options.h"
@@ -74,7 +75,7 @@ static bool check_combination(const struct settings *settings, struct error *err
 	}
 	if (options->style.separator && options->style.widths.count)
 		return error_usage(err, "-x pads nothing, so it cannot be used with -w");
-	return true;
+	return export_check_mem(settings->output.format, options, err);
 }
 
 static bool session_open(struct session *session, bool needs_memory, struct notes *notes,
@@ -128,7 +129,8 @@ static bool wants_callers(const struct session *session)
 			recording->notes,
 			"The samples have no call chains: record with -g or --call-graph dwarf.");
 	return callchains_recorded(recording) &&
-	       (session->settings->mem.callers || session->output.format == FORMAT_BROWSER);
+	       (session->settings->mem.callers || session->output.format == FORMAT_BROWSER ||
+		format_is_export(session->output.format));
 }
 
 static bool show(struct session *session, struct mem_report *report, struct mem_view *view,
@@ -140,7 +142,9 @@ static bool show(struct session *session, struct mem_report *report, struct mem_
 	if (output->format == FORMAT_BROWSER)
 		return mem_view_browse(view, &output->bar, err) && mem_report_check(report, err);
 	output_begin(output);
-	if (output->format == FORMAT_JSON)
+	if (format_is_export(output->format))
+		export_mem(output, view);
+	else if (output->format == FORMAT_JSON)
 		mem_view_write_json(stdout, view);
 	else if (output->format == FORMAT_CSV)
 		mem_view_write_csv(stdout, view);
@@ -181,8 +185,13 @@ static bool tabulate(struct session *session, struct error *err)
 	SCOPED(mem_columns) columns = { 0 };
 	SCOPED(mem_report) report = { 0 };
 	struct sample_filter window;
+	SCOPED(buffer) keys = { 0 };
+	const struct mem_options shape =
+		format_is_export(session->output.format) ?
+			export_mem_options(options, session->recording.source, &keys) :
+			*options;
 
-	if (!mem_columns_choose(&columns, options, &session->recording,
+	if (!mem_columns_choose(&columns, &shape, &session->recording,
 				session->output.format == FORMAT_STDIO, err))
 		return false;
 	struct mem_request request = {

@@ -19,8 +19,8 @@ _memprof() {
 	elif ((COMP_CWORD == ${#command[@]})); then
 		words=$("$program" --help | sed -nE "s/^  ${command[0]} (\w+) .*/\1/p")
 	elif [[ ${COMP_WORDS[COMP_CWORD - 1]} == --format ]]; then
-		words=$("$program" "${command[@]}" --help 2>/dev/null | grep -e '  --format ' |
-			grep -owE 'text|json|csv|html')
+		words=$("$program" "${command[@]}" --help 2>/dev/null | grep -A1 -e '  --format ' |
+			grep -owE 'text|json|csv|html|pprof|folded|sarif')
 	elif [[ $typed == -* ]]; then
 		words=$("$program" "${command[@]}" --help 2>/dev/null |
 			sed -nE '/^Example:/q; s/^  (-., |    )(--[a-z0-9-]+).*/\2/p')

@@ -14,16 +14,25 @@
 static bool choose_format(void *field, const char *value, enum output_format last,
 			  struct error *err)
 {
-	static const char *const names[] = { [FORMAT_TEXT] = "text",
-					     [FORMAT_JSON] = "json",
-					     [FORMAT_CSV] = "csv",
-					     [FORMAT_HTML] = "html" };
+	static const char *const names[] = {
+		[FORMAT_TEXT] = "text",	  [FORMAT_JSON] = "json",   [FORMAT_CSV] = "csv",
+		[FORMAT_HTML] = "html",	  [FORMAT_PPROF] = "pprof", [FORMAT_FOLDED] = "folded",
+		[FORMAT_SARIF] = "sarif",
+	};
 	size_t chosen;
 
 	if (!option_choose(value, names, last + 1, &chosen, err))
 		return false;
 	*(enum output_format *)field = chosen;
 	return true;
+}
+
+static bool set_report_format(void *field, const char *value, struct error *err)
+{
+	if (!choose_format(field, value, FORMAT_SARIF, err))
+		return false;
+	return *(enum output_format *)field != FORMAT_PPROF || !isatty(STDOUT_FILENO) ||
+	       error_set(err, "pprof's format is binary: send it to a file or a pipe");
 }
 
 static bool set_any_format(void *field, const char *value, struct error *err)
@@ -43,8 +52,11 @@ static bool set_plain_format(void *field, const char *value, struct error *err)
 	"tui", 0, NULL, "open the browser (the default on a terminal)", option_set_flag, FIELD(tui)
 
 const struct option_spec output_option_specs[] = {
-	{ ANY_FORMAT }, { "stdio", 0, NULL, "print perf's tables", option_set_flag, FIELD(stdio) },
-	{ TUI },	{ NO_PAGER },
+	{ "format", 0, "FORMAT", "text, json, csv, html, pprof, folded or sarif", set_report_format,
+	  FIELD(format) },
+	{ "stdio", 0, NULL, "print perf's tables", option_set_flag, FIELD(stdio) },
+	{ TUI },
+	{ NO_PAGER },
 	{ 0 },
 };
 

@@ -34,9 +34,9 @@ struct output_options {
 	bool stdio, tui, no_pager;
 };
 
-/* --format text|json|csv|html, --stdio, --tui and --no-pager. */
+/* --format text|json|csv|html|pprof|folded|sarif, --stdio, --tui and --no-pager. */
 extern const struct option_spec output_option_specs[];
-/* The same for a report that perf does not have: --stdio is a hidden way to ask for text. */
+/* For a report that perf does not have: up to html, and --stdio is a hidden word for text. */
 extern const struct option_spec browser_output_option_specs[];
 /* For commands without a browser: without --stdio and --tui. */
 extern const struct option_spec table_output_option_specs[];

@@ -190,3 +190,15 @@ def test_run_leads_to_the_cause_when_no_line_is_contended(tmp_path, waits):
     opening = " ".join(text.split("\n\n")[0].split())
     assert opening.startswith("Thread time:") and "% locks" in opening
     assert "Main cause: LOCK WAITS" in text and "More: memprof lock report\n" in text
+
+
+def test_each_file_of_a_rotation_has_its_own_times(tmp_path, waits):
+    record(tmp_path, "--switch-output=300ms", "--", waits, "sleeping-holder")
+    parts = sorted(tmp_path.glob("perf.data*"))
+    summaries = [ask(part, "summary") for part in parts]
+    assert len(parts) >= 3
+    assert sum(each["elapsed_seconds"] for each in summaries) == pytest.approx(1.1, abs=0.3)
+    assert sum(each["thread_seconds"]["lock_wait"] for each in summaries) == pytest.approx(
+        0.85, abs=0.25)
+    lock = ask(parts[1], "lock", "report")["locks"][0]
+    assert (lock["data"], lock["holders"][0]["symbol"]) == ("db.mutex", "flush")

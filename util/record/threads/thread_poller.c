@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 
 #include "util/base/clock.h"
+#include "util/base/scoped.h"
 #include "util/record/soft/resolve/live_memory.h"
 
 enum {
@@ -23,7 +24,7 @@ static const uint64_t check_delays_ns[] = { 900000, 300000 };
 /* What the last poll of a thread found. */
 struct thread_progress {
 	struct task_files files;
-	bool has_baseline;
+	bool has_baseline, has_ended;
 	uint64_t polled_ns;
 	struct task_schedule schedule;
 	struct cpu_usage usage;
@@ -43,10 +44,10 @@ static struct task_id id_of(const struct polled_thread *thread)
 	return (struct task_id){ (int32_t)thread->pid, (int32_t)thread->tid };
 }
 
-static struct task_files *files_of(const struct thread_poller *poller,
-				   const struct polled_thread *thread)
+static struct thread_progress *progress_of(const struct thread_poller *poller,
+					   const struct polled_thread *thread)
 {
-	return &poller->progress.items[thread - poller->times->threads.items].files;
+	return &poller->progress.items[thread - poller->times->threads.items];
 }
 
 /* The latest thread with this id, or NULL. */
@@ -71,7 +72,7 @@ void thread_poller_add(struct thread_poller *poller, struct task_id task, uint64
 	size_t position = poller->times->threads.count;
 	uint64_t key = task.tid;
 
-	if (known && known->until_ns == UINT64_MAX)
+	if (known && !progress_of(poller, known)->has_ended)
 		return;
 	if (position == MAX_THREADS) {
 		poller->times->run.cut = true;
@@ -79,7 +80,8 @@ void thread_poller_add(struct thread_poller *poller, struct task_id task, uint64
 	}
 	ARRAY_PUSH(&poller->times->threads,
 		   (struct polled_thread){ task.pid, task.tid, time_ns, UINT64_MAX });
-	ARRAY_PUSH(&poller->progress, (struct thread_progress){ { task }, is_new, time_ns });
+	ARRAY_PUSH(&poller->progress,
+		   (struct thread_progress){ { task }, is_new, .polled_ns = time_ns });
 	set_runnable(poller, ARRAY_LAST(&poller->progress), true);
 	ARRAY_PUSH(&poller->live, position);
 	HASH_INSERT(&poller->by_tid, struct tid_entry, &key)->position = position;
@@ -89,8 +91,10 @@ void thread_poller_end(struct thread_poller *poller, int32_t tid, uint64_t time_
 {
 	struct polled_thread *thread = find_thread(poller, tid);
 
-	if (thread)
-		thread->until_ns = MIN(thread->until_ns, time_ns);
+	if (!thread)
+		return;
+	thread->until_ns = MIN(thread->until_ns, time_ns);
+	progress_of(poller, thread)->has_ended = true;
 }
 
 /* ---- Futexes and their holders. */
@@ -165,7 +169,7 @@ static void describe_holder(struct thread_poller *poller, const struct polled_th
 	struct task_state state;
 
 	wait->key.holder_tid = holder->tid;
-	if (!task_read_state(files_of(poller, holder), &state) || !state.ip)
+	if (!task_read_state(&progress_of(poller, holder)->files, &state) || !state.ip)
 		return;
 	uint64_t stack = stack_table_add_live(poller->stacks, id_of(holder), &state);
 
@@ -298,8 +302,7 @@ static bool poll_thread(struct thread_poller *poller, size_t position, struct po
 	struct task_schedule before = progress->schedule;
 	uint64_t interval_ns = growth(progress->polled_ns, round->now_ns);
 
-	if (thread->until_ns != UINT64_MAX ||
-	    !task_read_schedule(&progress->files, &progress->schedule))
+	if (progress->has_ended || !task_read_schedule(&progress->files, &progress->schedule))
 		return false;
 	/* A sleeper that has not run since is in the same call, which makes idle pools cheap. */
 	if ((progress->state.activity != TASK_IN_CALL ||
@@ -373,6 +376,35 @@ void thread_poller_finish(struct thread_poller *poller)
 	}
 	HASH_FOR_EACH(wait, &poller->waits, struct futex_wait)
 		ARRAY_PUSH(&times->waits, *wait);
+}
+
+/* The survivors keep their last counts as a baseline, but not their stacks, which are renumbered.
+ */
+void thread_poller_restart(struct thread_poller *poller)
+{
+	struct thread_times *times = poller->times;
+	struct thread_poller old = *poller;
+	SCOPED_FREE struct polled_thread *old_threads = times->threads.items;
+
+	*poller = (struct thread_poller){ times, old.stacks, .random = old.random };
+	times->threads.items = NULL;
+	times->threads.count = times->threads.capacity = times->waits.count = times->holds.count =
+		0;
+	times->run.cut = false;
+	ARRAY_FOR_EACH(position, &old.live) {
+		const struct thread_progress *was = &old.progress.items[*position];
+
+		if (was->has_ended)
+			continue;
+		thread_poller_add(poller, id_of(&old_threads[*position]), was->polled_ns,
+				  was->has_baseline);
+		struct thread_progress *progress = ARRAY_LAST(&poller->progress);
+
+		progress->schedule = was->schedule;
+		progress->usage = was->usage;
+		progress->usage_running_ns = was->usage_running_ns;
+	}
+	thread_poller_fini(&old);
 }
 
 void thread_poller_fini(struct thread_poller *poller)

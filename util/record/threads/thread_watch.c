@@ -95,17 +95,24 @@ static uint64_t allowed_cpus(int32_t tid)
 	return sched_getaffinity(tid, sizeof(sets), sets) ? 0 : CPU_COUNT_S(sizeof(sets), sets);
 }
 
+/* Of the whole recording, or of one of its files. */
+static void begin_span(struct thread_watch *watch, struct run *run, uint64_t from_ns)
+{
+	watch->times.run.from_ns = from_ns;
+	watch->times.run.allowed_cpus = allowed_cpus(run_targets(run)->threads.items[0]);
+	watch->usage_before = (struct cpu_usage){ 0 };
+	watch->times.run.has_usage = read_usage(&watch->processes, &watch->usage_before);
+	watch->throttled_before = cpu_stat_throttled_periods(watch->cpu_stat_path);
+	watch->fault_stride = 1;
+}
+
 static void begin_sampling(void *self, struct run *run)
 {
 	struct thread_watch *watch = self;
-	struct polled_run *whole = &watch->times.run;
 
 	watch->begun = true;
-	whole->from_ns = recording_time(watch, run);
-	whole->allowed_cpus = allowed_cpus(run_targets(run)->threads.items[0]);
-	whole->has_usage = read_usage(&watch->processes, &watch->usage_before);
-	watch->throttled_before = cpu_stat_throttled_periods(watch->cpu_stat_path);
-	thread_poller_poll(&watch->poller, SIZE_MAX, whole->from_ns);
+	begin_span(watch, run, recording_time(watch, run));
+	thread_poller_poll(&watch->poller, SIZE_MAX, watch->times.run.from_ns);
 }
 
 /* When the list is full, every second sample goes, and from then on half as many are kept. */
@@ -228,18 +235,25 @@ static void account_for_usage(struct thread_watch *watch, const struct run *run)
 					   growth(before->major_faults, after.major_faults) };
 }
 
-static void stop(void *self, struct run *run)
+static void end_span(struct thread_watch *watch, struct run *run)
 {
-	struct thread_watch *watch = self;
 	struct polled_run *whole = &watch->times.run;
+	uint64_t now_ns = recording_time(watch, run);
 
-	if (!watch->begun)
-		return;
-	whole->until_ns = MAX(recording_time(watch, run), whole->from_ns);
+	whole->until_ns = MAX(now_ns, whole->from_ns);
 	account_for_usage(watch, run);
 	whole->throttled_periods =
 		growth(watch->throttled_before, cpu_stat_throttled_periods(watch->cpu_stat_path));
-	thread_poller_poll(&watch->poller, SIZE_MAX, whole->until_ns);
+}
+
+static void stop(void *self, struct run *run)
+{
+	struct thread_watch *watch = self;
+
+	if (!watch->begun)
+		return;
+	end_span(watch, run);
+	thread_poller_poll(&watch->poller, SIZE_MAX, watch->times.run.until_ns);
 }
 
 /* The kernel does not say how long faults took, so the reports estimate it from ours. */
@@ -258,22 +272,43 @@ static uint64_t time_a_fault(size_t page_size)
 	return (clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns) / TIMED_PAGES;
 }
 
-static bool finish(void *self, struct run *run, struct notes *notes UNUSED,
-		   struct error *err UNUSED)
+static void write_times(struct thread_watch *watch, struct run *run)
 {
-	struct thread_watch *watch = self;
 	struct thread_times *times = &watch->times;
 
-	if (!watch->begun)
-		return true;
 	times->run.page_size = sysconf(_SC_PAGESIZE);
-	times->run.fault_cost_ns = time_a_fault(times->run.page_size);
+	if (!times->run.fault_cost_ns)
+		times->run.fault_cost_ns = time_a_fault(times->run.page_size);
 	thread_poller_finish(&watch->poller);
 	HASH_FOR_EACH(stack, &watch->stacks.stacks, struct polled_stack)
 		ARRAY_PUSH(&times->stacks, *stack);
 	ARRAY_FOR_EACH(fault, &times->faults)
 		fault->faults = FAULT_PERIOD * watch->fault_stride;
 	thread_times_write(run_writer(run), times);
+}
+
+static void end_part(void *self, struct run *run)
+{
+	struct thread_watch *watch = self;
+	struct thread_times *times = &watch->times;
+
+	if (!watch->begun)
+		return;
+	end_span(watch, run);
+	write_times(watch, run);
+	thread_poller_restart(&watch->poller);
+	hash_table_clear(&watch->stacks.stacks);
+	times->stacks.count = times->faults.count = 0;
+	begin_span(watch, run, times->run.until_ns);
+}
+
+static bool finish(void *self, struct run *run, struct notes *notes UNUSED,
+		   struct error *err UNUSED)
+{
+	struct thread_watch *watch = self;
+
+	if (watch->begun)
+		write_times(watch, run);
 	return true;
 }
 
@@ -344,7 +379,6 @@ void thread_watch_plan(struct plan *plan)
 	watch->stacks.resolver.set = set;
 	watch->poller.times = &watch->times;
 	watch->poller.stacks = &watch->stacks;
-	watch->fault_stride = 1;
 	watch->times.run.by_ptrace = plan->recorder->without_perf_events;
 	watch->times.run.samples_faults = !watch->times.run.by_ptrace && has_room_for_event(plan);
 	watch->fault_event =
@@ -356,6 +390,7 @@ void thread_watch_plan(struct plan *plan)
 					       .begin_sampling = begin_sampling,
 					       .observe = observe,
 					       .tick = tick,
+					       .end_part = end_part,
 					       .stop = stop,
 					       .finish = finish,
 					       .free = thread_watch_free });
