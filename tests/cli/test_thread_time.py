@@ -193,12 +193,12 @@ def test_run_leads_to_the_cause_when_no_line_is_contended(tmp_path, waits):
 
 
 def test_each_file_of_a_rotation_has_its_own_times(tmp_path, waits):
-    record(tmp_path, "--switch-output=300ms", "--", waits, "sleeping-holder")
+    record(tmp_path, "--switch-output=1s", "--", waits, "sleeping-holder", 2, 3)
     parts = sorted(tmp_path.glob("perf.data*"))
     summaries = [ask(part, "summary") for part in parts]
     assert len(parts) >= 3
-    assert sum(each["elapsed_seconds"] for each in summaries) == pytest.approx(1.1, abs=0.3)
+    assert sum(each["elapsed_seconds"] for each in summaries) == pytest.approx(3.1, abs=0.4)
     assert sum(each["thread_seconds"]["lock_wait"] for each in summaries) == pytest.approx(
-        0.85, abs=0.25)
+        2.6, abs=0.6)
     lock = ask(parts[1], "lock", "report")["locks"][0]
     assert (lock["data"], lock["holders"][0]["symbol"]) == ("db.mutex", "flush")

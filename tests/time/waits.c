@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * waits CASE [THREADS]: threads that lose their time in one known way, for about a second. Holders
- * mostly sleep, so that the outcome does not depend on how busy the machine is.
+ * waits CASE [THREADS [SECONDS]]: threads that lose their time in one known way. Holders mostly
+ * sleep, so that the outcome does not depend on how busy the machine is.
  */
 #include <pthread.h>
 #include <semaphore.h>
@@ -213,7 +213,7 @@ int main(int argc, char **argv)
 			(void *)(i ? &cases[chosen_case].others : &cases[chosen_case].first));
 		pthread_setname_np(thread, i ? "other-1" : "first");
 	}
-	sleep(1);
+	sleep(argc > 3 ? strtoul(argv[3], NULL, 10) : 1);
 	stop = 1;
 	return 0;
 }
