@@ -66,7 +66,7 @@ def test_a_run_on_one_cpu_is_no_fix(tmp_path):
     memprof("record", "--source", "soft", "-o", after, "--", need("taskset"), "-c",
             min(os.sched_getaffinity(0)), program)
     done = memprof("c2c", "diff", "--fail-on", "false-sharing", before, after, status=1)
-    assert "1 same" in done.stdout and "two threads running at once" in done.stderr
+    assert "1 same" in done.stdout and "All threads ran on one CPU" in done.stderr
 
 
 def test_the_recipes_for_ci(tmp_path):
@@ -84,10 +84,12 @@ def test_the_recipes_for_ci(tmp_path):
         return on_idle_cpus("sh", "-ec", script, cwd=tmp_path, status=None,
                             env={**os.environ, "PATH": path}).returncode
 
-    absolute, exempting, relative = recipes
+    absolute, exempting, accepting, relative = recipes
     assert status(absolute, "slow") == 3
     assert "worker_stats" in (tmp_path / "report.html").read_text()
     assert status(absolute, "fixed") == 0
     assert status(exempting, "slow") == 0
+    assert status(accepting, "slow") == 0
+    assert (tmp_path / "accepted.txt").read_text() == "false-sharing:worker_stats\n"
     assert status(relative, "slow", main="fixed") == 3
     assert status(relative, "moved") == 0

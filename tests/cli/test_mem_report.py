@@ -211,7 +211,9 @@ def test_c2c_callers_and_pairs_account_for_the_lines(pebs):
         assert sum(c["samples"] for c in access["callers"]) == access["loads"] + access["stores"]
     listed = memprof("c2c", "report", "-i", pebs, "--view", "functions", "--format=csv").stdout
     pairs = list(csv.DictReader(listed.splitlines()))
-    assert {pair["writer"] for pair in pairs} == {a["symbol"] for a in accesses if a["stores"]}
+    assert {pair["writer"] for pair in pairs} == {
+        access["symbol"] for line in found["lines"] for access in line["accesses"]
+        if line["finding"] and access["stores"]}
 
 
 def documented_sort_keys():

@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 enum {
-	RUN_US = 150 * 1000
+	RUN_US = 330 * 1000 /* enough samples for a conclusive report */
 };
 
 static void set_up(void);
