@@ -744,7 +744,7 @@ static void set_up_process(struct tracer *tracer, int fd)
 		setrlimit(RLIMIT_NOFILE,
 			  &(struct rlimit){ descriptors.rlim_max, descriptors.rlim_max });
 	tracer->timer_fd = timerfd_create(CLOCK_MONOTONIC, 0);
-	priority_raise(&(struct priority){ 0 });
+	priority_hasten(&(struct priority){ 0 });
 }
 
 _Noreturn void tracer_main(const struct tracer_settings *settings, int fd)

@@ -29,18 +29,23 @@ static bool schedule(int32_t nice, uint64_t turn_ns)
 	return !syscall(SYS_sched_setattr, 0, &wanted, 0);
 }
 
-void priority_raise(struct priority *before)
+void priority_hasten(struct priority *before)
 {
 	if (sched_getscheduler(0) != SCHED_OTHER)
 		return;
 	before->nice = getpriority(PRIO_PROCESS, 0);
-	before->raised =
-		schedule(HIGHEST_NICE, SHORT_TURN_NS) || schedule(before->nice, SHORT_TURN_NS);
+	before->changed = schedule(before->nice, SHORT_TURN_NS);
+}
+
+void priority_raise(const struct priority *before)
+{
+	if (before->changed)
+		schedule(HIGHEST_NICE, SHORT_TURN_NS);
 }
 
 void priority_fini(struct priority *before)
 {
-	if (before->raised)
+	if (before->changed)
 		schedule(before->nice, 0);
-	before->raised = false;
+	before->changed = false;
 }

@@ -10,10 +10,17 @@
 
 /* What to go back to. Zeroed is nothing. */
 struct priority {
-	bool raised;
+	bool changed;
 	int32_t nice;
 };
 
-/* Takes what the kernel grants. Threads and processes that the caller starts later inherit it. */
-void priority_raise(struct priority *before);
+/* Asks for short turns, which come sooner. What the caller starts later inherits that. */
+void priority_hasten(struct priority *before);
+
+/*
+ * Takes the highest priority, if this user may. That is only for a thread that has been starved:
+ * its weight makes its CPU look busy, so the scheduler crowds the program onto the others.
+ */
+void priority_raise(const struct priority *before);
+
 void priority_fini(struct priority *before);

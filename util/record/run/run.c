@@ -13,6 +13,8 @@
 #include "util/record/sysfs.h"
 
 static const uint64_t never = UINT64_MAX;
+/* A drain that comes this late shows that the program leaves the recorder too little CPU time. */
+static const uint64_t starved_lateness_ns = 300000000;
 
 struct event_id {
 	size_t event;
@@ -196,7 +198,7 @@ bool run_open(struct run *run, struct error *err)
 	if (request->command && !workload_fork(&run->workload, request, &run->signals, err))
 		return false;
 	raise_descriptor_limit(run);
-	priority_raise(&run->priority);
+	priority_hasten(&run->priority);
 	if (!targets_find(&run->targets, request, run->workload.pid, err))
 		return false;
 	ARRAY_FOR_EACH(hook, &run->plan->hooks)
@@ -429,6 +431,7 @@ struct loop {
 	struct hook_schedule *hooks; /* parallel to the plan's */
 	struct poll_list polled; /* the hooks' descriptors, then the signals' */
 	uint64_t begin_ns, drain_ns;
+	uint64_t drained_ns; /* the last time, or 0 */
 };
 
 static void loop_fini(struct loop *loop)
@@ -480,6 +483,10 @@ static bool drain_if_due(struct loop *loop, uint64_t now_ns, struct error *err)
 	uint64_t horizon_ns = now_ns + (plan_trace_event(run->plan) ? run->clock_offset_ns :
 								      run_clock_offset_ns(run));
 
+	if (loop->drained_ns &&
+	    now_ns > loop->drained_ns + run->plan->drain_interval_ns + starved_lateness_ns)
+		priority_raise(&run->priority);
+	loop->drained_ns = now_ns;
 	loop->drain_ns = now_ns + run->plan->drain_interval_ns;
 	return drain_hooks(run, &horizon_ns, err) &&
 	       intake_release(&run->intake, horizon_ns, err) && limit_file(run, now_ns, err);
