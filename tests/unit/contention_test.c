@@ -170,6 +170,21 @@ TEST(snoops_without_close_pairs_go_by_who_used_which_bytes_and_say_so)
 	assert_true(line->is_untimed);
 }
 
+TEST(a_line_whose_partner_was_not_sampled_is_like_the_others_of_its_kind)
+{
+	SCOPED(scenario) s = { 0 };
+	SCOPED(analysed) analysed = { 0 };
+
+	for (int n = 0; n < 200; n++)
+		update(&s, n % 2, n % 2 * 8ULL, 100);
+	for (int n = 0; n < 6; n++)
+		update(&s, 0, 64, 100);
+	const struct findings *findings = analyse_threads(&analysed, &s);
+
+	assert_int_equal(findings->finding_count, 1);
+	assert_int_equal(findings->lines[1].verdict, VERDICT_FALSE_SHARING);
+}
+
 TEST(lines_of_one_cause_are_one_finding_and_other_sharing_is_another)
 {
 	SCOPED(scenario) s = { 0 };
@@ -394,6 +409,8 @@ int main(void)
 			hitms_of_one_cpu_are_a_finding_except_where_its_own_cache_gives_them),
 		cmocka_unit_test(peer_snoops_of_readers_are_no_finding_if_stores_were_sampled),
 		cmocka_unit_test(snoops_without_close_pairs_go_by_who_used_which_bytes_and_say_so),
+		cmocka_unit_test(
+			a_line_whose_partner_was_not_sampled_is_like_the_others_of_its_kind),
 		cmocka_unit_test(lines_of_one_cause_are_one_finding_and_other_sharing_is_another),
 		cmocka_unit_test(a_large_recording_gets_the_same_verdicts),
 		cmocka_unit_test(private_memory_is_split_by_process_and_shared_memory_is_not),

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/diff/diff.h"
 
+#include "cmd/options/gate_options.h"
 #include "tests/support/unit.h"
 #include "util/analysis/findings/exemptions.h"
 #include "util/analysis/findings/stable_names.h"
@@ -73,6 +74,7 @@ static struct findings findings_of(uint64_t samples, const struct told_line *tol
 		lines[findings.line_count] = (struct line_summary){
 			.verdict = told->verdict ? told->verdict : VERDICT_FALSE_SHARING,
 			.evidence = told->has_snoops ? EVIDENCE_HARDWARE : EVIDENCE_INFERRED,
+			.share = 0.4,
 			.contended = told->samples,
 			.support = told->samples,
 			.contended_share = (double)told->samples / samples,
@@ -198,6 +200,22 @@ TEST(patterns_match_whole_names)
 		assert_false(covers(misses[i]));
 }
 
+TEST(the_gate_adds_up_the_contended_shares_of_the_findings)
+{
+	SCOPED(arena) arena = { 0 };
+	const struct told_line told[] = { GLOBAL(30, "a", ""), GLOBAL(30, "b", ""), { 0 } };
+	struct findings findings = findings_of(1000, told, &arena);
+
+	for (int percent = 5; percent <= 7; percent += 2) {
+		SCOPED(notes) notes = { 0 };
+		SCOPED(gate_options) gate = { { .false_sharing = true, .share = percent / 100.0 } };
+		struct invocation call = { .notes = &notes };
+
+		gate_options_judge(&gate, &findings, &call);
+		assert_int_equal(call.status, percent == 5 ? STATUS_GATE : STATUS_DONE);
+	}
+}
+
 /* A finding with snoops is missing from a recording that could not have inferred it. */
 static enum change change_when_blind(enum sample_source later_source, uint64_t later_snoops)
 {
@@ -235,6 +253,7 @@ int main(void)
 		cmocka_unit_test(a_fix_does_not_make_the_rest_worse),
 		cmocka_unit_test(a_short_recording_is_no_fix),
 		cmocka_unit_test(patterns_match_whole_names),
+		cmocka_unit_test(the_gate_adds_up_the_contended_shares_of_the_findings),
 		cmocka_unit_test(snoops_are_fixed_only_in_a_recording_that_could_show_them),
 	};
 

@@ -39,6 +39,7 @@ static void story_fini(struct story *story)
 
 struct act {
 	int tick, cpu, offset;
+	int code; /* an offset in the program */
 	int generation; /* of the CPU's thread */
 	bool reads, presumed;
 	uint64_t delay_ns;
@@ -52,6 +53,7 @@ static void add_act(struct story *story, struct act act)
 		.time_ns = (act.tick + 1ULL) * PERIOD_NS + act.cpu * 3000ULL + act.delay_ns,
 		.tid = SCENARIO_PID + 1 + act.cpu + 2 * act.generation,
 		.cpu = act.cpu,
+		.ip = SCENARIO_CODE + act.code,
 		.addr = act.offset == IDLE ? SCENARIO_HEAP + 256ULL * act.cpu : LINE + act.offset,
 		.size = 8,
 		.role = act.role,
@@ -309,14 +311,14 @@ TEST(a_constant_beside_the_word_that_all_update_is_true_sharing)
 	assert_int_equal(verdict_of(&story), VERDICT_TRUE_SHARING);
 }
 
-TEST(sixteen_words_that_all_update_are_true_sharing)
+TEST(sixty_four_bytes_that_all_update_are_true_sharing)
 {
 	STORY;
 	for (int tick = 0; tick < TICKS; tick++)
 		for (int cpu = 0; cpu < 2; cpu++)
 			scenario_store(&story.scenario, .time_ns = (tick + 1ULL) * PERIOD_NS + cpu,
 				       .cpu = cpu, .tid = SCENARIO_PID + cpu,
-				       .addr = LINE + 4ULL * roll(&story, 16), .size = 4);
+				       .addr = LINE + roll(&story, 64), .size = 1);
 	assert_int_equal(verdict_of(&story), VERDICT_TRUE_SHARING);
 }
 
@@ -354,6 +356,31 @@ TEST(an_access_that_straddles_two_lines_contends_on_the_second)
 	assert_int_equal(story.source.findings.lines->address, LINE + 64);
 	assert_int_equal(story.source.findings.lines->samples, 2 * TICKS);
 	assert_int_equal(counts_get(&story.source.findings.lines->counts, COUNTER_SAMPLES), TICKS);
+}
+
+TEST(an_access_that_straddles_two_contended_lines_counts_once)
+{
+	STORY;
+	for (int tick = 0; tick < TICKS; tick++) {
+		ACT(tick, 0, 60);
+		ACT(tick, 1, roll(&story, 2) ? 0 : 72);
+	}
+	assert_int_equal(verdict_of(&story), VERDICT_FALSE_SHARING);
+	assert_int_equal(story.source.findings.list->line_count, 2);
+	assert_int_equal(story.source.findings.list->total->samples, 2 * TICKS);
+}
+
+TEST(the_key_does_not_depend_on_which_writer_is_busiest)
+{
+	for (int busiest = 0; busiest < 2; busiest++) {
+		STORY;
+		for (int tick = 0; tick < TICKS; tick++)
+			for (int cpu = 0; cpu < 2; cpu++)
+				ACT(tick, cpu, cpu == busiest || roll(&story, 2) ? 8 * cpu : IDLE,
+				    .code = 0xa + cpu);
+		assert_int_equal(verdict_of(&story), VERDICT_FALSE_SHARING);
+		assert_string_equal(story.source.findings.list->key, "false-sharing:in app+0xa");
+	}
 }
 
 /* The first CPU is always on the line; the second is there in a tenth of its samples. */
@@ -541,10 +568,12 @@ int main(void)
 		cmocka_unit_test(threads_that_are_sampled_once_each_count_too),
 		cmocka_unit_test(one_thread_that_changes_cpus_contends_with_nobody),
 		cmocka_unit_test(a_constant_beside_the_word_that_all_update_is_true_sharing),
-		cmocka_unit_test(sixteen_words_that_all_update_are_true_sharing),
+		cmocka_unit_test(sixty_four_bytes_that_all_update_are_true_sharing),
 		cmocka_unit_test(an_array_of_many_lines_is_one_finding),
 		cmocka_unit_test(halves_of_an_array_that_change_hands_are_no_contention),
 		cmocka_unit_test(an_access_that_straddles_two_lines_contends_on_the_second),
+		cmocka_unit_test(an_access_that_straddles_two_contended_lines_counts_once),
+		cmocka_unit_test(the_key_does_not_depend_on_which_writer_is_busiest),
 		cmocka_unit_test(
 			a_partner_in_bursts_contends_for_less_than_one_that_is_seldom_sampled),
 		cmocka_unit_test(samples_in_windows_weigh_as_much_as_the_time_they_stand_for),
