@@ -6,6 +6,7 @@
 #include "cmd/command.h"
 #include "cmd/options/amount_setters.h"
 #include "cmd/options/output_options.h"
+#include "ui/fix/lines_text.h"
 #include "ui/fix/trials_output.h"
 #include "util/base/clock.h"
 #include "util/base/file.h"

@@ -11,6 +11,7 @@
 #include "ui/c2c/matrix_text.h"
 #include "ui/c2c/view_tables.h"
 #include "util/base/scoped.h"
+#include "util/fix/finding_patch.h"
 
 enum {
 	TEXT_TOP = 10,
@@ -21,6 +22,7 @@ struct showing {
 	struct output *output;
 	const struct findings_options *options;
 	const struct findings *findings;
+	const struct patch_query *patches;
 	struct line_names *names;
 	struct arena *arena;
 };
@@ -151,7 +153,7 @@ static void show_lines(const struct showing *showing)
 static void show_page(const struct showing *showing)
 {
 	output_begin(showing->output);
-	findings_write_html(stdout, showing->findings, top_or(showing, HTML_TOP));
+	findings_write_html(stdout, showing->findings, showing->patches, top_or(showing, HTML_TOP));
 }
 
 static void show_view(const struct showing *showing)
@@ -186,12 +188,14 @@ bool findings_show(struct output *output, const struct findings_options *options
 {
 	SCOPED(line_names) names = { findings };
 	SCOPED(arena) arena = { 0 };
+	SCOPED(patch_source) source = { findings->context };
+	const struct patch_query patches = { patch_source_ask, &source };
 
 	/* The other forms have a place for it. */
 	if (findings->doubts && !says_doubts(output->format, options->view))
 		notes_warn(findings->notes, "%s", findings->why_inconclusive);
 	if (output->format == FORMAT_BROWSER)
-		return findings_browse(findings, options->view, &output->bar, err);
-	show_view(&(struct showing){ output, options, findings, &names, &arena });
+		return findings_browse(findings, &patches, options->view, &output->bar, err);
+	show_view(&(struct showing){ output, options, findings, &patches, &names, &arena });
 	return true;
 }

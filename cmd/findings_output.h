@@ -14,7 +14,7 @@ struct findings_options {
 extern const struct option_spec findings_option_specs[];
 
 /*
- * For FORMAT_STDIO it prints the text. Fails only if the browser cannot start or loses its
+ * @findings are those of a findings_source. For FORMAT_STDIO it prints the text. Fails only if the browser cannot start or loses its
  * terminal.
  */
 bool findings_show(struct output *output, const struct findings_options *options,

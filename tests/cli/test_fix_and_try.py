@@ -10,6 +10,7 @@ import time
 import pytest
 from harness import MEMPROF, ROOT, c2c_json, memprof, need, run
 from sharing import need_two_cpus
+from terminal import Terminal
 
 pytestmark = pytest.mark.live
 BUILD = "cc -O2 -g -pthread -Wall -Wextra -Werror counters.c -o counters"
@@ -55,6 +56,24 @@ def test_the_patch_ends_the_false_sharing(project):
     assert c2c_json("perf.data")["lines"] == []
     assert memprof("c2c", "fix").stdout == ""
     assert "no finding 2" in memprof("c2c", "fix", "--finding", 2, status=2).stderr
+
+
+def test_the_page_shows_the_patch_or_why_there_is_none(project, tmp_path):
+    recorded(project)
+    page = memprof("c2c", "report", "--format", "html").stdout
+    assert "<ins>+\talignas(64) long value;</ins>" in page and "&#60;stdalign.h" in page
+    page = memprof("c2c", "report", "--format", "html", "-i", project / "perf.data",
+                   cwd=tmp_path / "tmp").stdout
+    assert "No patch: " in page and "outside the current folder" in page
+
+
+def test_the_browser_shows_the_patch(project):
+    need("tmux")
+    recorded(project)
+    with Terminal(project, 100, 50) as terminal:
+        terminal.enter("memprof c2c report", "FALSE SHARING")
+        terminal.press("Enter", "p patch")
+        terminal.press("p", "The patch for finding #1", "+       alignas(64) long value;")
 
 
 def test_without_the_parsers_only_a_patch_fails(project, tmp_path):

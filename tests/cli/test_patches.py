@@ -136,6 +136,8 @@ static void *many(size_t count, size_t size) { return zeroed(count * size); }
     ("slot_t *p = malloc(sizeof *p); p->hits = 7; p = realloc(p, count * sizeof *p);"
      "if (p->hits != 7) abort();", ""),
     ("slot_t *p = aligned_alloc(16, count * sizeof *p);", ""),
+    ("slot_t *p = on(count * sizeof *p, 8);", "static void *on(size_t size, size_t unit)\n"
+     "{ void *block; return posix_memalign(&block, unit, size) ? NULL : block; }\n"),
     ("free(many(3, 1)); slot_t *p = many(count, sizeof *p); if (p[4].hits) abort();", WRAPPER),
     ("struct table *t = malloc(sizeof *t + count * sizeof t->slots[0]); slot_t *p = t->slots;",
      "struct table { char tag; slot_t slots[]; };\n"),
@@ -146,7 +148,7 @@ static void *many(size_t count, size_t size) { return zeroed(count * size); }
 def test_allocations_follow_the_alignment(tmp_path, allocation, before):
     program = Program(tmp_path, "c", with_main(allocation + USE, before))
     assert program.fix("type slot hits misses") == ["64"]
-    assert ("other callers" in program.notes) == (before == WRAPPER)
+    assert ("other callers" in program.notes) == ("static void *" in before)
 
 
 def test_c99_has_no_aligned_alloc(tmp_path):

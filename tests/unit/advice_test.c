@@ -78,7 +78,7 @@ static void log_use(struct access_log *log, const struct story *story, const str
 			    round % story->swap_after == 0)
 				continue;
 			ARRAY_PUSH(&log->accesses.list,
-				   (struct timed_access){ { 0, LINE + use->offset },
+				   (struct timed_access){ { 0, LINE + (int32_t)use->offset },
 							  4 * round + turn,
 							  cpu,
 							  8,
@@ -344,6 +344,25 @@ TEST(true_sharing_gets_no_padding)
 		VERDICT_TRUE_SHARING, .uses = USES({ 0, "12", "blocks" }));
 }
 
+TEST(the_remedy_fits_what_is_shared)
+{
+	SCOPED(arena) arena = { 0 };
+	struct story barrier = { VERDICT_TRUE_SHARING, .uses = USES({ 0, "12", "gate.arrived", .once_in = 5 }, { 8, "12", "gate.passed" }) };
+	struct story published = { VERDICT_TRUE_SHARING, .uses = USES({ 0, "1", "lock_epoch" }, { 0, "12", "lock_epoch", .only_reads = true }) };
+
+	assert_non_null(strstr(advise(barrier, &arena), "gate.passed, which no change of layout can help. It looks like a barrier"));
+	assert_non_null(strstr(advise(published, &arena), "One thread writes it"));
+}
+
+TEST(an_access_that_runs_into_the_next_line)
+{
+	const struct data_type port = STRUCT("struct {...}", 80, NUMBER("id", 0), NUMBER("sent", 60), NUMBER("received", 72));
+	const struct line_object it = { OBJECT_GLOBAL, "it", .offset = -64, .size = 80 };
+
+	expect_advice("move the members of struct {...} apart: put alignas(64) on received (80 -> 192 bytes).",
+		      .uses = USES({ -4, "1" }, { 8, "2", NULL, &it, &port }));
+}
+
 TEST(words_that_are_about_as_busy_are_chosen_by_name)
 {
 	SCOPED(arena) arena = { 0 };
@@ -523,6 +542,8 @@ int main(void)
 		cmocka_unit_test(a_librarys_members_are_never_named),
 		cmocka_unit_test(a_type_that_grows_moves_what_holds_it),
 		cmocka_unit_test(true_sharing_gets_no_padding),
+		cmocka_unit_test(the_remedy_fits_what_is_shared),
+		cmocka_unit_test(an_access_that_runs_into_the_next_line),
 		cmocka_unit_test(words_that_are_about_as_busy_are_chosen_by_name),
 		cmocka_unit_test(successive_owners_of_an_address_are_no_neighbours),
 		cmocka_unit_test(objects_of_one_type_that_only_pointers_tell_of),

@@ -10,7 +10,7 @@
 
 enum {
 	WORKERS = 2,
-	REQUESTS = 20 * 1000 * 1000,
+	REQUESTS = 40 * 1000 * 1000,
 };
 
 struct stats {

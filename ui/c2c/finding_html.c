@@ -177,7 +177,33 @@ static void write_all_code(const struct card *card)
 	}
 }
 
-void html_finding(FILE *out, const struct findings *findings, size_t position)
+static void write_patch(FILE *out, struct shown_patch patch)
+{
+	if (!patch.diff) {
+		write_remark(out, "note", "", patch.remarks);
+		return;
+	}
+	SCOPED_FREE char *rows = xstrdup(patch.diff);
+
+	fputs("<details open><summary>Patch</summary><pre class=\"patch\" tabindex=\"0\">", out);
+	for (char *rest = rows, *row; (row = strsep(&rest, "\n")) && rest;) {
+		const char *tag = *row == '+' ? "ins" : *row == '-' ? "del" : "span";
+
+		row[strcspn(row, "\r")] = 0;
+		fprintf(out, "<%s>", tag);
+		/* A tab is the one control character that stays as it is. */
+		for (char *part; (part = strsep(&row, "\t"));) {
+			html_text(out, part);
+			fputs(row ? "\t" : "", out);
+		}
+		fprintf(out, "</%s>\n", tag);
+	}
+	fputs("</pre>\n", out);
+	html_element(out, "p class=\"note\"", patch.remarks);
+	fputs("</details>\n", out);
+}
+
+void html_finding(FILE *out, const struct findings *findings, const struct patch_query *patches, size_t position)
 {
 	const struct line_summary *finding = findings->list[position].total;
 	size_t line = findings->list[position].lines[0];
@@ -196,6 +222,8 @@ void html_finding(FILE *out, const struct findings *findings, size_t position)
 	write_remark(out, "note", "", words_which_line(&arena, findings, line));
 	html_byte_map(out, &map);
 	write_remark(out, "fix", "Fix:", card.detail.advice);
+	if (verdict_has_false_sharing(finding->verdict))
+		write_patch(out, patches->ask(patches->context, position, &arena));
 	write_remark(out, "also", "When:", words_when(&arena, findings, finding));
 	write_remark(out, "also", "Also:", card.detail.neighbour);
 	write_uses(&card);
@@ -220,7 +248,7 @@ static void write_top_finding(FILE *out, const struct findings *findings)
 	write_remark(out, "fix", "Fix:", card.detail.advice);
 	write_remark(out, "trust",
 		     "Evidence:", words_trust(&arena, findings, card.line, &card.detail));
-	fputs("<p class=\"note\">The share is of the samples, not the gain from the fix: measure that.</p>\n",
+	fputs("<p class=\"note\">The share is of the samples, not the gain from the fix: <code>memprof c2c try</code> measures that.</p>\n",
 	      out);
 }
 

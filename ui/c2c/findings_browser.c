@@ -26,6 +26,7 @@ enum tab {
 /* The context of each tab's first page. */
 struct views {
 	const struct findings *findings;
+	const struct patch_query *patches;
 	struct line_names *names;
 	struct arena *arena;
 	struct function_pairs pairs;
@@ -39,7 +40,7 @@ static void open_line(const struct action *action)
 {
 	const struct views *views = action->page->context;
 
-	browser_open(action->browser, line_page_new(views->findings, action->item));
+	browser_open(action->browser, line_page_new(views->findings, views->patches, action->item));
 }
 
 static const struct binding line_bindings[] = {
@@ -50,10 +51,9 @@ static const struct binding line_bindings[] = {
 
 static void open_finding(const struct action *action)
 {
-	const struct findings *findings = ((const struct views *)action->page->context)->findings;
+	const struct views *views = action->page->context;
 
-	browser_open(action->browser,
-		     line_page_new(findings, findings->list[action->item].lines[0]));
+	browser_open(action->browser, line_page_new(views->findings, views->patches, views->findings->list[action->item].lines[0]));
 }
 
 static enum style finding_style(void *context, size_t row, size_t column)
@@ -216,7 +216,7 @@ static void explain(struct sheet *sheet)
 	}
 }
 
-bool findings_browse(const struct findings *findings, enum findings_view view,
+bool findings_browse(const struct findings *findings, const struct patch_query *patches, enum findings_view view,
 		     struct progress_bar *bar, struct error *err)
 {
 	static const char *const titles[] = { "Findings", "Functions", "Matrix", "Timeline",
@@ -228,7 +228,7 @@ bool findings_browse(const struct findings *findings, enum findings_view view,
 	};
 	SCOPED(line_names) names = { findings };
 	SCOPED(arena) arena = { 0 };
-	struct views views = { findings, &names, &arena, .axis = view_axis(view) };
+	struct views views = { findings, patches, &names, &arena, .axis = view_axis(view) };
 	const struct browser_content content = {
 		titles, COUNT_OF(titles), tab_of[view], open_tab, explain, findings->notes, &views,
 	};

@@ -6,7 +6,8 @@
 #include "ui/terminal/progress_bar.h"
 #include "util/base/error.h"
 #include "util/view/findings.h"
+#include "util/view/patch_query.h"
 
 /* Starts in the tab that shows @view. */
-bool findings_browse(const struct findings *findings, enum findings_view view,
+bool findings_browse(const struct findings *findings, const struct patch_query *patches, enum findings_view view,
 		     struct progress_bar *bar, struct error *err);

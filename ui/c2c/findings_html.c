@@ -114,7 +114,7 @@ static void write_history(FILE *out, struct line_names *names)
 	fputs("</div>\n", out);
 }
 
-static void write_views(FILE *out, const struct findings *findings, size_t top)
+static void write_views(FILE *out, const struct findings *findings, const struct patch_query *patches, size_t top)
 {
 	SCOPED(line_names) names = { findings };
 	SCOPED(arena) arena = { 0 };
@@ -125,7 +125,7 @@ static void write_views(FILE *out, const struct findings *findings, size_t top)
 	if (findings->list_count)
 		write_section(out, finding_table(&names, &arena));
 	for (size_t i = 0; i < MIN(top, findings->list_count); i++)
-		html_finding(out, findings, i);
+		html_finding(out, findings, patches, i);
 	if (top < findings->list_count)
 		fprintf(out,
 			"<p class=\"note\">Findings after #%zu are only listed; --top N shows more in full.</p>\n",
@@ -143,7 +143,7 @@ static void write_views(FILE *out, const struct findings *findings, size_t top)
 	write_section(out, counter_table(findings, &arena));
 }
 
-void findings_write_html(FILE *out, const struct findings *findings, size_t top)
+void findings_write_html(FILE *out, const struct findings *findings, const struct patch_query *patches, size_t top)
 {
 	SCOPED(arena) arena = { 0 };
 
@@ -151,6 +151,6 @@ void findings_write_html(FILE *out, const struct findings *findings, size_t top)
 	html_origin(out, findings->file, findings->host);
 	html_conclusion(out, findings);
 	if (findings->line_count)
-		write_views(out, findings, top);
+		write_views(out, findings, patches, top);
 	html_end_page(out, findings->notes);
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "util/view/findings.h"
+#include "util/view/patch_query.h"
 
 /* The first @top lines are shown in full. */
-void findings_write_html(FILE *out, const struct findings *findings, size_t top);
+void findings_write_html(FILE *out, const struct findings *findings, const struct patch_query *patches, size_t top);

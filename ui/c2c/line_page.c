@@ -5,11 +5,13 @@
 
 #include "ui/c2c/code_page.h"
 #include "ui/c2c/finding_text.h"
+#include "ui/fix/lines_text.h"
 #include "ui/tui/browser.h"
 #include "ui/tui/sheet_page.h"
 
 struct opened_line {
 	const struct findings *findings;
+	const struct patch_query *patches;
 	size_t line;
 	struct finding_extras extras;
 };
@@ -27,6 +29,33 @@ static void open_code(const struct action *action)
 
 	browser_open(action->browser,
 		     code_page_new(opened->findings, opened->line, action->item, action->key));
+}
+
+static void paint_patch(void *context, struct sheet *sheet)
+{
+	const struct shown_patch *patch = context;
+
+	sheet_paragraph(sheet, 0, STYLE_PLAIN, patch->remarks);
+	sheet_end_row(sheet);
+	if (patch->diff)
+		lines_draw(sheet, 0, patch->diff);
+}
+
+static void open_patch(const struct action *action)
+{
+	static const struct binding no_bindings[] = { { 0 } };
+	const struct opened_line *opened = action->page->context;
+	size_t number = opened->findings->lines[opened->line].finding;
+
+	if (!number)
+		return;
+	struct page *page = sheet_page_new(paint_patch);
+	struct shown_patch patch = opened->patches->ask(opened->patches->context, number - 1, &page->arena);
+
+	page->title = arena_printf(&page->arena, "The patch for finding #%zu", number);
+	page->bindings = no_bindings;
+	page->context = arena_copy(&page->arena, &patch, 1, sizeof(patch));
+	browser_open(action->browser, page);
 }
 
 static void toggle(const struct action *action)
@@ -80,6 +109,7 @@ static void step_to_line(const struct action *action)
 
 static const struct binding bindings[] = {
 	{ INPUT_ENTER, "source", "show the source around this access", open_code, true },
+	{ 'p', "patch", "show the patch that c2c fix would print", open_patch },
 	{ 'a', "instructions", "show the instructions around this access", open_code, true },
 	{ 'c', "callers", "show the callers of this access", open_code, true },
 	{ 'n', "nodes", "show or hide the line's CPUs and NUMA nodes", toggle },
@@ -89,10 +119,10 @@ static const struct binding bindings[] = {
 	{ 0 },
 };
 
-struct page *line_page_new(const struct findings *findings, size_t line)
+struct page *line_page_new(const struct findings *findings, const struct patch_query *patches, size_t line)
 {
 	const struct opened_line opened = {
-		findings, line, { .picture = true, .latency = true, .interactive = true }
+		findings, patches, line, { .picture = true, .latency = true, .interactive = true }
 	};
 	struct page *page = sheet_page_new(paint);
 

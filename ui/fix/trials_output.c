@@ -3,14 +3,14 @@
 
 #include <math.h>
 
+#include "ui/fix/lines_text.h"
 #include "ui/format/json.h"
 #include "ui/format/notes_text.h"
 #include "ui/format/table_json.h"
 #include "util/base/scoped.h"
 
 enum {
-	INDENT = 3,
-	TAB_WIDTH = 8,
+	INDENT = 3
 };
 
 static const struct outcome_words {
@@ -24,28 +24,6 @@ static const struct outcome_words {
 	[TRIAL_RUN_FAILED] = { "run-failed", "RUN FAILED", STYLE_BAD },
 	[TRIAL_OUT_OF_TIME] = { "out-of-time", "OUT OF TIME", STYLE_STRONG },
 };
-
-void lines_draw(struct sheet *sheet, unsigned indent, const char *text)
-{
-	SCOPED_FREE char *copy = xstrdup(text);
-
-	for (char *rest = copy, *line; (line = strsep(&rest, "\n")) && (rest || *line);) {
-		enum style style = *line == '+' ? STYLE_GOOD :
-				   *line == '-' ? STYLE_BAD :
-						  STYLE_PLAIN;
-
-		if (*line && line[strlen(line) - 1] == '\r')
-			line[strlen(line) - 1] = 0;
-		sheet_pad(sheet, indent);
-		for (char *part; (part = strsep(&line, "\t"));) {
-			sheet_add(sheet, style, part);
-			if (line)
-				sheet_pad(sheet,
-					  indent + ROUND_UP(sheet->column - indent + 1, TAB_WIDTH));
-		}
-		sheet_end_row(sheet);
-	}
-}
 
 static void draw_sentence(struct sheet *sheet, const char *label, const char *text)
 {

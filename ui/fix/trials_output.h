@@ -7,6 +7,3 @@
 
 void trials_print(const struct printer *printer, const struct trials *trials);
 void trials_write_json(FILE *out, const struct trials *trials);
-
-/* Draws what a command printed, or a diff, a row for each line. */
-void lines_draw(struct sheet *sheet, unsigned indent, const char *text);

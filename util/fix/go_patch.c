@@ -62,12 +62,7 @@ static const struct syntax_node *name_of(const struct syntax_node *record)
 
 static bool parse_files_with(const struct patch_job *job, const char *word, size_t length)
 {
-	ARRAY_FOR_EACH(file, &job->project->files)
-		if (project_file_is_in(*file, LANGUAGE_GO) &&
-		    project_file_has_word(*file, word, length) &&
-		    !project_parse(job->project, *file, LANGUAGE_GO, job->err))
-			return false;
-	return true;
+	return project_parse_with(job->project, LANGUAGE_GO, word, length, job->err);
 }
 
 /* Whether a file may be of the package in "example.com/jobs.Queue", which is named by its path. */

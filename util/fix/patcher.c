@@ -38,8 +38,7 @@ static bool patch_change(const struct patch_job *job)
 	if (change->kind == CHANGE_RUNS)
 		return error_set(job->err, "the work must be divided differently, which is more "
 					   "than a change of layout");
-	return project_read(job->project, change->language, job->err) &&
-	       patchers[change->language](job);
+	return patchers[change->language](job);
 }
 
 bool patch_plan(struct patch *patch, struct project *project, const struct layout_plan *plan,

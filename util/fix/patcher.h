@@ -13,7 +13,7 @@
 bool patch_plan(struct patch *patch, struct project *project, const struct layout_plan *plan,
 		struct error *err);
 
-/* What the patcher of each language is given. The sources of its language have been read. */
+/* What the patcher of each language is given. */
 struct patch_job {
 	struct patch *patch;
 	struct project *project;

@@ -39,6 +39,13 @@ static const struct source_suffixes *suffixes_of(const char *path)
 	return NULL;
 }
 
+bool path_lies_in(const char *path, const char *folder)
+{
+	size_t length = strlen(folder) - !strcmp(folder, "/");
+
+	return !strncmp(path, folder, length) && (path[length] == '/' || !path[length]);
+}
+
 bool project_is_source_name(const char *path)
 {
 	return suffixes_of(path);
@@ -86,16 +93,10 @@ static bool list_files(struct project *project, struct error *err)
 			add_file(project, entry->fts_path);
 	}
 	fts_close(walk);
-	if (seen > MAX_ENTRIES) {
-		project->files.count = 0;
-		return error_set(err,
-				 "the current folder has more than %d files; go to the "
-				 "program's own",
-				 MAX_ENTRIES);
-	}
 	ARRAY_SORT(&project->files, compare_paths);
-	project->folder = realpath(".", NULL);
-	return project->folder || error_system(err, errno, "cannot name the current folder");
+	project->is_listed = true;
+	project->is_too_large = seen > MAX_ENTRIES;
+	return true;
 }
 
 static bool read_text(struct source_text *text, size_t *room, struct arena *arena,
@@ -134,8 +135,10 @@ bool project_read(struct project *project, enum source_language language, struct
 {
 	size_t room = MAX_READ_BYTES;
 
-	if (!project->folder && !list_files(project, err))
+	if (!project->is_listed && !list_files(project, err))
 		return false;
+	if (project->is_too_large)
+		return error_set(err, "the current folder has more than %d files; go to the program's own", MAX_ENTRIES);
 	ARRAY_FOR_EACH(file, &project->files)
 		if (project_file_is_in(*file, language) && !(*file)->text.bytes &&
 		    !read_text(&(*file)->text, &room, &project->arena, err))
@@ -175,6 +178,17 @@ bool project_parse(struct project *project, struct project_file *file,
 			    &project->arena, err);
 }
 
+bool project_parse_with(struct project *project, enum source_language language, const char *word, size_t length, struct error *err)
+{
+	if (!project_read(project, language, err))
+		return false;
+	ARRAY_FOR_EACH(file, &project->files)
+		if (project_file_is_in(*file, language) && project_file_has_word(*file, word, length) &&
+		    !project_parse(project, *file, language, err))
+			return false;
+	return true;
+}
+
 bool project_check_age(const struct source_text *file, const struct declaration_site *site,
 		       struct error *err)
 {
@@ -183,26 +197,29 @@ bool project_check_age(const struct source_text *file, const struct declaration_
 			 file->path);
 }
 
-static struct project_file *find_file(const struct project *project, const char *path,
-				      const char *what, struct error *err)
+/* Lists the folder only if @path lies in it: a report may be made anywhere. */
+static struct project_file *find_file(struct project *project, const char *path, const char *what, struct error *err)
 {
 	SCOPED_FREE char *real = realpath(path, NULL);
-	size_t length = strlen(project->folder) - !strcmp(project->folder, "/");
+	SCOPED_FREE char *folder = realpath(".", NULL);
 
 	if (!real) {
 		error_set(err, "%s is in %s, which is not on this machine", what, path);
 		return NULL;
 	}
-	bool is_inside = !strncmp(real, project->folder, length) && real[length] == '/';
+	if (!folder || !path_lies_in(real, folder)) {
+		error_set(err, "%s is in %s, which is %s", what, real,
+			  path_lies_in(real, "/usr/include") ? "a system header" : "outside the current folder");
+		return NULL;
+	}
+	const char *inner = real + strlen(folder);
 
+	if (!project_read(project, LANGUAGE_C, err))
+		return NULL;
 	ARRAY_FOR_EACH(file, &project->files)
-		if (is_inside && (*file)->text.bytes &&
-		    !strcmp((*file)->text.path, real + length + 1))
+		if ((*file)->text.bytes && !strcmp((*file)->text.path, inner + (*inner == '/')))
 			return *file;
-	error_set(err, "%s is in %s, which is %s", what, real,
-		  is_inside				? "hidden, or not named as a source file" :
-		  strstr(real, "/usr/include/") == real ? "a system header" :
-							  "outside the current folder");
+	error_set(err, "%s is in %s, which is hidden, or not named as a source file", what, real);
 	return NULL;
 }
 
@@ -224,7 +241,6 @@ struct project_file *project_locate(struct project *project, const struct declar
 
 void project_fini(struct project *project)
 {
-	free(project->folder);
 	ARRAY_FREE(&project->files);
 	arena_fini(&project->arena);
 }

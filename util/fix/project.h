@@ -16,10 +16,13 @@ struct project_file {
 };
 
 struct project {
-	char *folder;
+	bool is_listed, is_too_large;
 	ARRAY(struct project_file *) files; /* by path */
 	struct arena arena;
 };
+
+/* Both are absolute, and have no links or dots. */
+bool path_lies_in(const char *path, const char *folder);
 
 /* Whether a file's name is that of a source in a language that can be patched. */
 bool project_is_source_name(const char *path);
@@ -36,8 +39,11 @@ bool project_file_has_word(const struct project_file *file, const char *word, si
 bool project_parse(struct project *project, struct project_file *file,
 		   enum source_language language, struct error *err);
 
+/* Reads the files of @language, and parses those that have @word. */
+bool project_parse_with(struct project *project, enum source_language language, const char *word, size_t length, struct error *err);
+
 /*
- * The parsed file in which debug information says that @what is declared. NULL if it is not the
+ * The parsed C or C++ file in which debug information says that @what is declared. NULL if it is not the
  * project's, or has changed since the binary was built.
  */
 struct project_file *project_locate(struct project *project, const struct declaration_site *site,

@@ -33,12 +33,7 @@ static bool has_repr(const struct syntax_node *item, const char *word)
 
 static bool parse_files_with(const struct patch_job *job, const char *word)
 {
-	ARRAY_FOR_EACH(file, &job->project->files)
-		if (project_file_is_in(*file, LANGUAGE_RUST) &&
-		    project_file_has_word(*file, word, strlen(word)) &&
-		    !project_parse(job->project, *file, LANGUAGE_RUST, job->err))
-			return false;
-	return true;
+	return project_parse_with(job->project, LANGUAGE_RUST, word, strlen(word), job->err);
 }
 
 static const struct syntax_node *find_field(const struct syntax_node *record, const char *name)

@@ -17,8 +17,8 @@
 
 #include <assert.h>
 
+#include "util/analysis/advice/conflicts.h"
 #include "util/analysis/advice/new_layout.h"
-#include "util/analysis/naming/access_place.h"
 #include "util/base/scoped.h"
 
 enum {
@@ -81,11 +81,10 @@ static bool holds(const struct replayed_object *object, struct line_key byte)
 static uint32_t object_of(struct layout_replay *replay, const struct advised_line *line,
 			  size_t access)
 {
-	const struct access_place *places = line->detail->data.places;
+	const struct access_place *place = access_place(line->detail, access);
 
-	if (!places || !places[access].object)
+	if (!place->object)
 		return 0;
-	const struct access_place *place = &places[access];
 	bool is_typed = place->type && place->step_count;
 	struct replayed_object found = { place->object, place->type, line->key,
 					 place->object->size };
@@ -197,6 +196,21 @@ static int compare_by_time(const void *left, const void *right)
 	return a->size != b->size ? COMPARE(a->size, b->size) : COMPARE(a->writes, b->writes);
 }
 
+/* An access that runs over the end of a line uses the next one too. */
+static void add_tails(struct timed_accesses *timed, uint32_t line_size)
+{
+	for (size_t i = 0, count = timed->list.count; i < count; i++) {
+		struct timed_access tail = timed->list.items[i];
+		uint32_t room = line_size - tail.byte.position % line_size;
+
+		if (tail.size <= room)
+			continue;
+		tail.byte.position += room;
+		tail.size -= room;
+		ARRAY_PUSH(&timed->list, tail);
+	}
+}
+
 static void load_accesses(struct layout_replay *replay, const struct advised_line *lines,
 			  size_t count, struct access_log *log)
 {
@@ -206,6 +220,7 @@ static void load_accesses(struct layout_replay *replay, const struct advised_lin
 		access_log_expect(log, lines[i].key);
 	for (size_t i = 0; i < count; i++)
 		read_around(replay, lines[i].key, log, &timed);
+	add_tails(&timed, replay->line_size);
 	timed_accesses_thin(&timed, MAX_REPLAYED);
 	ARRAY_FOR_EACH(access, &timed.list) {
 		if (access == timed.list.items || line_key_compare(&access[-1].byte, &access->byte))

@@ -256,11 +256,12 @@ static void append_change(struct buffer *out, const struct worded_change *worded
 
 static bool raises_alignment(const struct layout_change *change, uint32_t line_size)
 {
-	bool is_one_variable =
-		change->kind == CHANGE_ELEMENTS && !change->owner && change->object->name;
+	if (!change->type || change->kind == CHANGE_RUNS || change->type->alignment >= line_size)
+		return false;
+	/* Nothing else can have the type of a variable's own array, or of its struct without a name. */
+	bool is_unique = change->kind == CHANGE_ELEMENTS ? !change->owner : strstr(change->type->name, "{...}") != NULL;
 
-	return change->type && change->kind != CHANGE_RUNS && !is_one_variable &&
-	       change->type->alignment < line_size;
+	return !is_unique || !change->object->name;
 }
 
 static void append_allocation(struct buffer *out, const struct layout_plan *plan)

@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-#include "util/analysis/naming/access_place.h"
+#include "util/analysis/advice/conflicts.h"
 #include "util/base/scoped.h"
 
 /* After a letter, only a change of case starts one: bigLock, GIOLock. */
@@ -48,11 +48,6 @@ static bool looks_like(const struct line_detail *detail, const struct line_acces
 	return false;
 }
 
-static double weight_of(const struct line_access *access)
-{
-	return 1.0 + access->loads + access->stores + access->sightings;
-}
-
 static bool overlap(const struct line_access *a, const struct line_access *b)
 {
 	return a->offset < b->offset + MAX(b->size, 1) && b->offset < a->offset + MAX(a->size, 1);
@@ -67,9 +62,9 @@ static bool has_one_writer(const struct line_detail *detail, const struct line_a
 
 	for (const struct line_access *access = detail->accesses; access < end; access++)
 		if (access->writes && overlap(access, word))
-			heaviest = MAX(heaviest, weight_of(access));
+			heaviest = MAX(heaviest, access_weight(access));
 	for (const struct line_access *access = detail->accesses; access < end; access++) {
-		if (!overlap(access, word) || weight_of(access) < heaviest / 20)
+		if (!overlap(access, word) || access_weight(access) < heaviest / 20)
 			continue;
 		for (size_t i = 0; i < access->thread_count; i++) {
 			if (!access->threads[i].writes)
@@ -93,13 +88,12 @@ struct shared_word {
 /* The name of what an access uses, short of a library's insides; or NULL. */
 static const char *declared_name(const struct line_detail *detail, size_t access)
 {
-	const struct access_place *place =
-		detail->data.places ? &detail->data.places[access] : NULL;
+	const struct access_place *place = access_place(detail, access);
 	const char *name = detail->accesses[access].data;
 
-	if (place && place->object && place->object->is_library)
+	if (place->object && place->object->is_library)
 		return NULL;
-	for (size_t i = place ? place->step_count : 0; i--;) {
+	for (size_t i = place->step_count; i--;) {
 		const struct path_step *step = &place->steps[i];
 
 		if (step->member && !step->parent->is_library)
@@ -149,10 +143,10 @@ static struct shared_word choose_word(const struct advised_line *lines, size_t c
 				ARRAY_PUSH(&words, (struct shared_word){ name });
 			struct shared_word *word = &words.items[at];
 
-			if (!word->busiest || weight_of(access) > weight_of(word->busiest))
+			if (!word->busiest || access_weight(access) > access_weight(word->busiest))
 				*word = (struct shared_word){ name, word->weight, line->detail,
 							      access };
-			word->weight += weight_of(access);
+			word->weight += access_weight(access);
 			heaviest = MAX(heaviest, word->weight);
 		}
 	}
@@ -170,16 +164,23 @@ static const char *remedy_for_sharing(const struct line_detail *detail,
 	static const char *const counts[] = { "refcount",    "refcnt", "ref_count", "use_count",
 					      "_Sp_counted", "Arc<",   "strong",    NULL };
 	static const char *const locks[] = { "mutex", "lock", "spinlock", "rwlock", NULL };
+	static const char *const barriers[] = { "barrier", "arrived", "arrivals", "rendezvous", NULL };
 
+	/* Threads count themselves in on one word of a barrier, and wait on another. */
+	for (size_t i = 0; i < detail->access_count; i++)
+		if (detail->accesses[i].truly_shared && detail->accesses[i].writes &&
+		    looks_like(detail, &detail->accesses[i], barriers) && !has_one_writer(detail, word))
+			return "It looks like a barrier: let the threads meet less often, by doing more "
+			       "between two meetings.";
+	if (has_one_writer(detail, word))
+		return "One thread writes it: write less often and only when the value changes, or "
+		       "let the readers keep a copy.";
 	if (looks_like(detail, word, counts))
 		return "It looks like a reference count: pass the object by reference, so that hot "
 		       "paths do not copy its handle.";
 	if (looks_like(detail, word, locks))
 		return "It looks like a lock: take it less often, by doing more each time, or split "
 		       "it so that threads mostly take different ones.";
-	if (has_one_writer(detail, word))
-		return "One thread writes it: write less often and only when the value changes, or "
-		       "let the readers keep a copy.";
 	return "Let each thread work on a copy of its own and combine the copies at the end, or "
 	       "update it in batches.";
 }

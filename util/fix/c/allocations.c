@@ -37,7 +37,7 @@ struct allocation_search {
 	struct c_index *index;
 	const struct patch_job *job;
 	ARRAY(const struct syntax_node *)
-	aligned; /* calls, wrappers and variables that were followed */
+	aligned; /* calls and variables that were followed */
 	const struct syntax_node *cxx_allocation; /* a use of new, or of a container */
 };
 
@@ -185,37 +185,60 @@ static bool raise_alignment(const struct patch_job *job, const struct syntax_nod
 	return true;
 }
 
-static bool check_alignment(struct allocation_search *search, const struct syntax_node *call)
-{
-	size_t position = node_says(callee_of(call), "posix_memalign _mm_malloc");
-	const struct syntax_node *alignment = c_without_casts(c_argument(call, position));
+/* Where an allocation is reached: a call, and the calls of wrappers that led to it. */
+struct call_chain {
+	const struct syntax_node *call;
+	const struct call_chain *caller; /* or NULL */
+	int depth;
+};
 
+/* For a constant from outside the folder, such as CK_MD_CACHELINE, which is taken to be 64 or more. */
+static bool is_named_line(const struct syntax_node *name)
+{
+	return node_mentions(name, "cacheline") || node_mentions(name, "cache_line") || node_mentions(name, "page_size");
+}
+
+static bool check_alignment(struct allocation_search *search, const struct call_chain *chain, size_t position)
+{
+	const struct syntax_node *alignment = c_without_casts(c_argument(chain->call, position));
+	bool is_name = node_is(alignment, "identifier");
+	const struct syntax_node *parameter = is_name ? c_declaration_of(c_local_of(alignment)) : NULL;
+
+	if (node_is(parameter, "parameter_declaration") && chain->caller) {
+		for (position = 0; (parameter = parameter->previous);)
+			position += node_is(parameter, "parameter_declaration");
+		return check_alignment(search, chain->caller, position);
+	}
 	if (node_is(alignment, "alignof_expression") &&
 	    c_is_grown(search->index, measured_type(search->index, alignment)))
 		return true;
-	const struct syntax_node *macro =
-		node_is(alignment, "identifier") ?
-			c_index_definition(search->index, alignment, NULL) :
-			NULL;
-	const struct syntax_node *value =
-		node_is(macro, "preproc_def") ? node_field(macro, "value") : NULL;
+	const struct syntax_node *macro = is_name ? c_index_definition(search->index, alignment, NULL) : NULL;
+	const struct syntax_node *value = node_is(macro, "preproc_def") ? node_field(macro, "value") : NULL;
 
-	if (value && strtoul(node_text(value), NULL, 0) >= search->job->line_size)
+	if (value ? strtoul(node_text(value) + (*node_text(value) == '('), NULL, 0) >= search->job->line_size : is_name && is_named_line(alignment) && search->job->line_size <= 64)
 		return true;
 	return raise_alignment(search->job, alignment) ||
-	       refuse(search, call, "asks for an alignment that may be less");
+	       refuse(search, chain->call, "asks for an alignment that may be less");
 }
 
-static bool align_call(struct allocation_search *search, const struct syntax_node *call, int depth);
+static bool align_call(struct allocation_search *search, const struct syntax_node *call, const struct call_chain *caller);
 
 static bool is_null(const struct syntax_node *value)
 {
 	return node_says(value, "0 NULL nullptr");
 }
 
+/* The x of `failed ? NULL : x`; any other value itself. */
+static const struct syntax_node *unless_null(const struct syntax_node *value)
+{
+	const struct syntax_node *yes = node_field(value, "consequence"), *no = node_field(value, "alternative");
+
+	return is_null(yes) ? c_without_casts(no) : is_null(no) ? c_without_casts(yes) : value;
+}
+
 /* Aligns all that the local variable @name is given. */
 static bool align_variable(struct allocation_search *search, const struct syntax_node *name,
-			   int depth)
+			   const struct call_chain *caller)
 {
 	FOR_EACH_NODE(use, node_ancestor(name, "function_definition")) {
 		if (!node_is(use, "identifier") || !node_same_text(use, name))
@@ -234,7 +257,7 @@ static bool align_variable(struct allocation_search *search, const struct syntax
 		else if (node_is(parent, "pointer_expression") && node_is(parent->child, "&"))
 			value = c_call_taking(c_with_casts(parent));
 		value = c_without_casts(value);
-		if (value && !is_null(value) && !align_call(search, value, depth))
+		if (value && !is_null(value) && !align_call(search, value, caller))
 			return false;
 	}
 	return true;
@@ -242,51 +265,49 @@ static bool align_variable(struct allocation_search *search, const struct syntax
 
 /* Aligns all that the function @wrapper may return. */
 static bool align_wrapper(struct allocation_search *search, const struct syntax_node *wrapper,
-			  int depth)
+			  const struct call_chain *caller)
 {
-	size_t known = search->aligned.count + 1;
+	size_t calls = search->aligned.count, edits = search->job->patch->edits.count;
 
-	if (is_aligned(search, wrapper))
-		return true;
-	ARRAY_PUSH(&search->aligned, wrapper);
 	FOR_EACH_NODE(node, wrapper) {
 		const struct syntax_node *value = node_is(node, "return_statement") ?
 							  c_without_casts(node_first(node)) :
 							  NULL;
 
+		value = unless_null(value);
 		if (node_says(callee_of(value), "memset"))
 			value = c_without_casts(c_argument(value, 0));
 		const struct syntax_node *local =
 			node_is(value, "identifier") ? c_local_of(value) : NULL;
 
 		if (value && !is_null(value) &&
-		    !(local ? align_variable(search, local, depth) :
-			      align_call(search, value, depth)))
+		    !(local ? align_variable(search, local, caller) :
+			      align_call(search, value, caller)))
 			return false;
 	}
-	if (search->aligned.count == known)
+	if (search->aligned.count == calls)
 		return refuse(search, wrapper,
 			      "is given its size, and allocates in a way of its own");
+	if (search->job->patch->edits.count > edits)
 	notes_remark(&search->job->patch->notes,
 		     "%.*s() at %s:%u now gives whole lines to its other callers too.",
 		     NODE_TEXT(c_name_in(wrapper)), NODE_PLACE(wrapper));
 	return true;
 }
 
-static bool align_call(struct allocation_search *search, const struct syntax_node *call, int depth)
+static bool align_call(struct allocation_search *search, const struct syntax_node *call, const struct call_chain *caller)
 {
 	const struct patch_job *job = search->job;
 	const struct syntax_node *callee = callee_of(call);
+	struct call_chain chain = { call, caller, caller ? caller->depth + 1 : 0 };
 
-	if (is_aligned(search, call))
-		return true;
-	if (!callee || depth > MAX_FOLLOWED)
+	if (!callee || chain.depth > MAX_FOLLOWED)
 		return refuse(search, call, "gets memory in a way that cannot be followed");
 	ARRAY_PUSH(&search->aligned, call);
-	if (node_says(callee, "mmap valloc") || node_mentions(callee, "alloc_lines"))
+	if (node_says(callee, "mmap valloc VirtualAlloc") || node_mentions(callee, "alloc_lines"))
 		return true;
 	if (node_says(callee, LINE_ALLOCATORS))
-		return check_alignment(search, call);
+		return check_alignment(search, &chain, node_says(callee, "posix_memalign _mm_malloc"));
 	if (node_says(callee, "malloc") && is_whole_lines(search->index, c_argument(call, 0)) &&
 	    !lacks_aligned_alloc(job->change)) {
 		patch_replace(job->patch, callee, "aligned_alloc");
@@ -308,7 +329,7 @@ static bool align_call(struct allocation_search *search, const struct syntax_nod
 	for (; definition; definition = c_index_definition(search->index, callee, definition)) {
 		if (!node_is(definition, "function_definition"))
 			return refuse(search, call, "may allocate it through a macro");
-		if (!align_wrapper(search, definition, depth + 1))
+		if (!align_wrapper(search, definition, &chain))
 			return false;
 	}
 	return true;
@@ -349,7 +370,7 @@ static bool follow_size_into(struct allocation_search *search, const struct synt
 			NODE_PLACE(call), NODE_TEXT(callee));
 	if (node_says(callee, SIZE_USERS " " SIZE_EXPORTERS) && !node_says(callee, "mmap"))
 		return true;
-	return align_call(search, call, 0);
+	return align_call(search, call, NULL);
 }
 
 static bool is_assertion(const struct syntax_node *node)
@@ -546,5 +567,5 @@ bool allocations_align_at(struct c_index *index, const struct source_text *file,
 	if (!found)
 		return error_set(index->job->err, "%s:%u has no call that could be aligned",
 				 file->path, line);
-	return align_call(&search, found, 0);
+	return align_call(&search, found, NULL);
 }

@@ -35,13 +35,6 @@ static sigset_t held_signals(void)
 	return set;
 }
 
-static bool lies_in(const char *path, const char *folder)
-{
-	size_t length = strlen(folder) - !strcmp(folder, "/");
-
-	return !strncmp(path, folder, length) && (path[length] == '/' || !path[length]);
-}
-
 bool workspace_open(struct workspace *workspace, uint64_t budget_ns, struct notes *notes,
 		    struct error *err)
 {
@@ -57,7 +50,7 @@ bool workspace_open(struct workspace *workspace, uint64_t budget_ns, struct note
 		return error_system(err, errno, "cannot name the current folder");
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &held, &workspace->old_mask);
-	if (lies_in(real_parent, workspace->original)) {
+	if (path_lies_in(real_parent, workspace->original)) {
 		error_set(err, "the copies would go to %s, inside the folder that is copied",
 			  parent);
 		return error_remedy(err, "go to the program's own folder, or set TMPDIR");
@@ -100,7 +93,7 @@ static bool repoint_link(const struct workspace *workspace, const char *copy, co
 	if (!target)
 		return true;
 	SCOPED_FREE char *moved =
-		lies_in(target, workspace->original) ?
+		path_lies_in(target, workspace->original) ?
 			xasprintf("%s%s", copy, target + strlen(workspace->original)) :
 			xstrdup(target);
 
