@@ -61,6 +61,8 @@ static bool run(struct invocation *call, struct error *err)
 	if (settings->finding > findings->finding_count)
 		return error_usage(err, "there is no finding %zu: the recording has %zu",
 				   settings->finding, findings->finding_count);
+	if (findings->doubts)
+		notes_warn(call->notes, "There may be more to fix. %s", findings->why_inconclusive);
 	if (!findings->finding_count)
 		tell("No patch: ", findings->why_empty);
 	for (size_t i = 0; i < findings->finding_count; i++)

@@ -228,8 +228,12 @@ static bool make_patches(struct try_run *run, struct error *err)
 		if (!add_finding(run, i, &project, err))
 			return false;
 	run->trials.why_empty = findings->finding_count ? NULL : findings->why_empty;
+	if (findings->doubts)
+		notes_warn(run->notes, "There may be more to fix. %s", findings->why_inconclusive);
+	/* They may say why there is nothing to try. Beside a measured gain they are noise. */
 	ARRAY_FOR_EACH(note, &run->before.notes.list)
-		notes_add(run->notes, note->level, "%s", note->text);
+		if (!run->trials.tried.count)
+			notes_add(run->notes, note->level, "%s", note->text);
 	return true;
 }
 

@@ -220,6 +220,13 @@ TEST(an_access_that_is_seldom_seen_changes_nothing)
 				   { 16, "3", NULL, &jobs, &queue, .once_in = 100 }));
 }
 
+TEST(a_cpu_that_is_seldom_seen_counts_on_all_that_it_uses)
+{
+	expect_advice("move the members of Queue apart: put alignas(64) on tail and done (24 -> 192 bytes)." NO_MALLOC,
+		      .uses = USES({ 0, "2", NULL, &jobs, &queue, .once_in = 20 }, { 8, "1", NULL, &jobs, &queue },
+				   { 16, "1", NULL, &jobs, &queue, true }, { 16, "2", NULL, &jobs, &queue, true, 20 }));
+}
+
 TEST(what_is_truly_shared_stays_together)
 {
 	expect_advice(
@@ -259,7 +266,7 @@ TEST(a_member_is_not_pushed_onto_another_cpus_line)
 
 TEST(padding_holds_wherever_the_object_starts)
 {
-	expect_for_link("move the members of link apart: put a field _ [64]byte before rx and "
+	expect_for_link("move the members of link apart: put a field _ [64]byte before each of rx and "
 			"limit (136 -> 264 bytes).",
 			LANGUAGE_GO, "1");
 }
@@ -533,6 +540,7 @@ int main(void)
 		cmocka_unit_test(only_the_members_that_must_move),
 		cmocka_unit_test(work_that_changes_cpus_does_not_conflict_with_itself),
 		cmocka_unit_test(an_access_that_is_seldom_seen_changes_nothing),
+		cmocka_unit_test(a_cpu_that_is_seldom_seen_counts_on_all_that_it_uses),
 		cmocka_unit_test(what_is_truly_shared_stays_together),
 		cmocka_unit_test(a_member_is_not_pushed_onto_another_cpus_line),
 		cmocka_unit_test(padding_holds_wherever_the_object_starts),

@@ -44,11 +44,11 @@ static void draw_measurement(struct sheet *sheet, const struct trials *trials,
 		[CONTENTION_REMAINS] = "A second recording still shows false sharing.",
 	};
 	const struct speedup *speedup = &trial->speedup;
+	int decimals = (int)MAX(0, 2 - floor(log10(MIN(speedup->before, speedup->after))));
 	const char *unit = trials->metric ? "" : " s";
 	SCOPED_FREE char *text =
-		xasprintf("%s %.4g%s -> %.4g%s, in %zu pairs of runs. %s",
-			  trials->metric ? "The metric:" : "Wall time:", speedup->before, unit,
-			  speedup->after, unit, speedup->pairs, contention[trial->contention]);
+		xasprintf("%s %.*f%s -> %.*f%s, in %zu pairs of runs. %s",
+			  trials->metric ? "The metric:" : "Wall time:", decimals, speedup->before, unit, decimals, speedup->after, unit, speedup->pairs, contention[trial->contention]);
 
 	sheet_paragraph(sheet, INDENT, STYLE_PLAIN, text);
 }

@@ -9,9 +9,9 @@
  *
  * gives two transfers for (head, tail), one for (tail, sent) and none for (head, sent).
  *
- * A sum is a conflict if it is not tiny beside the finding's largest, and if the two fields meet
- * about as regularly as that pair does: a thread that moves to another CPU also makes a transfer
- * between its own fields, but only once in many uses.
+ * A thread that moves to another CPU also makes a transfer between its own fields, but only once
+ * in many uses. So a sum is a conflict if it is near the finding's largest; or if it is not tiny,
+ * and the two fields meet about as regularly as those of the largest do.
  */
 #include "util/analysis/advice/layout_replay.h"
 
@@ -32,7 +32,7 @@ enum {
 	START_STEP = 8,
 };
 
-static const double min_part_of_heaviest = 1.0 / 40, min_part_of_regularity = 1.0 / 5;
+static const double heavy_part = 1.0 / 4, tiny_part = 1.0 / 40, regular_part = 1.0 / 5;
 
 struct replayed_field {
 	struct field_key {
@@ -527,6 +527,15 @@ void layout_replay_free(struct layout_replay *replay)
 	free(replay);
 }
 
+static bool matters(const struct layout_replay *replay, const struct conflict_sum *sum)
+{
+	double regularity = regularity_of(replay, sum);
+
+	if (sum->transfers >= heavy_part * replay->heaviest)
+		return regularity > 0;
+	return sum->transfers >= tiny_part * replay->heaviest && regularity > regular_part * replay->regularity;
+}
+
 static void play(struct layout_replay *replay, struct new_layout *layout, uint32_t shift,
 		 struct conflicts *out)
 {
@@ -537,9 +546,7 @@ static void play(struct layout_replay *replay, struct new_layout *layout, uint32
 	find_transfers(replay, &transfers);
 	sum_conflicts(replay, &transfers, &sums);
 	HASH_FOR_EACH(sum, &sums, struct conflict_sum)
-		if ((layout || sum->conflict.in_finding) &&
-		    sum->transfers >= min_part_of_heaviest * replay->heaviest &&
-		    regularity_of(replay, sum) > min_part_of_regularity * replay->regularity)
+		if ((layout || sum->conflict.in_finding) && matters(replay, sum))
 			ARRAY_PUSH(&out->list, sum->conflict);
 }
 

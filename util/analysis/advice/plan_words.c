@@ -22,7 +22,7 @@ static const char *const headings[REASON_COUNT] = {
 
 /*
  * A language's words for each change. In them, $L is the line size, $T the type or element type,
- * $N the members or variables, $F the type's first member, $A the array, $S where the block was
+ * $N the members or variables, $E the same with "each of" before several, $F the type's first member, $A the array, $S where the block was
  * allocated, $D where the type is declared, $P how many numbers fill a line, and $Q one more.
  */
 struct language_words {
@@ -67,7 +67,7 @@ static const struct language_words languages[] = {
 			      "do, from C++17 on",
 	},
 	[LANGUAGE_RUST] = {
-		{ [CHANGE_MEMBERS] = "wrap $N in a #[repr(align($L))] struct",
+		{ [CHANGE_MEMBERS] = "wrap $E in a #[repr(align($L))] struct",
 		  [CHANGE_TYPE] = "put #[repr(align($L))] on $T$D",
 		  [CHANGE_ELEMENTS] = "in $A, replace $T with #[repr(align($L))] struct Padded($T)",
 		  [CHANGE_RUNS] = RUNS,
@@ -76,7 +76,7 @@ static const struct language_words languages[] = {
 		  [CHANGE_UNNAMED] = "wrap what each thread writes in a #[repr(align($L))] struct" },
 	},
 	[LANGUAGE_GO] = {
-		{ [CHANGE_MEMBERS] = "put a field _ [$L]byte before $N",
+		{ [CHANGE_MEMBERS] = "put a field _ [$L]byte before $E",
 		  [CHANGE_TYPE] = "end $T with a field _ [$L]byte",
 		  [CHANGE_ELEMENTS] = "in $A, replace $T with struct { value $T; _ [$L]byte }",
 		  [CHANGE_RUNS] = RUNS,
@@ -85,7 +85,7 @@ static const struct language_words languages[] = {
 		  [CHANGE_UNNAMED] = "put a field _ [$L]byte after what each goroutine writes" },
 	},
 	[LANGUAGE_FORTRAN] = {
-		{ [CHANGE_MEMBERS] = "put an unused character(len=$L) component before $N",
+		{ [CHANGE_MEMBERS] = "put an unused character(len=$L) component before $E",
 		  [CHANGE_TYPE] = "end $T$D with an unused character(len=$L) component",
 		  [CHANGE_ELEMENTS] = "give $A a new first dimension of $Q, and use only its "
 				      "index 1",
@@ -159,7 +159,7 @@ static const char *pattern_for(const struct worded_change *worded)
 	return words->changes[words->changes[change->kind] ? change->kind : CHANGE_UNNAMED];
 }
 
-static void append_names(struct buffer *out, const struct worded_change *worded)
+static void append_names(struct buffer *out, const struct worded_change *worded, const char *several)
 {
 	const struct layout_change *change = worded->change;
 	SCOPED_ARRAY ARRAY(const char *) names = { 0 };
@@ -169,6 +169,7 @@ static void append_names(struct buffer *out, const struct worded_change *worded)
 			ARRAY_PUSH(&names, change->type->members[i].name);
 	for (size_t i = 0; !change->moved && i < worded->count; i++)
 		ARRAY_PUSH(&names, change[i].object->name);
+	buffer_add_text(out, names.count > 1 ? several : "");
 	for (size_t i = 0; i < names.count; i++)
 		buffer_printf(out, "%s%s",
 			      !i		  ? "" :
@@ -192,8 +193,8 @@ static void append_field(struct buffer *out, char field, const struct worded_cha
 
 	if (field == 'L')
 		buffer_printf(out, "%u", line_size);
-	else if (field == 'N')
-		append_names(out, worded);
+	else if (field == 'N' || field == 'E')
+		append_names(out, worded, field == 'E' ? "each of " : "");
 	else if (field == 'S' && change->object->alloc_site)
 		buffer_printf(out, " at %s", change->object->alloc_site);
 	else if (field == 'T')

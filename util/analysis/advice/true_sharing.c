@@ -91,7 +91,9 @@ static const char *declared_name(const struct line_detail *detail, size_t access
 	const struct access_place *place = access_place(detail, access);
 	const char *name = detail->accesses[access].data;
 
-	if (place->object && place->object->is_library)
+	/* Data that only a pointer's type names, such as "long[3]", is nothing to look for. */
+	if (place->object && (place->object->is_library ||
+			      (!place->object->name && place->type && !type_is_record(type_innermost(place->type)))))
 		return NULL;
 	for (size_t i = place->step_count; i--;) {
 		const struct path_step *step = &place->steps[i];
