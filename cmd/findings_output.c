@@ -153,7 +153,8 @@ static void show_lines(const struct showing *showing)
 static void show_page(const struct showing *showing)
 {
 	output_begin(showing->output);
-	findings_write_html(stdout, showing->findings, showing->patches, top_or(showing, HTML_TOP));
+	findings_write_html(stdout, showing->findings, showing->patches,
+			    showing->options->documents, top_or(showing, HTML_TOP));
 }
 
 static void show_view(const struct showing *showing)
@@ -195,7 +196,8 @@ bool findings_show(struct output *output, const struct findings_options *options
 	if (findings->doubts && !says_doubts(output->format, options->view))
 		notes_warn(findings->notes, "%s", findings->why_inconclusive);
 	if (output->format == FORMAT_BROWSER)
-		return findings_browse(findings, &patches, options->view, &output->bar, err);
+		return findings_browse(findings, &patches, options->documents, options->view,
+				       &output->bar, err);
 	show_view(&(struct showing){ output, options, findings, &patches, &names, &arena });
 	return true;
 }

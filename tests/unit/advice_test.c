@@ -222,9 +222,12 @@ TEST(an_access_that_is_seldom_seen_changes_nothing)
 
 TEST(a_cpu_that_is_seldom_seen_counts_on_all_that_it_uses)
 {
-	expect_advice("move the members of Queue apart: put alignas(64) on tail and done (24 -> 192 bytes)." NO_MALLOC,
-		      .uses = USES({ 0, "2", NULL, &jobs, &queue, .once_in = 20 }, { 8, "1", NULL, &jobs, &queue },
-				   { 16, "1", NULL, &jobs, &queue, true }, { 16, "2", NULL, &jobs, &queue, true, 20 }));
+	expect_advice(
+		"move the members of Queue apart: put alignas(64) on tail and done (24 -> 192 bytes)." NO_MALLOC,
+		.uses = USES({ 0, "2", NULL, &jobs, &queue, .once_in = 20 },
+			     { 8, "1", NULL, &jobs, &queue },
+			     { 16, "1", NULL, &jobs, &queue, true },
+			     { 16, "2", NULL, &jobs, &queue, true, 20 }));
 }
 
 TEST(what_is_truly_shared_stays_together)
@@ -266,9 +269,10 @@ TEST(a_member_is_not_pushed_onto_another_cpus_line)
 
 TEST(padding_holds_wherever_the_object_starts)
 {
-	expect_for_link("move the members of link apart: put a field _ [64]byte before each of rx and "
-			"limit (136 -> 264 bytes).",
-			LANGUAGE_GO, "1");
+	expect_for_link(
+		"move the members of link apart: put a field _ [64]byte before each of rx and "
+		"limit (136 -> 264 bytes).",
+		LANGUAGE_GO, "1");
 }
 
 TEST(the_plan_is_the_same_wherever_the_object_lay)
@@ -354,20 +358,28 @@ TEST(true_sharing_gets_no_padding)
 TEST(the_remedy_fits_what_is_shared)
 {
 	SCOPED(arena) arena = { 0 };
-	struct story barrier = { VERDICT_TRUE_SHARING, .uses = USES({ 0, "12", "gate.arrived", .once_in = 5 }, { 8, "12", "gate.passed" }) };
-	struct story published = { VERDICT_TRUE_SHARING, .uses = USES({ 0, "1", "lock_epoch" }, { 0, "12", "lock_epoch", .only_reads = true }) };
+	struct story barrier = { VERDICT_TRUE_SHARING,
+				 .uses = USES({ 0, "12", "gate.arrived", .once_in = 5 },
+					      { 8, "12", "gate.passed" }) };
+	struct story published = { VERDICT_TRUE_SHARING,
+				   .uses = USES({ 0, "1", "lock_epoch" },
+						{ 0, "12", "lock_epoch", .only_reads = true }) };
 
-	assert_non_null(strstr(advise(barrier, &arena), "gate.passed, which no change of layout can help. It looks like a barrier"));
+	assert_non_null(
+		strstr(advise(barrier, &arena),
+		       "gate.passed, which no change of layout can help. It looks like a barrier"));
 	assert_non_null(strstr(advise(published, &arena), "One thread writes it"));
 }
 
 TEST(an_access_that_runs_into_the_next_line)
 {
-	const struct data_type port = STRUCT("struct {...}", 80, NUMBER("id", 0), NUMBER("sent", 60), NUMBER("received", 72));
+	const struct data_type port = STRUCT("struct {...}", 80, NUMBER("id", 0),
+					     NUMBER("sent", 60), NUMBER("received", 72));
 	const struct line_object it = { OBJECT_GLOBAL, "it", .offset = -64, .size = 80 };
 
-	expect_advice("move the members of struct {...} apart: put alignas(64) on received (80 -> 192 bytes).",
-		      .uses = USES({ -4, "1" }, { 8, "2", NULL, &it, &port }));
+	expect_advice(
+		"move the members of struct {...} apart: put alignas(64) on received (80 -> 192 bytes).",
+		.uses = USES({ -4, "1" }, { 8, "2", NULL, &it, &port }));
 }
 
 TEST(words_that_are_about_as_busy_are_chosen_by_name)
@@ -406,6 +418,19 @@ TEST(objects_of_one_type_that_only_pointers_tell_of)
 		"give each object its own line: declare Queue with alignas(64) (24 -> 64 "
 		"bytes each)." NO_MALLOC_CXX,
 		.uses = USES({ 0, "1", NULL, &first, &queue }, { 24, "2", NULL, &second, &queue }));
+}
+
+TEST(elements_of_a_slice_that_only_pointers_tell_of)
+{
+	const struct line_object first = { OBJECT_UNKNOWN, .size = 8, .element_size = 8,
+					   .language = LANGUAGE_GO };
+	struct line_object second = first;
+
+	second.offset = 8;
+	expect_advice(
+		"give each element its own line: in the array, replace long with struct { value long; _ [64]byte } (8 -> 72 bytes each).",
+		.uses = USES({ 0, "1", NULL, &first, &number },
+			     { 8, "2", NULL, &second, &number }));
 }
 
 TEST(variables_in_either_order)
@@ -555,6 +580,7 @@ int main(void)
 		cmocka_unit_test(words_that_are_about_as_busy_are_chosen_by_name),
 		cmocka_unit_test(successive_owners_of_an_address_are_no_neighbours),
 		cmocka_unit_test(objects_of_one_type_that_only_pointers_tell_of),
+		cmocka_unit_test(elements_of_a_slice_that_only_pointers_tell_of),
 		cmocka_unit_test(variables_in_either_order),
 		cmocka_unit_test(what_the_linker_made_is_not_the_users_to_align),
 		cmocka_unit_test(nameless_bytes_in_each_language),

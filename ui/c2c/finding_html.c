@@ -203,7 +203,8 @@ static void write_patch(FILE *out, struct shown_patch patch)
 	fputs("</details>\n", out);
 }
 
-void html_finding(FILE *out, const struct findings *findings, const struct patch_query *patches, size_t position)
+void html_finding(FILE *out, const struct findings *findings, const struct patch_query *patches,
+		  size_t position)
 {
 	const struct line_summary *finding = findings->list[position].total;
 	size_t line = findings->list[position].lines[0];

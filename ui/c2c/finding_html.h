@@ -8,7 +8,8 @@
 #include "util/view/patch_query.h"
 
 /* @position is in the list of findings. */
-void html_finding(FILE *out, const struct findings *findings, const struct patch_query *patches, size_t position);
+void html_finding(FILE *out, const struct findings *findings, const struct patch_query *patches,
+		  size_t position);
 
 /* What the page opens with: the first finding, its fix, and how far to trust the report. */
 void html_conclusion(FILE *out, const struct findings *findings);

@@ -53,7 +53,8 @@ static void open_finding(const struct action *action)
 {
 	const struct views *views = action->page->context;
 
-	browser_open(action->browser, line_page_new(views->findings, views->patches, views->findings->list[action->item].lines[0]));
+	browser_open(action->browser, line_page_new(views->findings, views->patches,
+						    views->findings->list[action->item].lines[0]));
 }
 
 static enum style finding_style(void *context, size_t row, size_t column)
@@ -216,7 +217,8 @@ static void explain(struct sheet *sheet)
 	}
 }
 
-bool findings_browse(const struct findings *findings, const struct patch_query *patches, enum findings_view view,
+bool findings_browse(const struct findings *findings, const struct patch_query *patches,
+		     const struct document_list *documents, enum findings_view view,
 		     struct progress_bar *bar, struct error *err)
 {
 	static const char *const titles[] = { "Findings", "Functions", "Matrix", "Timeline",
@@ -230,7 +232,8 @@ bool findings_browse(const struct findings *findings, const struct patch_query *
 	SCOPED(arena) arena = { 0 };
 	struct views views = { findings, patches, &names, &arena, .axis = view_axis(view) };
 	const struct browser_content content = {
-		titles, COUNT_OF(titles), tab_of[view], open_tab, explain, findings->notes, &views,
+		titles,	 COUNT_OF(titles), tab_of[view], open_tab,
+		explain, findings->notes,  &views,	 documents,
 	};
 
 	/* The first question costs a pass over the recording, which no key should wait for. */

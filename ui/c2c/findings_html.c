@@ -114,7 +114,8 @@ static void write_history(FILE *out, struct line_names *names)
 	fputs("</div>\n", out);
 }
 
-static void write_views(FILE *out, const struct findings *findings, const struct patch_query *patches, size_t top)
+static void write_views(FILE *out, const struct findings *findings,
+			const struct patch_query *patches, size_t top)
 {
 	SCOPED(line_names) names = { findings };
 	SCOPED(arena) arena = { 0 };
@@ -143,7 +144,9 @@ static void write_views(FILE *out, const struct findings *findings, const struct
 	write_section(out, counter_table(findings, &arena));
 }
 
-void findings_write_html(FILE *out, const struct findings *findings, const struct patch_query *patches, size_t top)
+void findings_write_html(FILE *out, const struct findings *findings,
+			 const struct patch_query *patches, const struct document_list *documents,
+			 size_t top)
 {
 	SCOPED(arena) arena = { 0 };
 
@@ -152,5 +155,6 @@ void findings_write_html(FILE *out, const struct findings *findings, const struc
 	html_conclusion(out, findings);
 	if (findings->line_count)
 		write_views(out, findings, patches, top);
+	document_list_write_html(documents, 0, out);
 	html_end_page(out, findings->notes);
 }

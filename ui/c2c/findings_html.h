@@ -4,8 +4,11 @@
 
 #include <stdio.h>
 
+#include "ui/format/document.h"
 #include "util/view/findings.h"
 #include "util/view/patch_query.h"
 
-/* The first @top lines are shown in full. */
-void findings_write_html(FILE *out, const struct findings *findings, const struct patch_query *patches, size_t top);
+/* The first @top findings are shown in full. @documents, which may be NULL, follow them. */
+void findings_write_html(FILE *out, const struct findings *findings,
+			 const struct patch_query *patches, const struct document_list *documents,
+			 size_t top);

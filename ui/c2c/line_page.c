@@ -50,7 +50,8 @@ static void open_patch(const struct action *action)
 	if (!number)
 		return;
 	struct page *page = sheet_page_new(paint_patch);
-	struct shown_patch patch = opened->patches->ask(opened->patches->context, number - 1, &page->arena);
+	struct shown_patch patch =
+		opened->patches->ask(opened->patches->context, number - 1, &page->arena);
 
 	page->title = arena_printf(&page->arena, "The patch for finding #%zu", number);
 	page->bindings = no_bindings;
@@ -119,7 +120,8 @@ static const struct binding bindings[] = {
 	{ 0 },
 };
 
-struct page *line_page_new(const struct findings *findings, const struct patch_query *patches, size_t line)
+struct page *line_page_new(const struct findings *findings, const struct patch_query *patches,
+			   size_t line)
 {
 	const struct opened_line opened = {
 		findings, patches, line, { .picture = true, .latency = true, .interactive = true }

@@ -6,4 +6,5 @@
 #include "util/view/findings.h"
 #include "util/view/patch_query.h"
 
-struct page *line_page_new(const struct findings *findings, const struct patch_query *patches, size_t line);
+struct page *line_page_new(const struct findings *findings, const struct patch_query *patches,
+			   size_t line);

@@ -46,9 +46,10 @@ static void draw_measurement(struct sheet *sheet, const struct trials *trials,
 	const struct speedup *speedup = &trial->speedup;
 	int decimals = (int)MAX(0, 2 - floor(log10(MIN(speedup->before, speedup->after))));
 	const char *unit = trials->metric ? "" : " s";
-	SCOPED_FREE char *text =
-		xasprintf("%s %.*f%s -> %.*f%s, in %zu pairs of runs. %s",
-			  trials->metric ? "The metric:" : "Wall time:", decimals, speedup->before, unit, decimals, speedup->after, unit, speedup->pairs, contention[trial->contention]);
+	SCOPED_FREE char *text = xasprintf("%s %.*f%s -> %.*f%s, in %zu pairs of runs. %s",
+					   trials->metric ? "The metric:" : "Wall time:", decimals,
+					   speedup->before, unit, decimals, speedup->after, unit,
+					   speedup->pairs, contention[trial->contention]);
 
 	sheet_paragraph(sheet, INDENT, STYLE_PLAIN, text);
 }

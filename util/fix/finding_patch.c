@@ -33,11 +33,13 @@ struct shown_patch patch_source_ask(void *context, size_t position, struct arena
 	if (!finding_patch(&patch, source->findings, position, &source->project, &err))
 		return (struct shown_patch){ NULL, arena_printf(arena, "No patch: %s.", err.text) };
 	patch_write(&patch, &diff);
-	buffer_printf(&remarks, "'memprof c2c fix --finding %zu' prints this patch. ", position + 1);
+	buffer_printf(&remarks, "'memprof c2c fix --finding %zu' prints this patch. ",
+		      position + 1);
 	ARRAY_FOR_EACH(note, &patch.notes.list)
 		buffer_printf(&remarks, "%s ", note->text);
 	buffer_add_text(&remarks, PATCH_REMINDER);
-	return (struct shown_patch){ arena_strdup(arena, buffer_text(&diff)), arena_strdup(arena, buffer_text(&remarks)) };
+	return (struct shown_patch){ arena_strdup(arena, buffer_text(&diff)),
+				     arena_strdup(arena, buffer_text(&remarks)) };
 }
 
 void patch_source_fini(struct patch_source *source)

@@ -138,7 +138,9 @@ bool project_read(struct project *project, enum source_language language, struct
 	if (!project->is_listed && !list_files(project, err))
 		return false;
 	if (project->is_too_large)
-		return error_set(err, "the current folder has more than %d files; go to the program's own", MAX_ENTRIES);
+		return error_set(
+			err, "the current folder has more than %d files; go to the program's own",
+			MAX_ENTRIES);
 	ARRAY_FOR_EACH(file, &project->files)
 		if (project_file_is_in(*file, language) && !(*file)->text.bytes &&
 		    !read_text(&(*file)->text, &room, &project->arena, err))
@@ -178,12 +180,14 @@ bool project_parse(struct project *project, struct project_file *file,
 			    &project->arena, err);
 }
 
-bool project_parse_with(struct project *project, enum source_language language, const char *word, size_t length, struct error *err)
+bool project_parse_with(struct project *project, enum source_language language, const char *word,
+			size_t length, struct error *err)
 {
 	if (!project_read(project, language, err))
 		return false;
 	ARRAY_FOR_EACH(file, &project->files)
-		if (project_file_is_in(*file, language) && project_file_has_word(*file, word, length) &&
+		if (project_file_is_in(*file, language) &&
+		    project_file_has_word(*file, word, length) &&
 		    !project_parse(project, *file, language, err))
 			return false;
 	return true;
@@ -198,7 +202,8 @@ bool project_check_age(const struct source_text *file, const struct declaration_
 }
 
 /* Lists the folder only if @path lies in it: a report may be made anywhere. */
-static struct project_file *find_file(struct project *project, const char *path, const char *what, struct error *err)
+static struct project_file *find_file(struct project *project, const char *path, const char *what,
+				      struct error *err)
 {
 	SCOPED_FREE char *real = realpath(path, NULL);
 	SCOPED_FREE char *folder = realpath(".", NULL);
@@ -209,7 +214,8 @@ static struct project_file *find_file(struct project *project, const char *path,
 	}
 	if (!folder || !path_lies_in(real, folder)) {
 		error_set(err, "%s is in %s, which is %s", what, real,
-			  path_lies_in(real, "/usr/include") ? "a system header" : "outside the current folder");
+			  path_lies_in(real, "/usr/include") ? "a system header" :
+							       "outside the current folder");
 		return NULL;
 	}
 	const char *inner = real + strlen(folder);

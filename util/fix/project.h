@@ -40,11 +40,12 @@ bool project_parse(struct project *project, struct project_file *file,
 		   enum source_language language, struct error *err);
 
 /* Reads the files of @language, and parses those that have @word. */
-bool project_parse_with(struct project *project, enum source_language language, const char *word, size_t length, struct error *err);
+bool project_parse_with(struct project *project, enum source_language language, const char *word,
+			size_t length, struct error *err);
 
 /*
- * The parsed C or C++ file in which debug information says that @what is declared. NULL if it is not the
- * project's, or has changed since the binary was built.
+ * The parsed C or C++ file in which debug information says that @what is declared. NULL if it is
+ * not the project's, or has changed since the binary was built.
  */
 struct project_file *project_locate(struct project *project, const struct declaration_site *site,
 				    const char *what, enum source_language language,

@@ -533,7 +533,8 @@ static bool matters(const struct layout_replay *replay, const struct conflict_su
 
 	if (sum->transfers >= heavy_part * replay->heaviest)
 		return regularity > 0;
-	return sum->transfers >= tiny_part * replay->heaviest && regularity > regular_part * replay->regularity;
+	return sum->transfers >= tiny_part * replay->heaviest &&
+	       regularity > regular_part * replay->regularity;
 }
 
 static void play(struct layout_replay *replay, struct new_layout *layout, uint32_t shift,

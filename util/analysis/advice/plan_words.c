@@ -22,8 +22,9 @@ static const char *const headings[REASON_COUNT] = {
 
 /*
  * A language's words for each change. In them, $L is the line size, $T the type or element type,
- * $N the members or variables, $E the same with "each of" before several, $F the type's first member, $A the array, $S where the block was
- * allocated, $D where the type is declared, $P how many numbers fill a line, and $Q one more.
+ * $N the members or variables, $E the same with "each of" before several, $F the type's first
+ * member, $A the array, $S where the block was allocated, $D where the type is declared, $P how
+ * many numbers fill a line, and $Q one more.
  */
 struct language_words {
 	const char *changes[CHANGE_KIND_COUNT];
@@ -159,7 +160,8 @@ static const char *pattern_for(const struct worded_change *worded)
 	return words->changes[words->changes[change->kind] ? change->kind : CHANGE_UNNAMED];
 }
 
-static void append_names(struct buffer *out, const struct worded_change *worded, const char *several)
+static void append_names(struct buffer *out, const struct worded_change *worded,
+			 const char *several)
 {
 	const struct layout_change *change = worded->change;
 	SCOPED_ARRAY ARRAY(const char *) names = { 0 };
@@ -259,8 +261,11 @@ static bool raises_alignment(const struct layout_change *change, uint32_t line_s
 {
 	if (!change->type || change->kind == CHANGE_RUNS || change->type->alignment >= line_size)
 		return false;
-	/* Nothing else can have the type of a variable's own array, or of its struct without a name. */
-	bool is_unique = change->kind == CHANGE_ELEMENTS ? !change->owner : strstr(change->type->name, "{...}") != NULL;
+	/* Nothing else can have the type of a variable's own array, or of its struct without a
+	 * name. */
+	bool is_unique = change->kind == CHANGE_ELEMENTS ?
+				 !change->owner :
+				 strstr(change->type->name, "{...}") != NULL;
 
 	return !is_unique || !change->object->name;
 }

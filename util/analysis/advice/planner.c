@@ -209,6 +209,10 @@ static bool isolate(struct planner *planner, const struct replayed_object *repla
 
 	if (is_users_struct(type) && !is_raw_block(object))
 		change_type(planner, reason, object, type);
+	else if (reason == REASON_OBJECTS && type && object->element_size == type->size)
+		add_change(planner, (struct layout_change){
+					    CHANGE_ELEMENTS, REASON_ELEMENTS, .object = object,
+					    .type = type_array(type, 0, planner->arena) });
 	else if (object->name)
 		change_object(planner, CHANGE_PADDED_VARIABLE, reason, object);
 	else if (reason == REASON_BLOCKS)

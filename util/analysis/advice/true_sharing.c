@@ -92,8 +92,9 @@ static const char *declared_name(const struct line_detail *detail, size_t access
 	const char *name = detail->accesses[access].data;
 
 	/* Data that only a pointer's type names, such as "long[3]", is nothing to look for. */
-	if (place->object && (place->object->is_library ||
-			      (!place->object->name && place->type && !type_is_record(type_innermost(place->type)))))
+	if (place->object &&
+	    (place->object->is_library ||
+	     (!place->object->name && place->type && !type_is_record(type_innermost(place->type)))))
 		return NULL;
 	for (size_t i = place->step_count; i--;) {
 		const struct path_step *step = &place->steps[i];
@@ -166,12 +167,14 @@ static const char *remedy_for_sharing(const struct line_detail *detail,
 	static const char *const counts[] = { "refcount",    "refcnt", "ref_count", "use_count",
 					      "_Sp_counted", "Arc<",   "strong",    NULL };
 	static const char *const locks[] = { "mutex", "lock", "spinlock", "rwlock", NULL };
-	static const char *const barriers[] = { "barrier", "arrived", "arrivals", "rendezvous", NULL };
+	static const char *const barriers[] = { "barrier", "arrived", "arrivals", "rendezvous",
+						NULL };
 
 	/* Threads count themselves in on one word of a barrier, and wait on another. */
 	for (size_t i = 0; i < detail->access_count; i++)
 		if (detail->accesses[i].truly_shared && detail->accesses[i].writes &&
-		    looks_like(detail, &detail->accesses[i], barriers) && !has_one_writer(detail, word))
+		    looks_like(detail, &detail->accesses[i], barriers) &&
+		    !has_one_writer(detail, word))
 			return "It looks like a barrier: let the threads meet less often, by doing more "
 			       "between two meetings.";
 	if (has_one_writer(detail, word))

@@ -192,17 +192,21 @@ struct call_chain {
 	int depth;
 };
 
-/* For a constant from outside the folder, such as CK_MD_CACHELINE, which is taken to be 64 or more. */
+/* For a constant from outside the folder, such as CK_MD_CACHELINE, which is taken to be 64 or more.
+ */
 static bool is_named_line(const struct syntax_node *name)
 {
-	return node_mentions(name, "cacheline") || node_mentions(name, "cache_line") || node_mentions(name, "page_size");
+	return node_mentions(name, "cacheline") || node_mentions(name, "cache_line") ||
+	       node_mentions(name, "page_size");
 }
 
-static bool check_alignment(struct allocation_search *search, const struct call_chain *chain, size_t position)
+static bool check_alignment(struct allocation_search *search, const struct call_chain *chain,
+			    size_t position)
 {
 	const struct syntax_node *alignment = c_without_casts(c_argument(chain->call, position));
 	bool is_name = node_is(alignment, "identifier");
-	const struct syntax_node *parameter = is_name ? c_declaration_of(c_local_of(alignment)) : NULL;
+	const struct syntax_node *parameter =
+		is_name ? c_declaration_of(c_local_of(alignment)) : NULL;
 
 	if (node_is(parameter, "parameter_declaration") && chain->caller) {
 		for (position = 0; (parameter = parameter->previous);)
@@ -212,16 +216,21 @@ static bool check_alignment(struct allocation_search *search, const struct call_
 	if (node_is(alignment, "alignof_expression") &&
 	    c_is_grown(search->index, measured_type(search->index, alignment)))
 		return true;
-	const struct syntax_node *macro = is_name ? c_index_definition(search->index, alignment, NULL) : NULL;
-	const struct syntax_node *value = node_is(macro, "preproc_def") ? node_field(macro, "value") : NULL;
+	const struct syntax_node *macro =
+		is_name ? c_index_definition(search->index, alignment, NULL) : NULL;
+	const struct syntax_node *value =
+		node_is(macro, "preproc_def") ? node_field(macro, "value") : NULL;
 
-	if (value ? strtoul(node_text(value) + (*node_text(value) == '('), NULL, 0) >= search->job->line_size : is_name && is_named_line(alignment) && search->job->line_size <= 64)
+	if (value ? strtoul(node_text(value) + (*node_text(value) == '('), NULL, 0) >=
+			    search->job->line_size :
+		    is_name && is_named_line(alignment) && search->job->line_size <= 64)
 		return true;
 	return raise_alignment(search->job, alignment) ||
 	       refuse(search, chain->call, "asks for an alignment that may be less");
 }
 
-static bool align_call(struct allocation_search *search, const struct syntax_node *call, const struct call_chain *caller);
+static bool align_call(struct allocation_search *search, const struct syntax_node *call,
+		       const struct call_chain *caller);
 
 static bool is_null(const struct syntax_node *value)
 {
@@ -231,7 +240,8 @@ static bool is_null(const struct syntax_node *value)
 /* The x of `failed ? NULL : x`; any other value itself. */
 static const struct syntax_node *unless_null(const struct syntax_node *value)
 {
-	const struct syntax_node *yes = node_field(value, "consequence"), *no = node_field(value, "alternative");
+	const struct syntax_node *yes = node_field(value, "consequence"),
+				 *no = node_field(value, "alternative");
 
 	return is_null(yes) ? c_without_casts(no) : is_null(no) ? c_without_casts(yes) : value;
 }
@@ -289,13 +299,14 @@ static bool align_wrapper(struct allocation_search *search, const struct syntax_
 		return refuse(search, wrapper,
 			      "is given its size, and allocates in a way of its own");
 	if (search->job->patch->edits.count > edits)
-	notes_remark(&search->job->patch->notes,
-		     "%.*s() at %s:%u now gives whole lines to its other callers too.",
-		     NODE_TEXT(c_name_in(wrapper)), NODE_PLACE(wrapper));
+		notes_remark(&search->job->patch->notes,
+			     "%.*s() at %s:%u now gives whole lines to its other callers too.",
+			     NODE_TEXT(c_name_in(wrapper)), NODE_PLACE(wrapper));
 	return true;
 }
 
-static bool align_call(struct allocation_search *search, const struct syntax_node *call, const struct call_chain *caller)
+static bool align_call(struct allocation_search *search, const struct syntax_node *call,
+		       const struct call_chain *caller)
 {
 	const struct patch_job *job = search->job;
 	const struct syntax_node *callee = callee_of(call);
@@ -307,7 +318,8 @@ static bool align_call(struct allocation_search *search, const struct syntax_nod
 	if (node_says(callee, "mmap valloc VirtualAlloc") || node_mentions(callee, "alloc_lines"))
 		return true;
 	if (node_says(callee, LINE_ALLOCATORS))
-		return check_alignment(search, &chain, node_says(callee, "posix_memalign _mm_malloc"));
+		return check_alignment(search, &chain,
+				       node_says(callee, "posix_memalign _mm_malloc"));
 	if (node_says(callee, "malloc") && is_whole_lines(search->index, c_argument(call, 0)) &&
 	    !lacks_aligned_alloc(job->change)) {
 		patch_replace(job->patch, callee, "aligned_alloc");
