@@ -67,8 +67,8 @@ static struct cell use_cell(const struct table *table, size_t row, size_t column
 {
 	const struct line_use_row *use = (const struct line_use_row *)table->context + row;
 	const struct cell cells[] = {
-		cell_text(use->bytes),	  cell_text(use->access->data),	   cell_text(use->who),
-		cell_text(use->function), cell_text(use->access->srcline), cell_count(use->loads),
+		cell_text(use->bytes),	  cell_text(use->access->data), cell_text(use->who),
+		cell_text(use->function), cell_text(use->srcline),	cell_count(use->loads),
 		cell_count(use->stores),
 	};
 
@@ -147,7 +147,10 @@ static void write_code(const struct card *card, const struct line_use_row *use, 
 
 	fprintf(card->out, "<details%s><summary>", open && source.row_count ? " open" : "");
 	html_element(card->out, "code", words_short_name(card->arena, use->function, 80));
-	html_element(card->out, "small", use->access->srcline ? use->access->srcline : "");
+	html_element(card->out, "small", use->srcline ? use->srcline : "");
+	if (use->library_function)
+		html_element(card->out, "small",
+			     arena_printf(card->arena, "via %s", use->library_function));
 	fputs("</summary>\n", card->out);
 	write_excerpt(card, source, EXCERPT_SOURCE);
 	if (!source.row_count)

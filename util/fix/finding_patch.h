@@ -20,7 +20,7 @@ struct patch_source {
 	struct project project;
 };
 
-struct shown_patch patch_source_ask(void *source, size_t position, struct arena *arena);
+struct shown_patch patch_source_ask(void *context, size_t position, struct arena *arena);
 void patch_source_fini(struct patch_source *source);
 
 /* What every patch leaves to the user. */

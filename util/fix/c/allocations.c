@@ -208,7 +208,7 @@ static bool check_alignment(struct allocation_search *search, const struct call_
 	const struct syntax_node *parameter =
 		is_name ? c_declaration_of(c_local_of(alignment)) : NULL;
 
-	if (node_is(parameter, "parameter_declaration") && chain->caller) {
+	if (parameter && node_is(parameter, "parameter_declaration") && chain->caller) {
 		for (position = 0; (parameter = parameter->previous);)
 			position += node_is(parameter, "parameter_declaration");
 		return check_alignment(search, chain->caller, position);
