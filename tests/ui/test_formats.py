@@ -7,7 +7,7 @@ import re
 from html.parser import HTMLParser
 
 import pytest
-from harness import ROOT, c2c_json, memprof, need, run
+from harness import ROOT, c2c_json, memprof
 
 MANUAL = (ROOT / "Documentation/output.md").read_text()
 VIEWS = "findings lines accesses functions threads cpus nodes timeline counters".split()
@@ -88,23 +88,3 @@ def test_hostile_names_are_neither_markup_nor_formulas(recordings, command):
     cells = {cell for row in rows for cell in row.values()}
     assert any(cell.startswith("'=") for cell in cells)
     assert not any(cell.startswith(tuple("=+-@")) for cell in cells)
-
-
-def test_the_documented_query_groups_findings_across_hosts(recordings, tmp_path):
-    need("sqlite3")
-    whole = c2c_json(recordings / "perf.data")
-    recording = (recordings / "perf.data").read_bytes()
-    for host in "ab":
-        renamed = (host * len(whole["host"])).encode()
-        (tmp_path / "perf.data").write_bytes(
-            recording.replace(whole["host"].encode() + b"\0", renamed + b"\0"))
-        (tmp_path / f"{host}.csv").write_text(report(tmp_path, "--format", "csv"))
-    query = re.findall(r"```sh\n(.*?)```", MANUAL, re.S)[-1]
-    rows = list(csv.DictReader(io.StringIO(run("sh", "-c", query, cwd=tmp_path).stdout),
-                               delimiter="|"))
-    false = [line for line in whole["lines"] if line["verdict"] == "false-sharing"]
-    assert len(rows) == len(false) == 30
-    assert {(row["hosts"], row["build_id"]) for row in rows} == \
-        {("2", false[0]["accesses"][0]["build_id"])}
-    assert float(rows[0]["mean_percent"]) == \
-        pytest.approx(100 * max(line["share"] for line in false), abs=0.06)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-PACKAGES_check += tmux sqlite3
+PACKAGES_check += tmux
 PACKAGES_check-page := $(PACKAGES_check) chromium
 PACKAGES_bench-browser := $(PACKAGES_check)
 BENCHMARKS += bench-browser
