@@ -86,19 +86,22 @@ def test_watchpoints_find_a_writer_that_the_timer_misses(sampler):
     assert recording.accesses("data") == {"shared.setting", "shared.statistic"}
 
 
-@pytest.mark.parametrize("scene", ["short_waits", "handled_signals", "transfers", "reads"])
+@pytest.mark.parametrize("scene", ["ping_pong", "ignored_signals", "handled_signals", "transfers",
+                                   "watched"])
 def test_system_calls_that_ptrace_interrupts_go_on_unharmed(scene):
     """To resume them, the tracer rewrites registers, which each architecture has its own way of."""
-    done = memprof("record", "-N", "--source", "ptrace", "-o", f"{scene}.data", "--",
+    done = memprof("record", "-N", "--source", "ptrace", "-F", 5000, "-o", f"{scene}.data", "--",
                    BUILD / "workloads/disturbed", scene, 1)
     assert not done.stdout
 
 
-def test_atomics_are_seen_in_their_outlined_helper():
+def test_atomics_have_the_names_of_the_program_and_not_of_the_outlined_helper():
     recording = Recording("atomics", "workloads/atomic_counters")
     assert recording.verdicts() == [FALSE]
     assert recording.accesses("symbol") == {"__aarch64_ldadd8_relax"}
-    assert recording.accesses("data") >= {"counters[0].hits", "counters[1].hits"}
+    assert recording.accesses("own_symbol") == {"work"}
+    assert recording.accesses("data") - {None} == {"counters[0].hits", "counters[1].hits"}
+    assert "__aarch64" not in recording.report["lines"][0]["advice"]
 
 
 def test_one_counter_is_truly_shared():
@@ -120,4 +123,7 @@ def test_the_heap_tracker_names_the_allocation():
 def test_the_demo():
     recording = Recording("demo", "demo")
     assert recording.verdicts() == [FALSE]
+    line = recording.report["lines"][0]
+    assert recording.accesses("own_symbol") == {"handle_request"}
     assert "worker_stats[1].hits" in recording.accesses("data")
+    assert "__aarch64" not in str([recording.accesses("data"), line["objects"], line["advice"]])
