@@ -171,6 +171,19 @@ TEST(threads_that_were_never_polled_get_the_cpu_time_that_is_left_over)
 	assert_near(seconds[STATE_UNSEEN], 0.3);
 }
 
+TEST(the_process_decides_the_kernels_share_and_each_thread_keeps_its_cpu_time)
+{
+	SCOPED(story) story = { .times.run = { .has_usage = true,
+					       .usage = { 900 * MS, 600 * MS } } };
+
+	add_thread(&story, 1000, 0, 1000);
+	add_thread(&story, 500, 0, 1500)->usage.kernel_ns = 40 * MS;
+	const struct summary_view *view = summarise(&story, NULL);
+
+	assert_near(view->all.seconds[STATE_KERNEL], 0.6);
+	assert_near(time_split_cpu(&view->threads[0]), 1);
+}
+
 TEST(in_a_large_pool_the_polled_threads_stand_for_the_rest)
 {
 	SCOPED(story) story = { 0 };
@@ -233,6 +246,8 @@ int main(void)
 		cmocka_unit_test(a_nearly_idle_server_has_no_cause),
 		cmocka_unit_test(the_queue_is_charged_to_what_fills_the_cpus),
 		cmocka_unit_test(threads_that_were_never_polled_get_the_cpu_time_that_is_left_over),
+		cmocka_unit_test(
+			the_process_decides_the_kernels_share_and_each_thread_keeps_its_cpu_time),
 		cmocka_unit_test(in_a_large_pool_the_polled_threads_stand_for_the_rest),
 		cmocka_unit_test(advice_tells_first_touches_from_memory_that_comes_back),
 		cmocka_unit_test(a_position_outside_its_list_is_damage),

@@ -24,6 +24,7 @@ enum {
 	SHORT_LIFE_NS = 100 * NS_PER_MS,
 	FURTHEST_STRETCH =
 		4, /* the time that was seen stands for at most this many times as much */
+	FITTING_ROUNDS = 4,
 	POOL_EXAMPLES = 8, /* polled threads that may stand for the others */
 };
 
@@ -238,6 +239,32 @@ static void fit_to_totals(struct thread_account *account)
 	}
 }
 
+/*
+ * The kernel divides CPU time between user and kernel by sampling, and does so apart for a thread
+ * and its process. This shifts every thread's odds alike, towards the process's division.
+ */
+static void fit_kernel_share(struct thread_account *account)
+{
+	const double *all = account->all.seconds;
+	double wanted = kernel_share_of(&account->usage);
+
+	for (int round = 0; round < FITTING_ROUNDS && all[STATE_USER] > 0 && all[STATE_KERNEL] > 0;
+	     round++) {
+		for (size_t i = 0; i < account->times.threads.count; i++) {
+			double *own = account->threads[i].seconds,
+			       cpu = time_split_cpu(&account->threads[i]);
+			double user = own[STATE_USER] * (1 - wanted) / all[STATE_USER];
+			double kernel = own[STATE_KERNEL] * wanted / all[STATE_KERNEL];
+
+			if (user + kernel <= 0)
+				continue;
+			own[STATE_USER] = cpu * user / (user + kernel);
+			own[STATE_KERNEL] = cpu * kernel / (user + kernel);
+		}
+		add_up_threads(account);
+	}
+}
+
 static void add_up_usage(struct thread_account *account)
 {
 	ARRAY_FOR_EACH(thread, &account->times.threads) {
@@ -328,6 +355,7 @@ void thread_account_init(struct thread_account *account, struct recording *recor
 		account->usage = account->times.run.usage;
 		fit_to_totals(account);
 		add_up_threads(account);
+		fit_kernel_share(account);
 	} else {
 		add_up_usage(account);
 	}
