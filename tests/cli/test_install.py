@@ -73,7 +73,9 @@ def zsh_completes(line):
 @pytest.mark.parametrize("line, wanted", [
     ("re", ["record", "report"]),
     ("c", ["c2c"]),
-    ("c2c ", ["diff", "record", "report"]),
+    ("l", ["layout", "lock"]),
+    ("c2c ", ["diff", "fix", "record", "report", "try"]),
+    ("lock ", ["report"]),
     ("c2c report --sh", ["--show-all"]),
     ("record --hea", ["--heap"]),
     ("info -i ", []),

@@ -10,5 +10,5 @@ def test_summary_has_a_tab_for_each_report(shell):
         terminal.enter(f"memprof summary -fi {RECORDING}", "[Summary]", "Main cause: LOCK WAITS",
                        "LLLLLLLL", "q quit")
         terminal.press("Tab", "[Locks]", "Threads slept on 1 lock", "holder")
-        terminal.press("3", "[Layout]", "No sample fell on a struct")
+        terminal.press("3", "[Layout]", "Too few samples fell on any struct")
         terminal.press("q", "ready$")

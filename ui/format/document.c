@@ -13,7 +13,7 @@
 enum {
 	INDENT = 3,
 	WIDEST_LABEL = 28,
-	NARROWEST_TEXT = 12,
+	NARROWEST_TEXT = 10,
 };
 
 enum block_form {

@@ -24,6 +24,7 @@ enum {
 	LEAST_STORES = 5,
 	HOT_DIVISOR = 50, /* a hot member has this part of the accesses of the hottest, or more */
 	LISTED_DIVISOR = 500,
+	LEAST_LISTED = 5,
 	RECENT_OBJECTS = 1 << 14,
 	MAX_KNOWN_PLACES = 1 << 18,
 	MAX_NESTING = 16,
@@ -361,7 +362,8 @@ static bool is_called(const struct data_type *type, const char *name)
 /* A few samples fall on the loader's types in every run. */
 static bool is_worth_listing(const struct heat_scan *scan, const struct type_heat *heat)
 {
-	return heat->is_outermost && heat->accesses > scan->samples / LISTED_DIVISOR;
+	return heat->is_outermost &&
+	       heat->accesses >= MAX(scan->samples / LISTED_DIVISOR, LEAST_LISTED);
 }
 
 static int compare_heat(const void *left, const void *right)
