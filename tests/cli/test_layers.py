@@ -67,3 +67,10 @@ def test_every_header_starts_with_its_contract():
     opening = "// SPDX-License-Identifier: GPL-2.0-only\n/*"
     assert [path for path, text in SOURCES.items()
             if path.endswith(".h") and not text.startswith(opening)] == []
+
+
+def test_the_architecture_page_names_every_room():
+    named = set(re.findall(r"`([a-z0-9/]+)`", (ROOT / "Documentation/architecture.md").read_text()))
+    folders = {path.rpartition("/")[0] for path in SOURCES if path.startswith(("util/", "ui/"))}
+    assert [folder for folder in sorted(folders)
+            if folder not in named and folder.rpartition("/")[2] not in named] == []
