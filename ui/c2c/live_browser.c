@@ -66,7 +66,7 @@ static void open_finding(const struct action *action)
 
 	if (action->item < findings->list_count)
 		browser_open(action->browser,
-			     line_page_new(findings, findings->list[action->item].lines[0]));
+			     line_page_new(findings, NULL, findings->list[action->item].lines[0]));
 }
 
 static void toggle_pause(const struct action *action)
