@@ -38,7 +38,7 @@ struct command {
 
 extern const struct command run_command, record_command, mem_record_command, c2c_record_command;
 extern const struct command c2c_report_command, c2c_diff_command, c2c_fix_command, c2c_try_command;
-extern const struct command summary_command, lock_report_command, layout_command;
+extern const struct command top_command, summary_command, lock_report_command, layout_command;
 extern const struct command mem_report_command, report_command;
 extern const struct command script_command, inject_command, info_command;
 extern const struct command archive_command, doctor_command;

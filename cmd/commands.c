@@ -13,11 +13,11 @@ enum {
 };
 
 static const struct command *const commands[] = {
-	&run_command,	      &record_command,	 &summary_command,    &c2c_record_command,
-	&c2c_report_command,  &c2c_diff_command, &c2c_fix_command,    &c2c_try_command,
-	&lock_report_command, &layout_command,	 &mem_record_command, &mem_report_command,
-	&report_command,      &script_command,	 &inject_command,     &info_command,
-	&archive_command,     &doctor_command,
+	&run_command,	     &top_command,	   &record_command,   &summary_command,
+	&c2c_record_command, &c2c_report_command,  &c2c_diff_command, &c2c_fix_command,
+	&c2c_try_command,    &lock_report_command, &layout_command,   &mem_record_command,
+	&mem_report_command, &report_command,	   &script_command,   &inject_command,
+	&info_command,	     &archive_command,	   &doctor_command,
 };
 
 /* The rest of a two-word command's name, if @group is its first word. */

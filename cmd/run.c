@@ -72,6 +72,7 @@ static bool show(struct output *output, struct findings_options *options,
 		print_brief_summary(output, &reports.summary);
 	else if (summarises && !findings->list_count && reports.summary.cause_count)
 		return documents_show(output, documents, &reports.summary.origin, err);
+	options->documents = documents;
 	return findings_show(output, options, findings, err);
 }
 

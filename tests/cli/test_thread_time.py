@@ -190,6 +190,8 @@ def test_run_leads_to_the_cause_when_no_line_is_contended(tmp_path, waits):
     opening = " ".join(text.split("\n\n")[0].split())
     assert opening.startswith("Thread time:") and "% locks" in opening
     assert "Main cause: LOCK WAITS" in text and "More: memprof lock report\n" in text
+    page = memprof("run", "--format", "html", "--", waits, "sleeping-holder", cwd=tmp_path).stdout
+    assert "LOCK WAITS" in page and "db.mutex" in page and "<h1>Layout</h1>" in page
 
 
 def test_each_file_of_a_rotation_has_its_own_times(tmp_path, waits):

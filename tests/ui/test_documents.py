@@ -7,8 +7,8 @@ RECORDING = ROOT / "tests/formats/thread-times-1.data"
 
 def test_summary_has_a_tab_for_each_report(shell):
     with shell() as terminal:
-        terminal.enter(f"memprof summary -fi {RECORDING}", "[Summary]", "Main cause: LOCK WAITS",
-                       "LLLLLLLL", "q quit")
+        terminal.enter(f"memprof summary -fi {RECORDING} --symfs .", "[Summary]",
+                       "Main cause: LOCK WAITS", "LLLLLLLL", "q quit")
         terminal.press("Tab", "[Locks]", "Threads slept on 1 lock", "holder")
         terminal.press("3", "[Layout]", "Too few samples fell on any struct")
         terminal.press("q", "ready$")

@@ -24,7 +24,7 @@ enum {
 	LEAST_STORES = 5,
 	HOT_DIVISOR = 50, /* a hot member has this part of the accesses of the hottest, or more */
 	LISTED_DIVISOR = 500,
-	LEAST_LISTED = 5,
+	LEAST_LISTED = 20,
 	RECENT_OBJECTS = 1 << 14,
 	MAX_KNOWN_PLACES = 1 << 18,
 	MAX_NESTING = 16,
