@@ -1,4 +1,5 @@
 """Programs that say what their data should be called are recorded with the heap tracker."""
+import os
 import platform
 
 import pytest
@@ -50,3 +51,42 @@ def test_a_binary_that_only_a_container_saw_keeps_its_names(tmp_path):
     run("gcc", "-g", "-O1", SOURCES / "cases.c", "-o", tmp_path / "cases")
     # The pause lets a busy recorder see the mapping while the process lives.
     check_names(tmp_path, *container, f"{mount}; mv {tmp_path}/cases {inside}; {inside}/cases 1")
+
+
+def record_live(folder, *command):
+    done = memprof("record", "--source", "soft", "-o", folder / "perf.data", "--", *command)
+    return done.stdout, Report(folder / "perf.data")
+
+
+@pytest.mark.parametrize("flags", [[], ["-fno-plt"], ["-static"]], ids=str)
+def test_a_lock_on_the_heap_is_named_by_what_its_caller_passed(tmp_path, flags):
+    (tmp_path / "lock.c").write_text("""
+        #include <pthread.h>
+        #include <stdlib.h>
+        #include "cases.h"
+        struct queue { long length; pthread_spinlock_t lock; } *volatile queue;
+        int main(void) {
+            queue = calloc(1, sizeof(*queue));
+            printf("%p", (void *)&queue->lock);
+            REPEAT((pthread_spin_unlock(&queue->lock), pthread_spin_lock(&queue->lock)));
+        }""")
+    run("gcc", "-g", "-O2", f"-I{SOURCES}", *flags, tmp_path / "lock.c", "-o", tmp_path / "lock")
+    address, report = record_live(tmp_path, tmp_path / "lock")
+    assert "struct queue.lock" in {each["data"] for each in report.accesses(int(address, 16))}
+
+
+def test_java_is_asked_for_the_names_of_its_methods(tmp_path):
+    (tmp_path / "Spin.java").write_text("""
+        public class Spin {
+            static volatile long count;
+            static void work() { for (int i = 0; i < 20_000_000; i++) count++; }
+            public static void main(String[] words) {
+                work();
+                System.out.print(ProcessHandle.current().pid());
+            }
+        }""")
+    run(need("javac"), tmp_path / "Spin.java")
+    pid, report = record_live(tmp_path, "env", need("java"), "-cp", tmp_path, "Spin")
+    os.remove(f"/tmp/perf-{pid}.map")
+    assert any("Spin.work" in (each["symbol"] or "")
+               for line in report.lines.values() for each in line["accesses"])
