@@ -79,6 +79,11 @@ def test_elements_of_a_vector(tmp_path, cxx):
         ["counts[]", "Totals.received"]
 
 
+def test_a_plain_value_goes_by_the_member_that_points_to_it(tmp_path, cxx):
+    assert names_through(tmp_path, cxx, {"by_pointer_member": 8, "by_indexed_member": 8}) == \
+        ["*sum", "sums[]"]
+
+
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_the_shared_variables_of_a_parallel_region(tmp_path, level):
     source = tmp_path / "region.c"

@@ -53,8 +53,9 @@ def test_a_binary_that_only_a_container_saw_keeps_its_names(tmp_path):
     check_names(tmp_path, *container, f"{mount}; mv {tmp_path}/cases {inside}; {inside}/cases 1")
 
 
-def record_live(folder, *command):
-    done = memprof("record", "--source", "soft", "-o", folder / "perf.data", "--", *command)
+def record_live(folder, *command, flags=()):
+    done = memprof("record", "--source", "soft", *flags, "-o", folder / "perf.data", "--",
+                   *command)
     return done.stdout, Report(folder / "perf.data")
 
 
@@ -73,6 +74,24 @@ def test_a_lock_on_the_heap_is_named_by_what_its_caller_passed(tmp_path, flags):
     run("gcc", "-g", "-O2", f"-I{SOURCES}", *flags, tmp_path / "lock.c", "-o", tmp_path / "lock")
     address, report = record_live(tmp_path, tmp_path / "lock")
     assert "struct queue.lock" in {each["data"] for each in report.accesses(int(address, 16))}
+
+
+def test_the_block_of_an_allocatable_array_has_its_name(tmp_path):
+    (tmp_path / "grown.f90").write_text("""
+        program grown
+          integer(8), allocatable :: hits(:, :)
+          allocate(hits(2, 2))
+          !$omp parallel num_threads(1)
+          do i = 1, 10000000
+            !$omp atomic
+            hits(1, 2) = hits(1, 2) + 1
+          end do
+          !$omp end parallel
+          print *, loc(hits(1, 2))
+        end program""")
+    run(need("gfortran"), "-g", "-O2", "-fopenmp", tmp_path / "grown.f90", "-o", tmp_path / "grown")
+    address, report = record_live(tmp_path, tmp_path / "grown", flags=["--heap"])
+    assert report.access(int(address))["data"] == "hits(:,:)[2]"
 
 
 def test_java_is_asked_for_the_names_of_its_methods(tmp_path):

@@ -93,11 +93,22 @@ void capture(long &given)
 struct Server {
 	std::vector<long> counts;
 	std::vector<Totals> totals;
+	long *sum, *sums;
 } server;
 
 BUMP(by_vector, Server *server, int index)
 {
 	ADD(server->counts[index]);
+}
+
+BUMP(by_pointer_member, Server *server)
+{
+	ADD(*server->sum);
+}
+
+BUMP(by_indexed_member, Server *server, int index)
+{
+	ADD(server->sums[index]);
 }
 
 static __attribute__((noinline)) void rest()

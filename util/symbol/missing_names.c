@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/missing_names.h"
 
+#include "util/symbol/runtime_code.h"
+
 /* The standard library's panic messages name its sources, and stripping leaves them. */
 static bool has_rust_code(const struct elf_file *image)
 {
@@ -33,6 +35,11 @@ void missing_names_explain(struct notes *notes, const struct elf_file *image, co
 				    "For member names, build it with -g in place of -g1, -gline-tables-only or -C debuginfo=1." },
 	};
 
+	if (runtime_has_binary(path) || !strncmp(path, "/usr/lib", strlen("/usr/lib"))) {
+		notes_remark(notes, "%s %s Install its debug package, or set DEBUGINFOD_URLS.",
+			     path, words[what].lack);
+		return;
+	}
 	notes_remark(notes, "%s %s %s%s", path, words[what].lack,
 		     elf_file_is_go(image) ? "It is needed for source lines and field names." :
 					     words[what].remedy,

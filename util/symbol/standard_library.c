@@ -4,6 +4,8 @@
 #include <fnmatch.h>
 #include <stddef.h>
 
+#include "util/symbol/runtime_code.h"
+
 static bool matches_any(const char *const *patterns, const char *text)
 {
 	for (; *patterns; patterns++)
@@ -27,22 +29,8 @@ bool go_name_is_standard(const char *name)
 	return matches_any(patterns, name);
 }
 
-bool path_is_system_header(const char *path)
-{
-	static const char *const patterns[] = { "/usr/include/*", "/usr/*-linux-*/include/*",
-						"/usr/lib/*/include/*", "*/include/c++/*", NULL };
-
-	return matches_any(patterns, path);
-}
-
 bool variable_is_standard(const char *symbol, const char *module)
 {
-	static const char *const modules[] = {
-		"libc.so*",	 "libc-2.*",	"ld-linux*",   "ld-musl*",
-		"libpthread*",	 "libm.so*",	"libstdc++.*", "libc++.*",
-		"libc++abi.*",	 "libgcc_s.*",	"libgomp.*",   "libomp.*",
-		"libgfortran.*", "libstd-*.so", "libjvm.so",   NULL,
-	};
 	/* The linker's tables, the start-up code's flags, and what the C library has copied in. */
 	static const char *const symbols[] = {
 		"_GLOBAL_OFFSET_TABLE_",
@@ -69,5 +57,5 @@ bool variable_is_standard(const char *symbol, const char *module)
 		NULL,
 	};
 
-	return matches_any(modules, module) || matches_any(symbols, symbol);
+	return runtime_has_binary(module) || matches_any(symbols, symbol);
 }

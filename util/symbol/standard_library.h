@@ -7,8 +7,5 @@
 /* For a Go type or variable with its package: "sync.Mutex", "runtime.sched", "[]int". */
 bool go_name_is_standard(const char *name);
 
-/* Whether @path is a header that came with the system or the compiler. */
-bool path_is_system_header(const char *path);
-
 /* @symbol is as linked, and @module the file name of the binary that defines it. */
 bool variable_is_standard(const char *symbol, const char *module);

@@ -217,6 +217,16 @@ static size_t position_of(const struct line_objects *line, const struct line_obj
 	return NO_POSITION;
 }
 
+static const char *any_element(const char *name, const struct data_type *sequence,
+			       struct arena *arena)
+{
+	SCOPED(buffer) text = { 0 };
+
+	buffer_add_text(&text, name);
+	type_append_any_index(sequence->rank, &text);
+	return arena_strdup(arena, buffer_text(&text));
+}
+
 /* Adds a part for the whole of a block: one object, or an array of them. */
 static void add_typed_block(struct line_objects *line, size_t object, struct block_type typed,
 			    const char *found_by)
@@ -233,8 +243,16 @@ static void add_typed_block(struct line_objects *line, size_t object, struct blo
 	block->found_by = found_by;
 	block->element_size = type_element_size(type);
 	trust_type_alignment(line, block, element);
+	/* A Fortran array owns its block, whereas a vector or pointer of C++ may only borrow one.
+	 */
+	bool is_fortran_array = typed.alias && typed.sequence && typed.sequence->rank;
+
 	ARRAY_PUSH(&line->parts,
-		   (struct object_part){ object, block->offset + typed.offset, size, NULL, type });
+		   (struct object_part){
+			   object, block->offset + typed.offset, size, NULL, type,
+			   .alias = is_fortran_array ?
+					    any_element(typed.alias, typed.sequence, line->arena) :
+					    NULL });
 }
 
 static size_t add_block(struct line_objects *line, const struct allocation *block,
@@ -382,16 +400,17 @@ static uint64_t used_size(const struct line_objects *line, const struct data_typ
 }
 
 /* The name of a struct's type says what it is, but "long" does not. */
-static const char *alias_of(const struct line_objects *line, const struct pointed_object *object)
+static const char *alias_of(const struct line_objects *line, const struct pointer_target *target)
 {
-	SCOPED(buffer) text = { 0 };
+	const struct pointed_object *object = &target->object;
 
 	if (!object->alias || object->is_local || !type_innermost(object->type)->is_whole)
 		return NULL;
-	buffer_add_text(&text, object->alias);
 	if (object->sequence)
-		type_append_any_index(object->sequence->rank, &text);
-	return arena_strdup(line->arena, buffer_text(&text));
+		return any_element(object->alias, object->sequence, line->arena);
+	if (!object->alias_is_pointer)
+		return object->alias;
+	return arena_printf(line->arena, target->in_array ? "%s[]" : "*%s", object->alias);
 }
 
 static struct object_part part_of(const struct line_objects *line,
@@ -414,7 +433,7 @@ static struct object_part part_of(const struct line_objects *line,
 		.type = type,
 		.first_ns = access->site->first_ns,
 		.last_ns = access->site->last_ns,
-		.alias = alias_of(line, &access->target.object),
+		.alias = alias_of(line, &access->target),
 	};
 }
 
@@ -460,11 +479,14 @@ static void add_part_of_block(struct line_objects *line, const struct located_ac
 			      const struct object_part *part)
 {
 	struct line_object *block = &line->objects.items[access->object];
-	const char *how = found_by(line, &access->target.object);
+	const struct pointed_object *pointed = &access->target.object;
+	const char *how = found_by(line, pointed);
 
 	if (fills_block(block, part, &access->target)) {
-		add_typed_block(line, access->object,
-				(struct block_type){ access->target.object.type }, how);
+		add_typed_block(
+			line, access->object,
+			(struct block_type){ pointed->type, 0, pointed->alias, pointed->sequence },
+			how);
 	} else if (!access->target.index_step && part->offset >= block->offset &&
 		   part->offset - block->offset + part->size <= block->size) {
 		block->found_by = block->type ? block->found_by : how;

@@ -124,6 +124,10 @@ static void add_use(struct block_uses *uses, struct block_use added)
 	for (struct block_use *use = uses->list; use < uses->list + uses->count; use++) {
 		if (use->type == added.type && use->offset == added.offset) {
 			use->may_be_array |= added.may_be_array;
+			if (!use->sequence) {
+				use->alias = added.alias;
+				use->sequence = added.sequence;
+			}
 			return;
 		}
 	}
@@ -140,7 +144,8 @@ static void add_pointer(struct block_uses *uses, struct value pointer, uint64_t 
 {
 	if (pointer.base == BASE_OBJECT && !pointer.offset)
 		add_use(uses, (struct block_use){ pointer.object.type, offset,
-						  pointer.object.may_be_array });
+						  pointer.object.may_be_array, pointer.object.alias,
+						  pointer.object.sequence });
 }
 
 static struct value declared_pointer(const struct code_facts *facts, Dwarf_Die *die)
@@ -167,6 +172,23 @@ static void add_first_parameter(struct follower *follower, Dwarf_Die *callee)
 	}
 }
 
+/*
+ * Where the store at @position writes. A stack slot is reused, and until the store has been made
+ * DWARF still shows the variable that it overwrites.
+ */
+static struct value destination_of(const struct code_facts *facts, size_t position)
+{
+	const struct function *function = facts->function;
+	struct storage slot;
+
+	if (!function_slot(function, &function->instructions.items[position].operand, &slot) ||
+	    code_facts_in_frame(facts, position, slot.base, slot.offset).base != BASE_OBJECT)
+		return trace_address(facts, position);
+	return function_falls_into(function, position + 1) ?
+		       code_facts_in_frame(facts, position + 1, slot.base, slot.offset) :
+		       value_unknown(0);
+}
+
 static void note_uses(struct follower *follower, const struct copy *copy, size_t position)
 {
 	const struct code_facts *facts = follower->facts;
@@ -178,7 +200,8 @@ static void note_uses(struct follower *follower, const struct copy *copy, size_t
 	add_pointer(follower->uses, code_facts_in_register(facts, position, number), copy->offset);
 	if (number == function_stored(function, position))
 		add_pointer(follower->uses,
-			    code_facts_loaded(facts, trace_address(facts, position)), copy->offset);
+			    code_facts_loaded(facts, destination_of(facts, position)),
+			    copy->offset);
 	if (flow == FLOW_CALL && number == set->argument_register && !copy->offset)
 		add_first_parameter(follower, function_callee(function, position));
 	if (flow == FLOW_END && number == set->result_register &&
@@ -299,6 +322,7 @@ struct block_type block_uses_choose(const struct block_uses *uses, uint64_t size
 	for (const struct block_use *use = uses->list; use < uses->list + uses->count; use++)
 		if (fits(use, size, shape, uses->from_container) &&
 		    (!best.type || use->type->size > best.type->size))
-			best = (struct block_type){ use->type, use->offset };
+			best = (struct block_type){ use->type, use->offset, use->alias,
+						    use->sequence };
 	return best;
 }

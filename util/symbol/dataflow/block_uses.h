@@ -12,6 +12,8 @@ struct block_use {
 	const struct data_type *type;
 	uint64_t offset; /* of the first element, behind the count that new[] may keep */
 	bool may_be_array; /* else the use may be of the block's first member or base alone */
+	const char *alias; /* and @sequence: as in struct pointed_object */
+	const struct data_type *sequence;
 };
 
 struct block_uses {
@@ -34,6 +36,8 @@ enum block_shape {
 struct block_type {
 	const struct data_type *type; /* of the block or of its elements; or NULL */
 	uint64_t offset; /* of the first */
+	const char *alias; /* and @sequence: as in struct pointed_object */
+	const struct data_type *sequence;
 };
 
 /* The largest of the types that fit a block of @size bytes. */

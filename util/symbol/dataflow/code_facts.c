@@ -63,6 +63,9 @@ static struct value value_at_place(struct scalar_place place, enum pointer_origi
 		*object = captured_object(object->type, member->name, &member->captured->die);
 	} else if (place.type->is_reference || (!member && variable && variable[0] == '&')) {
 		object->alias = users_name(member ? member->name : variable);
+	} else if (member && object->type->is_whole) {
+		object->alias = users_name(member->name);
+		object->alias_is_pointer = true;
 	}
 	return value;
 }

@@ -23,6 +23,7 @@ struct pointed_object {
 	/* What the code calls it: a reference to it, or the vector of which it is an element. */
 	const char *alias; /* or NULL */
 	const struct data_type *sequence; /* that vector or array, or NULL */
+	bool alias_is_pointer; /* @alias is a member that points to it */
 };
 
 struct pointer_target {

@@ -6,6 +6,7 @@
 
 #include "util/base/array.h"
 #include "util/base/scoped.h"
+#include "util/symbol/runtime_code.h"
 #include "util/symbol/standard_library.h"
 #include "util/symbol/types/virtual_bases.h"
 
@@ -223,7 +224,7 @@ static bool is_in_library(struct type_reader *reader, Dwarf_Die *die, const stru
 		return go_name_is_standard(type->name);
 	if (type->language != LANGUAGE_RUST)
 		return starts_with(type->name, "std::") || starts_with(type->name, "__gnu_cxx::") ||
-		       (type->declared.path && path_is_system_header(type->declared.path));
+		       runtime_has_function(NULL, type->declared.path);
 	scopes_append(&reader->scopes, die, &scope);
 	const char *path = buffer_text(&scope);
 
