@@ -6,13 +6,15 @@ import signal
 import subprocess
 import threading
 from dataclasses import replace
-from struct import pack
+from struct import pack, unpack_from
 
 import pytest
 
 from byte_order import big_endian
 from harness import MEMPROF, SANITIZED, memprof, need, run, tool
-from perf_file import COMPRESSED, COMPRESSED2, ZSTD_FRAME, PerfFile, Record, zstd_block
+from perf_file import COMPRESSED, COMPRESSED2, SAMPLE, ZSTD_FRAME, PerfFile, Record, zstd_block
+
+MMAP2, PROT_EXEC, SAMPLE_IDENTIFIER = 10, 4, 1 << 16
 
 
 def results(path, *flags, **options):
@@ -112,6 +114,28 @@ def test_any_number_of_threads(original, tmp_path, jobs):
     file, expected = original
     (tmp_path / "perf.data").write_bytes(file.as_file())
     assert results(tmp_path / "perf.data", "--jobs", jobs) == expected
+
+
+def test_warnings_have_one_order_with_any_number_of_threads(tmp_path):
+    """Each stretch of the file runs in another missing library, whose warning its worker adds."""
+    tool("simulate", "pebs", path := tmp_path / "perf.data", "--samples", 60000)
+    file = PerfFile.load(path)
+    code = next(r for r in file.records if r.type == MMAP2 and r.body[56] & PROT_EXEC)
+    samples = [record for record in file.records if record.type == SAMPLE]
+    ip_at = 8 if unpack_from("<Q", file.events[0][0], 24)[0] & SAMPLE_IDENTIFIER else 0
+    for number, name in enumerate(b"hgfedcba"):
+        start = pack("<Q", number + 1 << 32)
+        body = code.body[:8] + start + code.body[16:65] + bytes([name]) + code.body[66:]
+        file.records.insert(file.records.index(code), replace(code, body=body))
+        for sample in samples[number * 7500:][:7500]:
+            sample.body = sample.body[:ip_at] + start + sample.body[ip_at + 8:]
+    path.write_bytes(file.as_file())
+    one, many = (memprof("mem", "report", "-i", path, "--sort", "symbol", "--jobs", jobs,
+                         "--format", "json").stdout for jobs in (1, 8))
+    assert len(notes := json.loads(one)["notes"]) >= 8 and notes == json.loads(many)["notes"]
+    # One thread meets the libraries in the opposite order.
+    missing = [str(note) for note in notes if code.body[66:].split(b"\0")[0].decode() in str(note)]
+    assert len(missing) >= 8 and missing == sorted(missing)
 
 
 def test_any_size_of_aux_chunks(tmp_path):

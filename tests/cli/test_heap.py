@@ -128,6 +128,16 @@ def test_a_sanitizer_works_as_without_the_tracker(tmp_path, data, sanitizer):
                                     record(data, *command, "leak", status=status).stderr)
 
 
+@pytest.mark.parametrize("own", [True, False])
+def test_a_malloc_in_the_program_is_told_from_a_stub_for_it(tmp_path, data, own):
+    (source := tmp_path / "own.c").write_text(
+        "#include <stdlib.h>\nvoid *(*volatile chosen)(size_t);\n"
+        "int main(void) { chosen = malloc; return !chosen(1); }\n" + own *
+        "void *malloc(size_t size) { return calloc(size, 1); }\n")
+    program = build(tmp_path, str(source), "-fno-pie", "-no-pie", "-fno-builtin")
+    assert ("its own malloc()" in record(data, program).stderr) == own
+
+
 def test_a_program_on_musl_is_tracked_without_callers(tmp_path, data):
     program = build(tmp_path, "blocks.c", "-O0", "-fno-builtin", compiler="musl-gcc")
     done = record(data, program, "family")
@@ -161,6 +171,15 @@ def test_rust_leads_to_the_users_line(tmp_path, data, level):
     program = tmp_path / "program"
     run(need("rustc"), "-g", f"-Copt-level={level}", SOURCES / "containers.rs", "-o", program)
     check_owners(data, record(data, program).stdout, "containers.rs")
+
+
+def test_each_rotated_file_has_its_blocks_and_not_those_long_gone(blocks, tmp_path, data):
+    rows = memprof("record", "--source", "soft", "--heap", "--switch-output=1s", "-o", data, "--",
+                   blocks, "rounds").stdout.splitlines()
+    first, *_, last = sorted(tmp_path.glob("perf.data.2*"))
+    check_owners(first, "\n".join(rows[:2]), "blocks.c")
+    pid, address, time_ns, *_ = rows[0].split()
+    check_owners(last, "\n".join([f"{pid} {address} {time_ns} none 0 0", rows[-1]]), "blocks.c")
 
 
 def test_a_static_program_gets_a_note(tmp_path, data):

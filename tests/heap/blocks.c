@@ -23,6 +23,10 @@ static void every_function(void)
 	EXPECT("malloc", 24, malloc(24));
 	EXPECT("malloc", 35, calloc(5, 7));
 	EXPECT("malloc", 5000, realloc(malloc(8), 5000));
+	kept = malloc(200);
+	EXPECT("malloc", 1 << 20, realloc(kept, 1 << 20)); /* it moves to a mapping of its own */
+	EXPECT("none", 0, kept);
+	kept = NULL;
 	EXPECT("malloc", 4 << 20, malloc(4 << 20));
 	EXPECT("malloc", 128, aligned_alloc(64, 128));
 	EXPECT("malloc", 40, memalign(32, 40));
@@ -111,6 +115,22 @@ static void hot_copies(void)
 	}
 }
 
+/* One block lasts throughout, and others for a round each. */
+static void slow_rounds(void)
+{
+	const int line = __LINE__ + 1;
+	void *lasting = malloc(91);
+
+	for (size_t round = 0; round < 8; round++) {
+		EXPECT("malloc", 100 + round, kept = malloc(100 + round));
+		expect("malloc", 91, lasting, line);
+		for (clock_t end = clock() + CLOCKS_PER_SEC / 5; clock() < end;)
+			;
+		free(kept);
+	}
+	free(lasting);
+}
+
 int main(int argc, char **argv)
 {
 	const char *what = argv[argc - 1];
@@ -125,6 +145,8 @@ int main(int argc, char **argv)
 		hot_copies();
 	if (!strcmp(what, "family"))
 		family(argv);
+	if (!strcmp(what, "rounds"))
+		slow_rounds();
 	if (!strcmp(what, "layout"))
 		layout();
 	if (!strcmp(what, "hot") || !strcmp(what, "hot twice"))

@@ -37,7 +37,7 @@ static OWN_FRAME void check(const char *shape)
 {
 	struct comparison walk = { .count = 0 };
 	enum frame_kind kind = FRAME_UNUSUAL;
-	struct frame frame;
+	struct frame_cursor frame;
 
 	if (frame_start(&frame))
 		while ((kind = frame_step(&frame)) >= FRAME_FROM_SP &&

@@ -55,6 +55,29 @@ TEST(a_reused_address_has_its_owner_of_the_moment)
 	assert_int_equal(caller_at(&table, 0x1020, TIME_UNKNOWN), BUSY);
 }
 
+TEST(each_part_has_the_blocks_that_its_samples_can_touch)
+{
+	SCOPED(ledger) ledger = { 0 };
+	SCOPED(block_table) first = { 0 };
+	SCOPED(block_table) last = { 0 };
+
+	allocate(&ledger, RARE, 0x1000, 16, 100);
+	allocate(&ledger, BUSY, 0x2000, 16, 100);
+	allocate(&ledger, BUSY, 0x3000, 16, 100);
+	ledger_free(&ledger, 0, 0x2000, 200);
+	ledger_free(&ledger, 0, 0x3000, 400);
+	ledger_end_part(&ledger, &first, 300);
+	ledger_free(&ledger, 0, 0x1000, 600);
+	ledger_close(&ledger, &last);
+
+	assert_int_equal(caller_at(&first, 0x1000, 250), RARE);
+	assert_int_equal(caller_at(&first, 0x2000, 150), BUSY);
+	assert_int_equal(last.blocks.count, 2);
+	assert_int_equal(caller_at(&last, 0x3000, 350), BUSY);
+	assert_int_equal(caller_at(&last, 0x1000, 550), RARE);
+	assert_int_equal(caller_at(&last, 0x1000, 600), 0);
+}
+
 TEST(a_loop_makes_one_block_unless_another_came_between)
 {
 	SCOPED(ledger) ledger = { 0 };
@@ -169,6 +192,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_reused_address_has_its_owner_of_the_moment),
+		cmocka_unit_test(each_part_has_the_blocks_that_its_samples_can_touch),
 		cmocka_unit_test(a_loop_makes_one_block_unless_another_came_between),
 		cmocka_unit_test(a_mapping_survives_in_the_parts_that_are_not_unmapped),
 		cmocka_unit_test(a_flood_of_blocks_is_bounded_and_spares_the_rare_site),

@@ -228,6 +228,8 @@ uint32_t ledger_begin_image(struct ledger *ledger, struct block_image image)
 
 void ledger_end_image(struct ledger *ledger, uint32_t image, uint64_t time_ns)
 {
+	if (ledger->images.items[image].end_ns)
+		return;
 	ledger->images.items[image].end_ns = time_ns;
 	ledger->orphaned += ledger->images.items[image].live;
 	cut_mappings(ledger, &(struct heap_block){
@@ -314,17 +316,45 @@ void ledger_prefetch(const struct ledger *ledger, uint32_t image, const uint64_t
 		prefetch_entry(table, hashes[i]);
 }
 
-void ledger_close(struct ledger *ledger, struct block_table *table)
+static void add_live_blocks(const struct ledger *ledger, struct block_table *table)
 {
-	compact(ledger);
-	*table = ledger->store.table;
-	ledger->store.table = (struct block_table){ 0 };
 	HASH_FOR_EACH(entry, &ledger->by_address, struct ledger_entry)
 		ARRAY_PUSH(&table->blocks, entry->block);
 	ARRAY_FOR_EACH(block, &ledger->mappings)
 		ARRAY_PUSH(&table->blocks, *block);
 	ARRAY_FOR_EACH(block, &ledger->disowned)
 		ARRAY_PUSH(&table->blocks, *block);
+}
+
+void ledger_end_part(struct ledger *ledger, struct block_table *table, uint64_t next_from_ns)
+{
+	struct block_table *ended = &ledger->store.table;
+	size_t kept = 0;
+
+	compact(ledger);
+	table->left_out = ended->left_out;
+	ARRAY_FOR_EACH(site, &ended->sites)
+		ARRAY_PUSH(&table->sites, *site);
+	ARRAY_FOR_EACH(address, &ended->returns)
+		ARRAY_PUSH(&table->returns, *address);
+	ARRAY_FOR_EACH(image, &ended->images)
+		ARRAY_PUSH(&table->images, *image);
+	ARRAY_FOR_EACH(block, &ended->blocks) {
+		ARRAY_PUSH(&table->blocks, *block);
+		if (block->until_ns >= next_from_ns)
+			ended->blocks.items[kept++] = *block;
+	}
+	ended->blocks.count = kept;
+	add_live_blocks(ledger, table);
+	block_table_sort(table);
+}
+
+void ledger_close(struct ledger *ledger, struct block_table *table)
+{
+	compact(ledger);
+	*table = ledger->store.table;
+	ledger->store.table = (struct block_table){ 0 };
+	add_live_blocks(ledger, table);
 	hash_table_fini(&ledger->by_address);
 	block_table_sort(table);
 }

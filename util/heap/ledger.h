@@ -39,6 +39,7 @@ struct ledger {
 
 /* Returns the number by which the other calls know it. */
 uint32_t ledger_begin_image(struct ledger *ledger, struct block_image image);
+/* Only the first call for an image counts. */
 void ledger_end_image(struct ledger *ledger, uint32_t image, uint64_t time_ns);
 
 /*
@@ -53,6 +54,12 @@ void ledger_unmap(struct ledger *ledger, uint32_t image, uint64_t start, uint64_
 /* A hint that calls for these blocks follow. Their cache misses then overlap. */
 void ledger_prefetch(const struct ledger *ledger, uint32_t image, const uint64_t *starts,
 		     size_t count);
+
+/*
+ * For a recording in several files. Fills an empty @table with everything so far, sorted, and then
+ * forgets the blocks that ended before @next_from_ns, where the next file's samples begin.
+ */
+void ledger_end_part(struct ledger *ledger, struct block_table *table, uint64_t next_from_ns);
 
 /* Moves everything into @table, sorted. Only fini may follow. */
 void ledger_close(struct ledger *ledger, struct block_table *table);

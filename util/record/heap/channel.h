@@ -87,7 +87,7 @@ struct channel {
 		drains; /* a futex that wakes the writers, when the recorder has made room */
 	_Atomic uint32_t has_waiters;
 	_Atomic uint64_t waited_ns; /* by all writers together */
-	_Atomic uint32_t met_sanitizer, met_musl; /* in any process */
+	_Atomic uint32_t met_sanitizer, met_musl, met_own_malloc; /* in any process */
 
 	/* The keys of callers at which unwinding stops. Only the recorder writes them. */
 	_Alignas(CHANNEL_APART) _Atomic uint64_t sufficient[CHANNEL_CALLER_SLOTS];

@@ -45,6 +45,11 @@ static void begin_image(struct collector *collector, const struct heap_event *ev
 	};
 	uint64_t key = event->image;
 
+	if (event->operation == HEAP_EXECUTED)
+		HASH_FOR_EACH(earlier, &collector->images, struct tracked_image)
+			if (earlier->pid == image.pid)
+				ledger_end_image(&collector->ledger, earlier->number,
+						 event->time_ns);
 	*HASH_INSERT(&collector->images, struct tracked_image, &key) =
 		(struct tracked_image){ key, ledger_begin_image(&collector->ledger, image),
 					image.pid };
@@ -166,6 +171,9 @@ bool collector_start(struct collector *collector, struct error *err)
 {
 	sigset_t all, before;
 
+	if (collector->started)
+		return true;
+	collector->stopping = false;
 	/* Signals are for the thread that runs the recording. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
@@ -184,6 +192,15 @@ static void stop(struct collector *collector)
 	inbox_wake(&collector->inbox);
 	pthread_join(collector->thread, NULL);
 	collector->started = false;
+}
+
+void collector_end_part(struct collector *collector, struct block_table *table,
+			uint64_t next_from_ns)
+{
+	stop(collector);
+	drain_and_reap(collector);
+	ledger_end_part(&collector->ledger, table, next_from_ns);
+	table->cut_off_ns = collector->inbox.channel->closed_ns;
 }
 
 void collector_finish(struct collector *collector, struct block_table *table)

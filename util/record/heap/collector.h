@@ -43,9 +43,14 @@ struct collector {
 	atomic_bool stopping;
 };
 
+/* Does nothing if it runs already. */
 bool collector_start(struct collector *collector, struct error *err);
 
 /* Takes in the last events and fills @table, whose times are those of channel_now_ns(). */
 void collector_finish(struct collector *collector, struct block_table *table);
+
+/* The same for a file that another follows: see ledger_end_part(). Start it again afterwards. */
+void collector_end_part(struct collector *collector, struct block_table *table,
+			uint64_t next_from_ns);
 
 void collector_fini(struct collector *collector);

@@ -58,6 +58,11 @@ static void add_notes(const struct heap_run *heap, const struct block_table *tab
 		notes_warn(notes,
 			   "--heap left a program alone because a sanitizer owns its allocator. "
 			   "Build it without -fsanitize to get allocation sites.");
+	if (channel->met_own_malloc)
+		notes_warn(notes,
+			   "--heap saw no blocks of a program that has its own malloc(), from an "
+			   "allocator or a sanitizer that is linked in. Link that dynamically, or "
+			   "leave it out, to get allocation sites.");
 	if (channel->met_musl)
 		notes_warn(notes,
 			   "--heap cannot unwind a program that is built on musl: its blocks "
@@ -74,17 +79,37 @@ static void add_notes(const struct heap_run *heap, const struct block_table *tab
 	block_table_explain_gaps(table, "heap blocks", notes);
 }
 
+static void write_table(struct heap_run *heap, struct run *run, struct block_table *table)
+{
+	SCOPED(buffer) body = { 0 };
+
+	clock_drift_note(&heap->drift, run_now_ns(), run_clock_offset_ns(run));
+	clock_drift_apply(&heap->drift, table);
+	heap_section_encode(&body, table);
+	writer_set_extension(run_writer(run), EXTENSION_HEAP, HEAP_SECTION_VERSION, &body);
+}
+
+static void end_part(void *self, struct run *run)
+{
+	struct heap_run *heap = self;
+	SCOPED(block_table) table = { 0 };
+	uint64_t latest_ns = run_latest_ns(run);
+	struct error ignored;
+
+	collector_end_part(&heap->collector, &table,
+			   latest_ns ? latest_ns - run_clock_offset_ns(run) : 0);
+	/* The program should not wait for the file. If this fails, so does begin_part. */
+	collector_start(&heap->collector, &ignored);
+	write_table(heap, run, &table);
+}
+
 static bool finish(void *self, struct run *run, struct notes *notes, struct error *err UNUSED)
 {
 	struct heap_run *heap = self;
 	SCOPED(block_table) table = { 0 };
-	SCOPED(buffer) body = { 0 };
 
 	collector_finish(&heap->collector, &table);
-	clock_drift_note(&heap->drift, run_now_ns(), run_clock_offset_ns(run));
-	clock_drift_apply(&heap->drift, &table);
-	heap_section_encode(&body, &table);
-	writer_set_extension(run_writer(run), EXTENSION_HEAP, HEAP_SECTION_VERSION, &body);
+	write_table(heap, run, &table);
 	add_notes(heap, &table, run_plan(run)->request->command[0], notes);
 	return true;
 }
@@ -110,6 +135,8 @@ bool heap_plan_add(struct plan *plan, struct error *err)
 					       .prepare = prepare,
 					       .start = start,
 					       .tick = tick,
+					       .end_part = end_part,
+					       .begin_part = start,
 					       .finish = finish,
 					       .free = release });
 	return true;

@@ -55,6 +55,7 @@ bool slab_plan_add(struct plan *plan, struct error *err)
 			return error_prefix(err, "--kmem");
 	}
 	plan->buffers.data_bytes = MAX(plan->buffers.data_bytes, SLAB_BUFFER_BYTES);
-	plan_add_hook(plan, (struct run_hook){ .start = describe_tracepoints });
+	plan_add_hook(plan, (struct run_hook){ .start = describe_tracepoints,
+					       .begin_part = describe_tracepoints });
 	return true;
 }

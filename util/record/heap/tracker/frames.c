@@ -244,7 +244,7 @@ static union frame_rule find_rule(uintptr_t ip)
 	return run_until(&state, fde, ip) ? rule_of(&state.row) : unusual;
 }
 
-union frame_rule frame_learn(uintptr_t ip, uint64_t key, struct cached_rule *set)
+union frame_rule frame_learn(uintptr_t ip, uint64_t key, struct frame_cache_entry *set)
 {
 	union frame_rule rule = find_rule(ip);
 

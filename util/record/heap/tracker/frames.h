@@ -20,7 +20,7 @@
 
 #include "util/base/macros.h"
 
-struct frame {
+struct frame_cursor {
 	uintptr_t ip;
 	const char *sp, *fp;
 };
@@ -42,7 +42,7 @@ union frame_rule {
 };
 
 /* A reader that races with a writer sees a @check that does not fit the @rule, and misses. */
-struct cached_rule {
+struct frame_cache_entry {
 	_Atomic uint64_t check; /* the key xor the rule */
 	_Atomic uint64_t rule;
 };
@@ -53,13 +53,13 @@ enum {
 
 struct frame_cache {
 	_Alignas(128) _Atomic uint64_t generation;
-	struct cached_rule sets[1 << FRAME_CACHE_BITS][2];
+	struct frame_cache_entry sets[1 << FRAME_CACHE_BITS][2];
 };
 
 extern struct frame_cache frame_cache;
 
 /* Works out the rule for the return address @ip, and caches it in @set. */
-union frame_rule frame_learn(uintptr_t ip, uint64_t key, struct cached_rule *set);
+union frame_rule frame_learn(uintptr_t ip, uint64_t key, struct frame_cache_entry *set);
 
 /* Call it when code is unloaded, before other code can take its place. */
 static inline void frame_forget_all(void)
@@ -76,7 +76,7 @@ enum {
 	FRAME_SP_REGISTER = 7
 };
 
-static ALWAYS_INLINE bool frame_start(struct frame *frame)
+static ALWAYS_INLINE bool frame_start(struct frame_cursor *frame)
 {
 	__asm__ volatile("mov %%rbp, %0; mov %%rsp, %1; lea 0(%%rip), %2"
 			 : "=r"(frame->fp), "=r"(frame->sp), "=r"(frame->ip));
@@ -93,7 +93,7 @@ enum {
 	FRAME_SP_REGISTER = 31
 };
 
-static ALWAYS_INLINE bool frame_start(struct frame *frame)
+static ALWAYS_INLINE bool frame_start(struct frame_cursor *frame)
 {
 	__asm__ volatile("mov %0, x29; mov %1, sp; adr %2, ."
 			 : "=r"(frame->fp), "=r"(frame->sp), "=r"(frame->ip));
@@ -115,7 +115,7 @@ enum {
 };
 
 /* Gives the frame of the calling function. False on processors where libgcc does it all. */
-static inline bool frame_start(struct frame *frame UNUSED)
+static inline bool frame_start(struct frame_cursor *frame UNUSED)
 {
 	return false;
 }
@@ -130,7 +130,7 @@ static inline union frame_rule frame_rule_at(uintptr_t ip)
 {
 	uint64_t key = ip * UINT64_C(0x9e3779b97f4a7c15) +
 		       atomic_load_explicit(&frame_cache.generation, memory_order_relaxed);
-	struct cached_rule *set =
+	struct frame_cache_entry *set =
 		frame_cache.sets[(ip ^ ip >> FRAME_CACHE_BITS) % COUNT_OF(frame_cache.sets)];
 
 	for (int way = 0; way < 2; way++) {
@@ -144,7 +144,7 @@ static inline union frame_rule frame_rule_at(uintptr_t ip)
 }
 
 /* Moves @frame to its caller, unless it returns FRAME_UNUSUAL or FRAME_OUTERMOST. */
-static inline enum frame_kind frame_step(struct frame *frame)
+static inline enum frame_kind frame_step(struct frame_cursor *frame)
 {
 	union frame_rule rule = frame_rule_at(frame->ip);
 

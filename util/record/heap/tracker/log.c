@@ -253,6 +253,8 @@ static void start_tracking(void)
 		return;
 	if (next.mode == NEXT_MUSL)
 		tracker.channel->met_musl = true;
+	if (next.preempted)
+		tracker.channel->met_own_malloc = true;
 	begin_image(HEAP_EXECUTED);
 }
 
@@ -324,7 +326,7 @@ static inline bool add_return(struct call_stack *stack, uintptr_t address)
 /* False if it met a frame that only libgcc can step over. */
 static ALWAYS_INLINE bool walk_with_cached_rules(struct call_stack *stack)
 {
-	struct frame frame;
+	struct frame_cursor frame;
 	enum frame_kind kind;
 
 	if (!frame_start(&frame))

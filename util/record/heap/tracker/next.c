@@ -44,13 +44,14 @@ static struct code_range code_range_of_module(const void *address)
 	return range;
 }
 
-static struct code_range range_of_function(new_function *function)
+/* Empty for the stub through which a program that is not position-independent takes an address. */
+static struct code_range range_of_function(const void *function)
 {
 	const ElfW(Sym) *symbol = NULL;
 	Dl_info info;
 
 	if (!function || !dladdr1 || !dladdr1(function, &info, (void **)&symbol, RTLD_DL_SYMENT) ||
-	    !symbol)
+	    !symbol || symbol->st_shndx == SHN_UNDEF)
 		return (struct code_range){ 0 };
 	return (struct code_range){ (uintptr_t)function, symbol->st_size };
 }
@@ -118,9 +119,13 @@ static void withdraw_operators(void)
 
 static void find_ranges(void)
 {
+	const void *first_malloc = dlsym(RTLD_DEFAULT, "malloc");
+
 	next.tracker = code_range_of_module(find_ranges);
 	next.allocator = code_range_of_module(next.malloc);
 	next.loader = code_range_of_module(dlsym(RTLD_NEXT, "_dl_debug_state"));
+	next.preempted = !code_range_has(next.tracker, (uintptr_t)first_malloc) &&
+			 range_of_function(first_malloc).size;
 	if (!next._Znwm)
 		return;
 	next.plain_new = range_of_function(next._Znwm);

@@ -99,6 +99,7 @@ struct next {
 	EACH_DELETE(DELETE_MEMBER)
 	bool delete_calls_free;
 
+	bool preempted; /* the program defines malloc() itself, so ours is never called */
 	struct code_range loader;
 	/* What these allocate is reported further out, or is the allocator's own. */
 	struct code_range tracker, allocator, plain_new, aligned_new;
