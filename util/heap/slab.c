@@ -136,7 +136,8 @@ bool slab_read(struct block_table *table, struct recording *recording, struct er
 	if (!describe_events(events, recording))
 		return true;
 	ledger_begin_image(&reader.ledger, (struct block_image){ 0 });
-	/* Any thread may have allocated what the chosen ones use. */
+	/* The user's filters do not apply: any thread may have allocated what the chosen ones use.
+	 */
 	recording->filter = (struct sample_filter){ 0 };
 	bool done = scan_ordered(recording, &scan, err);
 

@@ -3,10 +3,13 @@
  * The shared memory through which trackers report to the recorder. It has a ring for each CPU, not
  * for each thread: so the tracker keeps no state that an exit, exec or kill could strand, and no
  * two CPUs write to one cache line. A writer locks a ring for one event, and takes a spare one when
- * the holder was preempted.
+ * the holder was preempted. If it gets no ring or no room, it sleeps until the next drain.
  *
- * A release is published before it happens and an allocation afterwards, each stamped under the
- * lock. So whatever an event depends on is earlier and already visible, but for struct reordering.
+ * The recorder merges the rings by time stamp, up to the moment at which its drain began. For that
+ * to be the true order, a release is published before it happens and an allocation afterwards, each
+ * stamped under the lock. Say CPU 0 frees address A, and CPU 1 then gets A from malloc(). Ring 0
+ * had "free A" before A could be handed out, so a drain that takes "allocate A" from ring 1 also
+ * sees the release, with an earlier stamp. See struct reordering for stamps that are slightly off.
  */
 #pragma once
 

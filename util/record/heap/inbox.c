@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/record/heap/inbox.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,7 +17,7 @@ enum {
 };
 
 /* The stamps of the events that are due. */
-struct window {
+struct stamp_range {
 	uint64_t first, last;
 };
 
@@ -52,7 +53,7 @@ bool inbox_open(struct inbox *inbox, struct error *err)
 	return true;
 }
 
-static void peek(struct ring_reader *reader, struct window due)
+static void peek(struct ring_reader *reader, struct stamp_range due)
 {
 	const struct heap_event *event = &reader->event;
 	uint64_t left = reader->head - reader->tail;
@@ -85,7 +86,7 @@ static void sift_down(struct ring_reader *readers, size_t count, size_t at)
 }
 
 /* Returns how many rings hold events. */
-static size_t start_readers(struct inbox *inbox, struct window due)
+static size_t start_readers(struct inbox *inbox, struct stamp_range due)
 {
 	size_t count = 0;
 
@@ -106,7 +107,7 @@ static size_t start_readers(struct inbox *inbox, struct window due)
 
 /* Returns how many it filled. */
 static size_t take_batch(struct ring_reader *readers, size_t count, const struct tick_clock *clock,
-			 struct window due, struct inbox_event *batch)
+			 struct stamp_range due, struct inbox_event *batch)
 {
 	struct ring_reader *first = readers;
 	size_t filled = 0;
@@ -116,6 +117,8 @@ static size_t take_batch(struct ring_reader *readers, size_t count, const struct
 						      channel_ring_at(first->ring, first->tail) +
 							      HEAP_EVENT_WORDS };
 		batch[filled++].event.time_ns = tick_clock_ns(clock, first->event.stamp);
+		assert(first->head - first->tail >=
+		       (uint64_t)HEAP_EVENT_WORDS + first->event.depth);
 		first->tail += HEAP_EVENT_WORDS + first->event.depth;
 		peek(first, due);
 		sift_down(readers, count, 0);
@@ -123,8 +126,8 @@ static size_t take_batch(struct ring_reader *readers, size_t count, const struct
 	return filled;
 }
 
-static void drain_window(struct inbox *inbox, const struct tick_clock *clock, struct window due,
-			 inbox_taker *take, void *context)
+static void drain_window(struct inbox *inbox, const struct tick_clock *clock,
+			 struct stamp_range due, inbox_taker *take, void *context)
 {
 	size_t count = start_readers(inbox, due), filled;
 	struct inbox_event batch[INBOX_BATCH];
@@ -145,9 +148,10 @@ void inbox_drain(struct inbox *inbox, inbox_taker *take, void *context)
 
 	/* A suspend may reset the counter. What was stamped before it would never fall due. */
 	if (now < before.now.stamp / 2)
-		drain_window(inbox, &before, (struct window){ before.now.stamp / 2, INT64_MAX - 1 },
-			     take, context);
-	drain_window(inbox, &inbox->clock, (struct window){ 0, now }, take, context);
+		drain_window(inbox, &before,
+			     (struct stamp_range){ before.now.stamp / 2, INT64_MAX - 1 }, take,
+			     context);
+	drain_window(inbox, &inbox->clock, (struct stamp_range){ 0, now }, take, context);
 	inbox->channel->drains++;
 	if (atomic_exchange(&inbox->channel->has_waiters, false))
 		syscall(SYS_futex, &inbox->channel->drains, FUTEX_WAKE, INT32_MAX, NULL, NULL, 0);
