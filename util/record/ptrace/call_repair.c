@@ -39,6 +39,7 @@ enum {
 	LAST_RESTART_ERROR = 516,
 	MEMORY_DEVICES = 1, /* the major number of /dev/zero and /dev/urandom */
 	MAX_TRANSFER_BYTES = 0x7fff0000, /* the kernel ends any transfer at about this size */
+	ONCE_ONLY_FLAGS = MSG_OOB | MSG_FASTOPEN | MSG_ZEROCOPY, /* act on each call */
 	MAX_TIMEOUT_SECONDS = 1 << 30,
 };
 
@@ -152,8 +153,9 @@ static bool rest_of_transfer(int32_t tid, const struct system_call *call, uint64
 		return false;
 	switch (call->number) {
 	case SYS_write:
-	case SYS_sendto:
 		return skip_in_buffer(rest, 1, bytes);
+	case SYS_sendto:
+		return !(given[3] & ONCE_ONLY_FLAGS) && skip_in_buffer(rest, 1, bytes);
 	case SYS_getrandom:
 		return skip_in_buffer(rest, 0, bytes);
 	case SYS_read:
@@ -166,7 +168,8 @@ static bool rest_of_transfer(int32_t tid, const struct system_call *call, uint64
 		return skip_in_vector(tid, rest, given[1], given[2], bytes);
 	case SYS_sendmsg:
 		*rest = (struct system_call){ SYS_sendto, { given[0], 0, 0, given[2] } };
-		return read_whole(tid, given[1], &message, sizeof(message)) &&
+		return !(given[2] & ONCE_ONLY_FLAGS) &&
+		       read_whole(tid, given[1], &message, sizeof(message)) &&
 		       skip_in_vector(tid, rest, (uintptr_t)message.msg_iov, message.msg_iovlen,
 				      bytes);
 	default:

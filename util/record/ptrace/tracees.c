@@ -19,6 +19,7 @@ enum {
 	/* A mapping may be replaced by one of the same size, which only reading them all shows. */
 	MAPPINGS_LIFETIME_NS = 100000000,
 	REST_PER_NS_SPENT = 50,
+	FREE_READINGS = 4, /* a program maps most at its start, and may end soon after */
 };
 
 /* The position of the first thread whose tid is at least @tid. */
@@ -101,6 +102,7 @@ static void read_mappings(struct tracees *tracees, const struct tracee *thread, 
 	ARRAY_FREE(&process->mappings);
 	memcpy(&process->mappings, &reading.fresh, sizeof(process->mappings));
 	process->mappings_changed = false;
+	process->readings += process->readings < FREE_READINGS;
 	process->mappings_ns = began_ns;
 	process->rests_until_ns =
 		began_ns + (clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_cpu_ns) * REST_PER_NS_SPENT;
@@ -132,7 +134,8 @@ void tracees_update_mappings(struct tracees *tracees, const struct tracee *threa
 
 	process->mappings_changed |= ip && (!has_code_at(process, ip) ||
 					    now_ns > process->mappings_ns + MAPPINGS_LIFETIME_NS);
-	if (process->mappings_changed && now_ns >= process->rests_until_ns)
+	if (process->mappings_changed &&
+	    (now_ns >= process->rests_until_ns || process->readings < FREE_READINGS))
 		read_mappings(tracees, thread, false);
 }
 
@@ -165,7 +168,7 @@ static void close_kept(struct tracee *thread)
  */
 bool tracees_poll_usage(struct tracees *tracees, struct tracee *thread)
 {
-	struct cpu_usage before = thread->usage, *now = &thread->usage;
+	struct schedstat before = thread->usage, *now = &thread->usage;
 	char text[96], *rest = text;
 
 	if (!read_kept(thread, &thread->schedstat_fd, "schedstat", text, sizeof(text)))
@@ -321,7 +324,7 @@ void tracees_note_exec(struct tracees *tracees, struct tracee *thread, int32_t f
 	process->mappings.count = 0;
 	process->mappings_changed = true;
 	process->mappings_ns = run_now_ns();
-	process->rests_until_ns = 0;
+	process->readings = 0;
 	write_name(tracees, thread, PERF_RECORD_MISC_COMM_EXEC, process->mappings_ns);
 }
 

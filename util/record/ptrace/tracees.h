@@ -21,12 +21,13 @@ struct traced_process {
 	ARRAY(struct known_mapping) mappings; /* by address */
 	uint64_t mapped_bytes; /* as of the last poll */
 	bool mappings_changed;
+	unsigned readings; /* of its mappings, counted only at first */
 	uint64_t mappings_ns; /* when they were last read, or the address space began */
 	uint64_t rests_until_ns; /* reading them is dear, so it may take only a share of the time */
 };
 
 /* What /proc/TID/schedstat counts. Any change shows that the thread has been on a CPU. */
-struct cpu_usage {
+struct schedstat {
 	uint64_t running_ns, turns;
 };
 
@@ -35,7 +36,7 @@ struct tracee {
 	struct traced_process *process;
 	char name[16];
 	int stat_fd, schedstat_fd; /* -1 until they are needed */
-	struct cpu_usage usage;
+	struct schedstat usage;
 	uint64_t polled_ns;
 	uint64_t active_ns; /* it has not run between this time and the last poll */
 	int32_t cpu; /* as of the last poll that found it active */
@@ -43,6 +44,7 @@ struct tracee {
 	/* The rest is the tracer's. */
 	uint64_t interrupted_ns; /* 0 unless a stop has been asked for */
 	bool wants_sample; /* at that stop */
+	bool is_group_stopped;
 	struct call_repair repair;
 	struct debug_slots slots;
 	uint64_t armed_ns;

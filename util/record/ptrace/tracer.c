@@ -273,7 +273,8 @@ static bool recall_armed_threads(struct tracer *tracer, uint64_t now_ns)
 		struct tracee *thread = tracees_find(&tracer->tracees, watch->tid);
 
 		if (thread && thread->slots.armed) {
-			interrupt(thread, now_ns);
+			if (!thread->is_group_stopped)
+				interrupt(thread, now_ns);
 			any = true;
 		}
 	}
@@ -533,6 +534,7 @@ static void take_stop(struct tracer *tracer, struct tracee *thread, int status)
 		deliver = take_signal(tracer, thread, number);
 	}
 	forget_interrupt(tracer, thread);
+	thread->is_group_stopped = group_stop;
 	if (!traced)
 		tracees_remove(&tracer->tracees, thread, false);
 	else if (group_stop)
