@@ -1,6 +1,7 @@
 """Own code and unwound call chains, on live programs of one busy thread."""
 import platform
 import re
+from collections import Counter
 
 import pytest
 from harness import ROOT, c2c_json, memprof, need, run
@@ -29,9 +30,9 @@ def marked(source):
             if (found := re.search(r"own: (\S+)", text))}
 
 
-def shared_accesses(path):
+def shared_accesses(path, *flags):
     """Those of the busiest line that holds the variable `shared`."""
-    return next(line["accesses"] for line in c2c_json(path, "--show-all")["lines"]
+    return next(line["accesses"] for line in c2c_json(path, "--show-all", *flags)["lines"]
                 if any("shared" in (each["name"] or "").lower() for each in line["objects"]))
 
 
@@ -112,3 +113,35 @@ def test_version_3_has_callers_that_divide_an_access():
     assert [(access["module"], access["own_module"], access["own_module_offset"], access["stores"])
             for access in line["accesses"]] == [("libscenario.so.1", "app", "0x20", 2),
                                                 ("libscenario.so.1", "app", "0x40", 1)]
+
+
+def all_callers(callers):
+    return set().union(*({each["symbol"], *all_callers(each["callers"])} for each in callers))
+
+
+def test_the_report_leads_with_own_code_and_gives_each_caller_its_own_tree(tmp_path):
+    path = recorded(tmp_path, "locks.c", NO_FRAME_POINTERS, "--call-graph", "dwarf")
+    trees = {(access["own_symbol"],
+              *sorted(all_callers(access["callers"]) & {"deposit", "withdraw", "run"}))
+             for access in shared_accesses(path, "-g")
+             if access["callers"] and "pthread_mutex_lock" in access["symbol"]}
+    assert trees == {("deposit", "deposit", "run"), ("withdraw", "run", "withdraw")}
+    text = memprof("c2c", "report", "-i", path, "--show-all", "--view", "accesses").stdout
+    for srcline, function in marked("locks.c"):
+        assert re.search(rf"\b{function} +{srcline}\b", text)
+
+
+def test_a_stripped_program_is_shown_with_the_place_of_its_call(tmp_path):
+    path = recorded(tmp_path, "locks.c", "cc -O2 -pthread -s")
+    text = memprof("c2c", "report", "-i", path, "--show-all", "--view", "accesses").stdout
+    assert len(set(re.findall(r"program\+(0x\w+) +via \w*pthread_mutex_lock", text))) == 2
+
+
+def test_a_call_is_one_row_however_many_fields_of_the_lock_it_touches(tmp_path):
+    path = recorded(tmp_path, "locks.c", NO_FRAME_POINTERS)
+    text = memprof("c2c", "report", "-i", path, "--show-all", "--view", "accesses",
+                   "--top", 1).stdout
+    offsets = Counter(srcline for srcline, _ in
+                      {(each["own_srcline"], each["offset"]) for each in shared_accesses(path)})
+    assert max(offsets.values()) > 1
+    assert {len(re.findall(rf"\b{srcline}\b", text)) for srcline in offsets} == {1}

@@ -39,14 +39,36 @@ static void add_access(struct line_use_row *row, const struct line_access *acces
 	}
 }
 
-static const char *describe_bytes(const struct line_access *access, struct arena *arena)
+static const char *describe_bytes(const struct line_access *first, uint32_t end,
+				  struct arena *arena)
 {
-	const char *doubt = access->size_origin == SIZE_ASSUMED ? "?" : "";
+	const char *doubt = first->size_origin == SIZE_ASSUMED ? "?" : "";
 
-	if (access->size <= 1)
-		return arena_printf(arena, "%u%s", access->offset, doubt);
-	return arena_printf(arena, "%u-%u%s", access->offset, access->offset + access->size - 1,
-			    doubt);
+	if (end <= first->offset + 1)
+		return arena_printf(arena, "%u%s", first->offset, doubt);
+	return arena_printf(arena, "%u-%u%s", first->offset, end - 1, doubt);
+}
+
+static bool have_same_threads(const struct line_access *a, const struct line_access *b)
+{
+	for (size_t i = 0; i < MIN(a->thread_count, b->thread_count); i++)
+		if (a->threads[i].tid != b->threads[i].tid)
+			return false;
+	return a->thread_count == b->thread_count;
+}
+
+/*
+ * One call of pthread_mutex_lock touches several fields of the lock, and is still one use. If the
+ * threads differ, though, they may be on two locks that have one name.
+ */
+static bool are_one_use(const struct line_access *a, const struct line_access *b)
+{
+	if (!accesses_share_statement(a, b))
+		return false;
+	if (a->offset == b->offset && a->size == b->size)
+		return true;
+	return a->own.is_caller && a->data && b->data && !strcmp(a->data, b->data) &&
+	       have_same_threads(a, b);
 }
 
 static struct line_use_row gather(const struct line_detail *detail, size_t first, bool *taken,
@@ -57,16 +79,20 @@ static struct line_use_row gather(const struct line_detail *detail, size_t first
 	struct code_words code = words_code(arena, access);
 	SCOPED(id_set) all = { 0 };
 	SCOPED(id_set) writers = { 0 };
+	uint32_t end = 0;
 
-	for (size_t i = first;
-	     i < detail->access_count && detail->accesses[i].offset == access->offset; i++) {
-		if (i > first && (taken[i] || access->size != detail->accesses[i].size ||
-				  !accesses_share_statement(access, &detail->accesses[i])))
+	for (size_t i = first; i < detail->access_count; i++) {
+		const struct line_access *other = &detail->accesses[i];
+
+		if (other->offset != access->offset && !access->own.is_caller)
+			break;
+		if (i > first && (taken[i] || !are_one_use(access, other)))
 			continue;
 		taken[i] = true;
-		add_access(&row, &detail->accesses[i], &all, &writers);
+		end = MAX(end, other->offset + other->size);
+		add_access(&row, other, &all, &writers);
 	}
-	row.bytes = describe_bytes(access, arena);
+	row.bytes = describe_bytes(access, end, arena);
 	row.who = describe_threads(&all, &writers, arena);
 	row.function = code.function;
 	row.srcline = code.srcline;

@@ -5,7 +5,7 @@
 #include "util/view/findings.h"
 
 struct line_use_row {
-	const struct line_access *access; /* the one with most samples */
+	const struct line_access *access; /* of its first bytes, the one with most samples */
 	size_t position; /* of that one, in the line's accesses */
 	uint64_t loads, stores, contended;
 	bool writes, truly_shared;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/callers/call_paths.h"
 
+#include <assert.h>
+
 #include "util/base/scoped.h"
 #include "util/sample/scan.h"
 #include "util/symbol/stack_unwinder.h"
@@ -11,20 +13,34 @@ struct collection {
 	struct call_paths *parts; /* one for each worker */
 };
 
-static uint32_t add_step(struct call_paths *paths, struct call_step step, uint64_t samples)
+struct stored_step {
+	struct call_step key;
+};
+
+struct stored_group {
+	uint64_t key;
+	uint32_t first_chain;
+};
+
+static uint32_t add_step(struct call_paths *paths, struct call_step step)
 {
-	size_t known = paths->nodes.count;
-	struct call_node *node = HASH_INSERT(&paths->nodes, struct call_node, &step);
-	uint32_t id = node - HASH_ENTRIES(&paths->nodes, struct call_node) + 1;
+	const struct stored_step *stored = HASH_INSERT(&paths->steps, struct stored_step, &step);
 
-	node->samples += samples;
-	if (id > known && step.parent) {
-		struct call_node *parent = call_paths_node(paths, step.parent);
+	return stored - HASH_ENTRIES(&paths->steps, struct stored_step) + 1;
+}
 
-		node->next_sibling = parent->first_caller;
-		parent->first_caller = id;
+static void add_chain(struct call_paths *paths, struct call_chain_key key, uint64_t samples)
+{
+	struct call_chain *chain = HASH_INSERT(&paths->chains, struct call_chain, &key);
+
+	if (!chain->samples) {
+		struct stored_group *group =
+			HASH_INSERT(&paths->groups, struct stored_group, &key.group);
+
+		chain->next = group->first_chain;
+		group->first_chain = paths->chains.count;
 	}
-	return id;
+	chain->samples += samples;
 }
 
 static void add_sample(const struct collection *collection, struct call_paths *paths,
@@ -37,15 +53,16 @@ static void add_sample(const struct collection *collection, struct call_paths *p
 			callchains_callers(collection->chains, sample, frames, CALLCHAIN_MAX) :
 			callchains_resolve(collection->chains, sample, frames, CALLCHAIN_MAX);
 	size_t first = grouping->takes_all ? 0 : callchains_first_caller(sample, frames, count);
-	size_t depth = grouping->max_depth;
-	uint32_t at = add_step(paths, (struct call_step){ 0, group }, 1);
+	uint32_t step = 0;
 
-	at = add_step(paths, (struct call_step){ at, sample->ip, sample->code }, 1);
-	for (size_t i = first; i < count && (!depth || i - first + 1 < depth); i++)
-		at = add_step(paths,
-			      (struct call_step){ at, frames[i].ip - frames[i].is_return,
-						  frames[i].code, frames[i].by_frame_pointer },
-			      1);
+	if (grouping->max_depth && count > first)
+		count = first + MIN(count - first, grouping->max_depth - 1);
+	for (size_t i = count; i-- > first;)
+		step = add_step(paths, (struct call_step){ frames[i].ip - frames[i].is_return,
+							   frames[i].code, step,
+							   frames[i].by_frame_pointer });
+	step = add_step(paths, (struct call_step){ sample->ip, sample->code, step });
+	add_chain(paths, (struct call_chain_key){ group, step }, 1);
 }
 
 static bool consume(void *context, unsigned worker, const struct mem_sample *samples, size_t count,
@@ -65,17 +82,22 @@ static bool consume(void *context, unsigned worker, const struct mem_sample *sam
 	return true;
 }
 
-/* A parent precedes its callers, so its new id is known in time. */
 static void absorb(struct call_paths *paths, struct call_paths *part)
 {
-	SCOPED_FREE uint32_t *new_ids = xcalloc(part->nodes.count + 1, sizeof(*new_ids));
+	SCOPED_FREE uint32_t *new_ids = xcalloc(part->steps.count + 1, sizeof(*new_ids));
 
-	for (uint32_t id = 1; id <= part->nodes.count; id++) {
-		struct call_node node = *call_paths_node(part, id);
+	for (uint32_t id = 1; id <= part->steps.count; id++) {
+		struct call_step step = *call_paths_step(part, id);
 
-		node.key.parent = new_ids[node.key.parent];
-		new_ids[id] = add_step(paths, node.key, node.samples);
+		assert(step.caller < id); /* so its new id is known */
+		step.caller = new_ids[step.caller];
+		new_ids[id] = add_step(paths, step);
 	}
+	HASH_FOR_EACH(chain, &part->chains, struct call_chain)
+		add_chain(
+			paths,
+			(struct call_chain_key){ chain->key.group, new_ids[chain->key.first_step] },
+			chain->samples);
 	call_paths_fini(part);
 }
 
@@ -104,64 +126,33 @@ bool call_paths_collect(struct call_paths *paths, struct recording *recording,
 	return done;
 }
 
-const struct call_node *call_paths_root(const struct call_paths *paths, uint64_t group)
+static const struct call_chain *chain_of(const struct call_paths *paths, uint32_t id)
 {
-	struct call_step step = { 0, group };
-
-	return HASH_FIND(&paths->nodes, struct call_node, &step);
+	return id ? &HASH_ENTRIES(&paths->chains, struct call_chain)[id - 1] : NULL;
 }
 
-struct path_filter {
-	const struct call_paths *paths;
-	struct call_paths *copy;
-	struct code_position call;
-};
-
-static bool is_the_call(const struct path_filter *filter, const struct call_node *node)
+const struct call_chain *call_paths_first(const struct call_paths *paths, uint64_t group)
 {
-	return node->key.parent &&
-	       !code_position_compare(code_position_of(node->key.code, node->key.ip), filter->call);
+	const struct stored_group *stored = HASH_FIND(&paths->groups, struct stored_group, &group);
+
+	return chain_of(paths, stored ? stored->first_chain : 0);
 }
 
-static uint64_t samples_through(const struct path_filter *filter, const struct call_node *node)
+const struct call_chain *call_paths_next(const struct call_paths *paths,
+					 const struct call_chain *chain)
 {
-	uint64_t samples = 0;
-
-	if (is_the_call(filter, node))
-		return node->samples;
-	for (const struct call_node *caller = call_paths_node(filter->paths, node->first_caller);
-	     caller; caller = call_paths_node(filter->paths, caller->next_sibling))
-		samples += samples_through(filter, caller);
-	return samples;
+	return chain_of(paths, chain->next);
 }
 
-static void copy_node(const struct path_filter *filter, const struct call_node *node,
-		      uint32_t parent, bool has_passed)
+const struct call_step *call_paths_step(const struct call_paths *paths, uint32_t id)
 {
-	uint64_t samples = has_passed ? node->samples : samples_through(filter, node);
-	struct call_step step = node->key;
-
-	if (!samples)
-		return;
-	step.parent = parent;
-	uint32_t id = add_step(filter->copy, step, samples);
-
-	for (const struct call_node *caller = call_paths_node(filter->paths, node->first_caller);
-	     caller; caller = call_paths_node(filter->paths, caller->next_sibling))
-		copy_node(filter, caller, id, has_passed || is_the_call(filter, node));
-}
-
-void call_paths_copy_through(struct call_paths *copy, const struct call_paths *paths,
-			     uint64_t group, const struct mapping *code, uint64_t addr)
-{
-	struct path_filter filter = { paths, copy, code_position_of(code, addr) };
-	const struct call_node *root = call_paths_root(paths, group);
-
-	if (root)
-		copy_node(&filter, root, 0, false);
+	return id ? &HASH_ENTRIES(&paths->steps, struct stored_step)[id - 1].key : NULL;
 }
 
 void call_paths_fini(struct call_paths *paths)
 {
-	hash_table_fini(&paths->nodes);
+	hash_table_fini(&paths->steps);
+	hash_table_fini(&paths->chains);
+	hash_table_fini(&paths->groups);
+	*paths = (struct call_paths){ 0 };
 }

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The call chains of groups of samples, as a trie of addresses. No symbols. Zeroed is empty. */
+/*
+ * The call chains of groups of samples, as addresses. No symbols. Zeroed is empty.
+ *
+ * A chain is a list of steps from the sampled instruction outwards. Chains that end alike share
+ * those steps, across all groups, so memory grows with the distinct chains and not with the groups.
+ */
 #pragma once
 
 #include "util/sample/callchain.h"
@@ -25,20 +30,25 @@ static inline int code_position_compare(struct code_position a, struct code_posi
 	return a.backing != b.backing ? COMPARE(a.backing, b.backing) : COMPARE(a.offset, b.offset);
 }
 
-/* Nodes are named by their position + 1, so that 0 is none. A group's root has no parent. */
-struct call_node {
-	struct call_step {
-		uint64_t parent;
-		uint64_t ip; /* within the accessing or calling instruction; of a root, the group */
-		const struct mapping *code;
-		uint64_t by_frame_pointer; /* as in struct call_frame */
+/* Steps and chains are named by their position + 1, so that 0 is none. */
+struct call_step {
+	uint64_t ip; /* within the accessing or calling instruction */
+	const struct mapping *code;
+	uint32_t caller;
+	uint32_t by_frame_pointer; /* as in struct call_frame */
+};
+
+/* The samples of one group that have one chain. */
+struct call_chain {
+	struct call_chain_key {
+		uint64_t group, first_step;
 	} key;
 	uint64_t samples;
-	uint32_t first_caller, next_sibling;
+	uint32_t next; /* of the same group */
 };
 
 struct call_paths {
-	struct hash_table nodes;
+	struct hash_table steps, chains, groups;
 };
 
 struct call_grouping {
@@ -55,19 +65,12 @@ struct call_grouping {
 bool call_paths_collect(struct call_paths *paths, struct recording *recording,
 			const struct call_grouping *grouping, struct error *err);
 
-/* NULL if the group has no sample. Its callers are the sampled instructions themselves. */
-const struct call_node *call_paths_root(const struct call_paths *paths, uint64_t group);
+/* A group's chains come in no useful order. Both return NULL at the end. */
+const struct call_chain *call_paths_first(const struct call_paths *paths, uint64_t group);
+const struct call_chain *call_paths_next(const struct call_paths *paths,
+					 const struct call_chain *chain);
 
-static inline struct call_node *call_paths_node(const struct call_paths *paths, uint32_t id)
-{
-	return id ? &HASH_ENTRIES(&paths->nodes, struct call_node)[id - 1] : NULL;
-}
-
-/*
- * Copies those of @group's paths that lead through the call at @addr, wherever other processes have
- * mapped that code.
- */
-void call_paths_copy_through(struct call_paths *copy, const struct call_paths *paths,
-			     uint64_t group, const struct mapping *code, uint64_t addr);
+/* NULL for 0. */
+const struct call_step *call_paths_step(const struct call_paths *paths, uint32_t id);
 
 void call_paths_fini(struct call_paths *paths);

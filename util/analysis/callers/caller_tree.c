@@ -10,7 +10,7 @@ enum {
 	INLINE_DEPTH_MAX = 32
 };
 
-/* As in call_paths, nodes are named by their position + 1. The root is 0. */
+/* Nodes are named by their position + 1. The root is 0. */
 struct named_node {
 	struct named_step {
 		uint64_t parent;
@@ -21,17 +21,27 @@ struct named_node {
 	struct caller *callers;
 };
 
+/* Chains that begin alike are named once. */
+struct named_call {
+	struct named_call_key {
+		uint64_t callee, ip;
+		const struct mapping *code;
+	} key;
+	uint64_t node; /* of the function that holds the call */
+};
+
 struct builder {
 	const struct call_paths *paths;
 	struct symbols *symbols;
 	struct intern texts;
-	struct hash_table nodes;
+	struct hash_table nodes, calls;
 };
 
 static void builder_fini(struct builder *builder)
 {
 	intern_fini(&builder->texts);
 	hash_table_fini(&builder->nodes);
+	hash_table_fini(&builder->calls);
 }
 
 static const char *function_name(struct builder *builder, const struct call_step *step)
@@ -59,39 +69,59 @@ static const char *srcline_of(struct builder *builder, const struct source_frame
 	return intern_text(&builder->texts, srcline);
 }
 
-static uint64_t add_step(struct builder *builder, struct named_step step, uint64_t samples)
+static uint64_t add_node(struct builder *builder, struct named_step step)
 {
 	struct named_node *node = HASH_INSERT(&builder->nodes, struct named_node, &step);
 
-	node->samples += samples;
 	return node - HASH_ENTRIES(&builder->nodes, struct named_node) + 1;
 }
 
 /* Adds the function that holds a call, after those that were inlined into it at that place. */
-static uint64_t add_call(struct builder *builder, uint64_t callee, const struct call_node *call)
+static uint64_t add_call(struct builder *builder, uint64_t callee, const struct call_step *call)
 {
 	struct source_frame frames[INLINE_DEPTH_MAX] = { 0 };
-	size_t count = symbols_frames(builder->symbols, call->key.code, call->key.ip, frames,
-				      INLINE_DEPTH_MAX);
+	size_t count =
+		symbols_frames(builder->symbols, call->code, call->ip, frames, INLINE_DEPTH_MAX);
 
 	for (size_t i = 0; i < MAX(count, 1); i++) {
 		bool inlined = i + 1 < count && frames[i].function;
-		struct named_step step = { callee,
-					   inlined ? intern_text(&builder->texts,
-								 frames[i].function) :
-						     function_name(builder, &call->key),
-					   srcline_of(builder, &frames[i]) };
+		const char *name = inlined ? intern_text(&builder->texts, frames[i].function) :
+					     function_name(builder, call);
 
-		callee = add_step(builder, step, call->samples);
+		callee = add_node(builder, (struct named_step){ callee, name,
+								srcline_of(builder, &frames[i]) });
 	}
 	return callee;
 }
 
-static void add_callers(struct builder *builder, uint64_t callee, const struct call_node *node)
+/* Only the chain's last node gets its samples; assemble() passes them on towards the root. */
+static void add_chain(struct builder *builder, const struct call_chain *chain)
 {
-	for (const struct call_node *call = call_paths_node(builder->paths, node->first_caller);
-	     call; call = call_paths_node(builder->paths, call->next_sibling))
-		add_callers(builder, add_call(builder, callee, call), call);
+	uint64_t node = 0;
+
+	for (const struct call_step *step = call_paths_step(builder->paths, chain->key.first_step);
+	     step; step = call_paths_step(builder->paths, step->caller)) {
+		struct named_call_key key = { node, step->ip, step->code };
+		struct named_call *call = HASH_INSERT(&builder->calls, struct named_call, &key);
+
+		if (!call->node)
+			call->node =
+				node ? add_call(builder, node, step) :
+				       add_node(builder, (struct named_step){
+								 0, function_name(builder, step) });
+		node = call->node;
+	}
+	HASH_ENTRIES(&builder->nodes, struct named_node)[node - 1].samples += chain->samples;
+}
+
+static bool leads_through(const struct call_paths *paths, const struct call_chain *chain,
+			  struct code_position call)
+{
+	for (const struct call_step *step = call_paths_step(paths, chain->key.first_step); step;
+	     step = call_paths_step(paths, step->caller))
+		if (!code_position_compare(code_position_of(step->code, step->ip), call))
+			return true;
+	return false;
 }
 
 static int compare_texts(const char *a, const char *b)
@@ -121,9 +151,9 @@ static struct caller finish_node(struct named_node *node, struct arena *arena)
 }
 
 /* From the last node to the first, so that each is complete before its parent takes it. */
-static struct caller assemble(struct builder *builder, uint64_t samples, struct arena *arena)
+static struct caller assemble(struct builder *builder, struct arena *arena)
 {
-	struct named_node *nodes = builder->nodes.entries, root = { .samples = samples };
+	struct named_node *nodes = builder->nodes.entries, root = { 0 };
 	SCOPED_FREE size_t *counts = xcalloc(builder->nodes.count + 1, sizeof(*counts));
 
 	for (size_t i = 0; i < builder->nodes.count; i++)
@@ -134,26 +164,31 @@ static struct caller assemble(struct builder *builder, uint64_t samples, struct 
 
 		if (!parent->callers)
 			parent->callers = ARENA_NEW(arena, struct caller, counts[id]);
+		parent->samples += nodes[i].samples;
 		parent->callers[parent->caller_count++] = finish_node(&nodes[i], arena);
 	}
 	return finish_node(&root, arena);
 }
 
+const struct caller *caller_tree_build_through(const struct call_paths *paths, uint64_t group,
+					       const struct code_position *call,
+					       struct symbols *symbols, struct arena *arena)
+{
+	SCOPED(builder) builder = { paths, symbols };
+
+	for (const struct call_chain *chain = call_paths_first(paths, group); chain;
+	     chain = call_paths_next(paths, chain))
+		if (!call || leads_through(paths, chain, *call))
+			add_chain(&builder, chain);
+	if (!builder.nodes.count)
+		return NULL;
+	struct caller tree = assemble(&builder, arena);
+
+	return tree.caller_count == 1 ? tree.callers : arena_copy(arena, &tree, 1, sizeof(tree));
+}
+
 const struct caller *caller_tree_build(const struct call_paths *paths, uint64_t group,
 				       struct symbols *symbols, struct arena *arena)
 {
-	SCOPED(builder) builder = { paths, symbols };
-	const struct call_node *root = call_paths_root(paths, group);
-
-	if (!root)
-		return NULL;
-	for (const struct call_node *own = call_paths_node(paths, root->first_caller); own;
-	     own = call_paths_node(paths, own->next_sibling)) {
-		struct named_step step = { 0, function_name(&builder, &own->key) };
-
-		add_callers(&builder, add_step(&builder, step, own->samples), own);
-	}
-	struct caller tree = assemble(&builder, root->samples, arena);
-
-	return tree.caller_count == 1 ? tree.callers : arena_copy(arena, &tree, 1, sizeof(tree));
+	return caller_tree_build_through(paths, group, NULL, symbols, arena);
 }

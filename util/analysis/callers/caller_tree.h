@@ -12,3 +12,8 @@
  */
 const struct caller *caller_tree_build(const struct call_paths *paths, uint64_t group,
 				       struct symbols *symbols, struct arena *arena);
+
+/* The same, of only the chains that lead through @call, unless that is NULL. */
+const struct caller *caller_tree_build_through(const struct call_paths *paths, uint64_t group,
+					       const struct code_position *call,
+					       struct symbols *symbols, struct arena *arena);

@@ -5,7 +5,7 @@
 
 enum {
 	/* Own code is seldom further away, and deeper paths would only cost memory. */
-	MAX_DEPTH = 32,
+	MAX_DEPTH = 1 + SOFT_CALLERS_MAX,
 };
 
 /* An access that straddles two lines has a row in each, and both get the same group. */
@@ -46,8 +46,7 @@ static void collect(struct row_callers *callers, struct row_callers_scope scope)
 					  .takes_all = true, .sieve = &sieve };
 	struct error err;
 
-	callers->own =
-		(struct own_callers){ &callers->paths, &scope.recording->machine, scope.symbols };
+	callers->collected = true;
 	if (!callchains_have_callers(scope.recording))
 		return;
 	line_set_make_sieve(scope.lines, scope.line_size, &sieve);
@@ -57,23 +56,43 @@ static void collect(struct row_callers *callers, struct row_callers_scope scope)
 	call_paths_fini(&callers->paths);
 }
 
-void row_callers_find(struct row_callers *callers, const struct row_callers_scope *scope,
-		      const struct tally_row *row)
+/* Returns how many samples the parts have. */
+static uint64_t add_parts(struct row_callers *callers, const struct tally_row *row)
 {
-	uint64_t samples = 0;
+	const struct call_paths *paths = &callers->paths;
+	uint64_t count = 0;
 
-	if (!callers->own.paths)
+	for (const struct call_chain *chain = call_paths_first(paths, group_of_key(row->key));
+	     chain; chain = call_paths_next(paths, chain)) {
+		ARRAY_PUSH(&callers->parts,
+			   (struct row_part){ own_callers_find(&callers->own, paths, chain),
+					      chain->samples });
+		count += chain->samples;
+	}
+	return count;
+}
+
+void row_callers_divide(struct row_callers *callers, const struct row_callers_scope *scope,
+			const struct tally_row *row, const struct mapping *code)
+{
+	callers->own.machine = &scope->recording->machine;
+	callers->own.symbols = scope->symbols;
+	struct row_part whole = { own_callers_at(&callers->own, code, row->key.ip), row->count };
+	bool in_library = code && !whole.own.code;
+
+	if (in_library && !callers->collected)
 		collect(callers, *scope);
-	own_callers_find(&callers->own, group_of_key(row->key));
-	ARRAY_FOR_EACH(caller, &callers->own.found)
-		samples += caller->samples;
-	/* Only a file that changes, or two rows with one hash, can make the scans disagree. */
-	if (samples != row->count)
-		callers->own.found.count = 0;
+	callers->parts.count = 0;
+	/* The counts differ without callers, or if the file has changed between the scans. */
+	if (in_library && add_parts(callers, row) == row->count)
+		return;
+	callers->parts.count = 0;
+	ARRAY_PUSH(&callers->parts, whole);
 }
 
 void row_callers_fini(struct row_callers *callers)
 {
 	own_callers_fini(&callers->own);
 	call_paths_fini(&callers->paths);
+	ARRAY_FREE(&callers->parts);
 }

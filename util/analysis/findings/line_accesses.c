@@ -4,7 +4,6 @@
 #include "util/base/scoped.h"
 #include "util/heap/wrappers.h"
 #include "util/symbol/build_id.h"
-#include "util/symbol/own_code.h"
 
 enum {
 	MAX_INLINED = 16
@@ -15,7 +14,7 @@ struct placed_row {
 	uint32_t offset;
 	struct code_position code, call;
 	const struct tally_row *row;
-	struct own_caller own; /* has the part's samples, and no code if no own frame is known */
+	struct row_part part;
 };
 
 struct placed_rows {
@@ -50,54 +49,27 @@ static int compare_placed(const void *left, const void *right)
 						    COMPARE(a->row, b->row);
 }
 
-static void place_row(struct placed_rows *placed, struct contention *contention,
-		      const struct tally_line *line, const struct tally_row *row, bool in_library)
+static void place_rows(struct placed_rows *placed, struct contention *contention,
+		       const struct tally_line *line)
 {
 	struct row_callers *callers = &contention->sites.callers;
 	struct row_callers_scope scope = { contention->recording, contention->symbols,
 					   &contention->positions, contention->line_size };
-	struct placed_row part = {
-		.offset = tally_row_offset(line, row),
-		.code = code_position_of(row_sites_sample(&contention->sites, row).code,
-					 row->key.ip),
-		.row = row,
-		.own.samples = row->count,
-	};
-
-	if (in_library)
-		row_callers_find(callers, &scope, row);
-	if (!in_library || !callers->own.found.count) {
-		ARRAY_PUSH(&placed->list, part);
-		return;
-	}
-	ARRAY_FOR_EACH(caller, &callers->own.found) {
-		part.own = *caller;
-		part.call = code_position_of(caller->code, caller->call);
-		ARRAY_PUSH(&placed->list, part);
-	}
-}
-
-static bool is_in_library(struct contention *contention, const struct tally_row *row)
-{
-	const struct mapping *code = row_sites_sample(&contention->sites, row).code;
-	struct source_frame own;
-
-	return code && !own_code_at(contention->symbols, code, row->key.ip, &own);
-}
-
-static void place_rows(struct placed_rows *placed, struct contention *contention,
-		       const struct tally_line *line)
-{
-	bool has_callers = callchains_have_callers(contention->recording), in_library = false;
 
 	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
-		bool same_code = row > line->rows && row[-1].key.ip == row->key.ip &&
-				 row[-1].pid == row->pid;
+		if (row->key.wrong_path)
+			continue;
+		const struct mapping *code = row_sites_sample(&contention->sites, row).code;
+		struct placed_row each = { tally_row_offset(line, row),
+					   code_position_of(code, row->key.ip), .row = row };
 
-		if (has_callers && !same_code)
-			in_library = is_in_library(contention, row);
-		if (!row->key.wrong_path)
-			place_row(placed, contention, line, row, in_library);
+		row_callers_divide(callers, &scope, row, code);
+		ARRAY_FOR_EACH(part, &callers->parts) {
+			each.part = *part;
+			each.call = code_position_of(part->own.call ? part->own.code : NULL,
+						     part->own.call);
+			ARRAY_PUSH(&placed->list, each);
+		}
 	}
 	ARRAY_SORT(&placed->list, compare_placed);
 }
@@ -152,20 +124,17 @@ static void name_code(struct line_access *access, const struct access_site *site
 }
 
 static void name_own_code(struct line_access *access, struct access_site *site,
-			  struct own_caller own, struct symbols *symbols, struct arena *arena)
+			  struct own_place own, struct symbols *symbols, struct arena *arena)
 {
-	bool is_caller = own.code;
-
-	if (is_caller) {
+	if (!own.code)
+		return;
+	if (own.call) {
 		site->own_code = own.code;
 		site->own_call = own.call;
-		site->caller_code = own.is_direct ? own.code : NULL;
-		site->caller_return = own.is_direct ? own.call + 1 : 0;
-	} else if (own_code_at(symbols, site->code, site->ip, &own.source)) {
-		own.code = site->code;
-		own.addr = site->ip;
-	} else {
-		return;
+	}
+	if (own.is_direct) {
+		site->caller_code = own.code;
+		site->caller_return = own.call + 1;
 	}
 	access->own = (struct own_frame){
 		.module = symbols_module(symbols, own.code),
@@ -174,20 +143,20 @@ static void name_own_code(struct line_access *access, struct access_site *site,
 		.srcline = source_frame_text(&own.source, arena),
 		.path = own.source.path,
 		.line = own.source.line,
-		.is_caller = is_caller,
+		.is_caller = own.call,
 	};
 }
 
 static void add_row(struct line_access *access, struct thread_use *thread,
-		    const struct placed_row *part)
+		    const struct placed_row *placed)
 {
-	struct access_kind kind = part->row->key.kind;
-	uint64_t samples = tally_row_samples(part->row) ? part->own.samples : 0;
+	struct access_kind kind = placed->row->key.kind;
+	uint64_t samples = tally_row_samples(placed->row) ? placed->part.count : 0;
 
 	*(kind.class >= CLASS_STORE_NO_ADDRESS ? &access->stores : &access->loads) += samples;
 	access->locked += kind.locked * samples;
 	access->contended += kind.snooped * samples;
-	access->sightings += part->own.samples - samples;
+	access->sightings += placed->part.count - samples;
 	access->reads |= kind.reads;
 	access->writes |= kind.writes;
 	thread->samples += samples;
@@ -223,7 +192,7 @@ static struct described_access describe_access(struct contention *contention,
 
 	site.last_ns = last_ns;
 	name_code(&access, &site, contention->symbols, arena);
-	name_own_code(&access, &site, first->own, contention->symbols, arena);
+	name_own_code(&access, &site, first->part.own, contention->symbols, arena);
 	return (struct described_access){ access, site };
 }
 
@@ -251,6 +220,26 @@ static void list_users(const struct machine *machine, const struct tally_line *l
 	detail->tids = id_list_of_known(&tids, arena);
 	detail->cpus = id_list_of_known(&cpus, arena);
 	detail->nodes = id_list_of_known(&nodes, arena);
+}
+
+/* Only where recording again could help: a trace from Arm SPE has no callers in any case. */
+static void suggest_call_graph(const struct recording *recording, const struct line_detail *detail,
+			       const struct line_use *use)
+{
+	uint64_t all = 0, unplaced = 0;
+
+	for (size_t i = 0; i < detail->access_count; i++) {
+		const struct line_access *access = &detail->accesses[i];
+		const struct mapping *code = use->sites[i].code;
+
+		all += access->loads + access->stores;
+		if (code && code->backing->kind == BACKING_FILE && !access->own.module)
+			unplaced += access->loads + access->stores;
+	}
+	if (2 * unplaced > all && !recording->decoder && !callchains_recorded(recording))
+		notes_remark(
+			recording->notes,
+			"Some findings are in library code whose callers are unknown. Recording with --call-graph dwarf may show them.");
 }
 
 void line_accesses_describe(struct contention *contention, size_t position, struct arena *arena,
@@ -290,4 +279,6 @@ void line_accesses_describe(struct contention *contention, size_t position, stru
 	*use = (struct line_use){ contention->summaries[position].address, contention->line_size,
 				  sites, described.count };
 	list_users(&contention->recording->machine, line, arena, detail);
+	if (contention->summaries[position].finding)
+		suggest_call_graph(contention->recording, detail, use);
 }

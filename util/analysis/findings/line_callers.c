@@ -2,7 +2,6 @@
 #include "util/analysis/findings/line_callers.h"
 
 #include "util/analysis/callers/caller_tree.h"
-#include "util/base/scoped.h"
 
 static uint64_t group_of_access(size_t line, uint32_t offset, const struct mapping *code,
 				uint64_t ip)
@@ -42,14 +41,11 @@ const struct caller *line_callers_find(struct line_callers *callers, struct cont
 	}
 	callers->collected = true;
 	uint64_t group = group_of_access(line, offset, site->code, site->ip);
-	SCOPED(call_paths) through_own = { 0 };
+	struct code_position own_call = code_position_of(site->own_code, site->own_call);
 
 	/* The instruction's other own callers are accesses of their own. */
-	if (site->own_code)
-		call_paths_copy_through(&through_own, &callers->paths, group, site->own_code,
-					site->own_call);
-	return caller_tree_build(site->own_code ? &through_own : &callers->paths, group,
-				 contention->symbols, arena);
+	return caller_tree_build_through(&callers->paths, group, site->own_code ? &own_call : NULL,
+					 contention->symbols, arena);
 }
 
 void line_callers_fini(struct line_callers *callers)

@@ -13,7 +13,7 @@
 
 enum {
 	SOFT_ACCESS_MAGIC = 0x4652504d,
-	SOFT_CALLERS_MAX = 16,
+	SOFT_CALLERS_MAX = 64,
 	/* Beside the IP, thread, time and CPU. The period is in ns, and 0 for evidence. */
 	SOFT_SAMPLE_FIELDS =
 		PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW | PERF_SAMPLE_DATA_SRC,

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/record/soft/sample_output.h"
 
+enum {
+	DEFAULT_CALLERS = 16, /* the default stack copy seldom holds more */
+};
+
 static uint64_t data_source_of(const struct access *access)
 {
 	uint64_t unknown = PERF_MEM_S(LVL, NA) | PERF_MEM_S(LVLNUM, NA) | PERF_MEM_S(SNOOP, NA) |
@@ -14,7 +18,7 @@ static uint64_t data_source_of(const struct access *access)
 
 static void unwind(struct sample_output *output, const struct sample_record *origin)
 {
-	size_t room = output->unwinds_chains ? UNWOUND_FRAMES_MAX : SOFT_CALLERS_MAX;
+	size_t room = output->unwinds_chains ? UNWOUND_FRAMES_MAX : DEFAULT_CALLERS;
 	struct snapshot snapshot;
 
 	if (output->unwound.tid == origin->tid && output->unwound.time_ns == origin->time_ns &&
