@@ -86,8 +86,8 @@ def test_frame_pointer_chains_keep_the_caller_of_a_library_function(tmp_path):
 
 def test_perfs_stack_copies_are_unwound_as_perf_does(tmp_path):
     path = tmp_path / "perf.data"
-    run(need("perf"), "record", "-e", "task-clock:u", "-F", 999, "--call-graph", "dwarf", "-o", path,
-        build(tmp_path, "locks.c", NO_FRAME_POINTERS))
+    run(need("perf"), "record", "-e", "task-clock:u", "-F", 999, "--call-graph", "dwarf",
+        "-o", path, build(tmp_path, "locks.c", NO_FRAME_POINTERS))
     ours = chains(memprof("script", "-i", path, "-F", "ip,sym").stdout)
     theirs = chains(run("perf", "script", "-i", path, "-F", "ip,sym", "--no-inline").stdout)
     assert callers_of_locking(ours) == WHOLE

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/callers/caller_tree.h"
 
+#include <elf.h>
+#include <fcntl.h>
 #include <inttypes.h>
 
+#include "arch/arch.h"
 #include "tests/support/scanned.h"
 #include "tests/support/unit.h"
+#include "util/analysis/callers/own_callers.h"
+#include "util/base/file.h"
 
 #define CODE(offset) (SCENARIO_CODE + (offset))
 #define KERNEL UINT64_C(0xffffffff81000000)
@@ -103,6 +108,70 @@ TEST(a_deferred_chain_is_completed_by_its_later_record)
 	expect_tree(&s, 0, "(2 0xffffffff81000000(1 app+0x20(1 app+0x30)))");
 }
 
+#define ARM64_LIBRARY "/usr/aarch64-linux-gnu/lib/libc.so.6"
+#define LIBRARY_BASE UINT64_C(0x7e0000000000)
+
+/*
+ * A sample on the first instruction of a library's function, whose return address is still in the
+ * link register, so that the chain of frame pointers skips it. Returns the own call, or 0.
+ */
+static uint64_t own_call_of_leaf(bool has_link_register)
+{
+	SCOPED(scenario) s = { .source = SCENARIO_SPE };
+	SCOPED_CLOSE int fd = open(ARM64_LIBRARY, O_RDONLY);
+	Elf64_Ehdr header = { 0 };
+
+	assert_true(file_read_at(fd, &header, sizeof(header), 0));
+	uint64_t link = CODE(0x21), ip = LIBRARY_BASE + header.e_entry;
+	const uint64_t chain[] = { PERF_CONTEXT_USER, ip, CODE(0x41) };
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN |
+						       PERF_SAMPLE_REGS_USER,
+					.sample_regs_user = 1 << 30 };
+	size_t event = scenario_add_event(&s, attr, "cpu-clock");
+
+	scenario_process(&s);
+	scenario_mmap(&s, .start = LIBRARY_BASE, .size = 1 << 20, .path = ARM64_LIBRARY,
+		      .executable = true);
+	scenario_add_sample(&s, event,
+			    (struct sample_record){
+				    .ip = ip,
+				    .pid = SCENARIO_PID,
+				    .tid = SCENARIO_PID,
+				    .time_ns = 1000,
+				    .callchain = cursor_of(chain, sizeof(chain), false),
+				    .user_regs_abi = has_link_register ? PERF_SAMPLE_REGS_ABI_64 :
+									 PERF_SAMPLE_REGS_ABI_NONE,
+				    .user_regs = cursor_of(
+					    &link, has_link_register ? sizeof(link) : 0, false) });
+
+	SCOPED(scanned) opened = { 0 };
+	SCOPED(call_paths) paths = { 0 };
+	struct error err;
+
+	scanned_read(&opened, &s);
+	struct symbols *symbols =
+		symbols_new(&opened.recording.machine,
+			    &(struct symbol_options){ .instruction_sets = arch_instruction_sets },
+			    &opened.notes);
+	struct own_callers callers = { &opened.recording.machine, symbols };
+
+	assert_true(call_paths_collect(&paths, &opened.recording,
+				       &(struct call_grouping){ one_group, .symbols = symbols },
+				       &err));
+	uint64_t call = own_callers_find(&callers, &paths, call_paths_first(&paths, 5)).call;
+
+	own_callers_fini(&callers);
+	symbols_free(symbols);
+	return call;
+}
+
+TEST(a_caller_that_frame_pointers_skip_comes_from_the_link_register_or_stays_unknown)
+{
+	assert_int_equal(own_call_of_leaf(true), CODE(0x20));
+	assert_int_equal(own_call_of_leaf(false), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -110,6 +179,8 @@ int main(void)
 		cmocka_unit_test(several_functions_hang_from_a_root_without_a_name),
 		cmocka_unit_test(an_interrupt_that_came_late_adds_no_callers),
 		cmocka_unit_test(a_deferred_chain_is_completed_by_its_later_record),
+		cmocka_unit_test(
+			a_caller_that_frame_pointers_skip_comes_from_the_link_register_or_stays_unknown),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/callers/caller_tree.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "util/base/intern.h"
@@ -111,6 +112,7 @@ static void add_chain(struct builder *builder, const struct call_chain *chain)
 								 0, function_name(builder, step) });
 		node = call->node;
 	}
+	assert(node && builder->nodes.entries); /* a chain has at least the sampled instruction */
 	HASH_ENTRIES(&builder->nodes, struct named_node)[node - 1].samples += chain->samples;
 }
 
