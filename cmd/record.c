@@ -41,7 +41,7 @@ static const struct option_group groups[] = {
 	{ "As in perf c2c", c2c_record_option_specs, SETTING(record) },
 	{ "As in perf c2c", perf_record_option_specs, SETTING(record) },
 	{ "Recording", record_option_specs, SETTING(record) },
-	{ "Recording", part_option_specs, SETTING(record) },
+	{ "Recording", record_only_option_specs, SETTING(record) },
 	{ "Allocations", heap_option_specs, SETTING(heap) },
 	{ "Instead of recording", own_specs, 0 },
 	{ "Output of --dry-run and -e list", plain_output_option_specs, SETTING(output) },

@@ -284,8 +284,6 @@ const struct option_spec record_option_specs[] = {
 	  REQUEST(call_graph) },
 	{ "call-graph", 0, "fp|dwarf[,SIZE]", "the same, or unwound from SIZE bytes of stack",
 	  set_call_graph, OPTION(request) },
-	{ "clockid", 'k', "CLOCK", "take the times from this clock, such as monotonic", set_clock,
-	  REQUEST(clock) },
 	{ "aux-output", 0, NULL, "send PEBS samples through Intel PT", option_set_flag,
 	  REQUEST(through_pt) },
 	{ "no-watchpoints", 0, NULL, "have the software sampler use its timer alone",
@@ -312,7 +310,9 @@ const struct option_spec record_option_specs[] = {
 	{ 0 },
 };
 
-const struct option_spec part_option_specs[] = {
+const struct option_spec record_only_option_specs[] = {
+	{ "clockid", 'k', "CLOCK", "take the times from this clock, such as monotonic", set_clock,
+	  REQUEST(clock) },
 	{ "switch-output", 0, "[WHEN]",
 	  "begin a new file on SIGUSR2, or after a size or time such as 1G or 10m",
 	  set_switch_output, REQUEST(parts) },

@@ -15,7 +15,7 @@ struct record_options {
 extern const struct option_spec record_option_specs[];
 
 /* For a command that leaves the recording unread, on the same struct. */
-extern const struct option_spec part_option_specs[];
+extern const struct option_spec record_only_option_specs[];
 
 /* The letters in which `perf c2c record` differs. List it before the other, on the same struct. */
 extern const struct option_spec c2c_record_option_specs[];

@@ -58,3 +58,10 @@ def test_a_report_that_cannot_be_written_is_a_failure(tmp_path, words):
     path = simulate(tmp_path, "pebs")
     done = run("sh", "-c", f'exec "$0" {words} -i "$1" >/dev/full', MEMPROF, path, status=1)
     assert "cannot write" in done.stderr
+
+
+@pytest.mark.parametrize("command, meaning", [
+    ("mem record", "--clockid"), ("c2c record", "--all-kernel"), ("c2c report", "--vmlinux"),
+    ("run", "--vmlinux")])
+def test_k_means_what_it_does_in_each_namesake(command, meaning):
+    assert f"  -k, {meaning} " in memprof(*command.split(), "--help").stdout

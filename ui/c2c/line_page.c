@@ -50,9 +50,12 @@ static void open_patch(const struct action *action)
 	if (!number)
 		return;
 	struct page *page = sheet_page_new(paint_patch);
-	struct shown_patch patch =
-		opened->patches->ask(opened->patches->context, number - 1, &page->arena);
+	struct shown_patch patch = {
+		.remarks = "For a patch, record the program and run 'memprof c2c fix'."
+	};
 
+	if (opened->patches)
+		patch = opened->patches->ask(opened->patches->context, number - 1, &page->arena);
 	page->title = arena_printf(&page->arena, "The patch for finding #%zu", number);
 	page->bindings = no_bindings;
 	page->context = arena_copy(&page->arena, &patch, 1, sizeof(patch));

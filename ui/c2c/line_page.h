@@ -6,5 +6,6 @@
 #include "util/view/findings.h"
 #include "util/view/patch_query.h"
 
+/* @patches may be NULL. */
 struct page *line_page_new(const struct findings *findings, const struct patch_query *patches,
 			   size_t line);
