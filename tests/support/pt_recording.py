@@ -40,7 +40,7 @@ def code_ranges(text):
 
 def single_step(folder, *command):
     """A Step for each instruction, and Maps. `to` is 0 where no branch was taken."""
-    tool("log_steps", folder / "steps", *command, timeout=900)
+    tool("log_steps", folder / "steps", *command, timeout=900, env={})
     log, at, run, waiting, kinds = (folder / "steps").read_bytes(), 0, [], None, {}
     while at < len(log):
         ip, value, code = unpack_from("<QQ8s", log, at)

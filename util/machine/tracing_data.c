@@ -5,7 +5,7 @@
 
 #define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
-static const char magic[10] = "\x17\x08\x44tracing";
+static const char magic[] = { 0x17, 0x08, 0x44, 't', 'r', 'a', 'c', 'i', 'n', 'g' };
 
 static struct cursor take_text(struct cursor *in)
 {
