@@ -251,7 +251,7 @@ static bool event_is_due(const struct pt_flow *flow)
 	return event->kind != PT_EVENT_DISABLE && (!event->from || event->from == flow->ip);
 }
 
-/* While the address is unknown, bits mean nothing. True if a target ends that. */
+/* While the address is unknown, bits mean nothing. True if that makes a step. */
 static bool skip_branch(struct pt_flow *flow, struct pt_step *step)
 {
 	uint64_t target = 0;
@@ -266,6 +266,12 @@ static bool skip_branch(struct pt_flow *flow, struct pt_step *step)
 		return false;
 	}
 	set_time(flow, pt_query_tsc(&flow->query), false);
+	/* No branch is traced while tracing is off, so the packet that turned it on is missing. */
+	if (flow->state == PT_FLOW_OFF) {
+		if (target)
+			flow->event = (struct pt_flow_event){ PT_EVENT_ENABLE, .to = target };
+		return lose(flow, step, TRACE_GAP_MISMATCH, 0);
+	}
 	/* A stay in one binary that is missing is one gap, however often it branches. */
 	if (target && flow->lacks_code && !find_block(flow, target) &&
 	    flow->extent.mapping == flow->missing)

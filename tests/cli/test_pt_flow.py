@@ -193,6 +193,8 @@ def test_a_gap_is_told_and_decoding_goes_on(brief_run, tmp_path, code, damage):
 
 def test_an_overflow_can_resume_at_once(gzip_run, tmp_path):
     recording, steps = Recording(), steps_of(gzip_run)
+    calls = [at for at, step in enumerate(steps) if step.kind == "syscall"]
+    steps = steps[next(a for a, b in zip(calls, calls[1:]) if b - a > 1002) + 1:]
     recording.play([step for step in gzip_run if isinstance(step, Maps)])
     cpu = recording.cpus[0]
     cpu.enable(steps[0].ip)
@@ -281,6 +283,17 @@ def test_a_loop_without_end_is_a_gap(tmp_path):
     cpu.enable(START)
     cpu.put_bit(True)
     assert [gap[0] for gap in gaps(recording.write(tmp_path / "pt.data"))] == [10]
+
+
+def test_branches_while_tracing_is_off_are_a_gap(tmp_path):
+    recording, cpu, _ = by_hand(tmp_path, "syscall")
+    cpu.enable(START)
+    cpu.put(bytes([DISABLE]))
+    cpu.put_ip(TIP, START)
+    cpu.put(bytes([DISABLE]))
+    path = recording.write(tmp_path / "pt.data")
+    assert [gap[0] for gap in gaps(path)] == [6]
+    assert instructions(path, lister=script) == [START, START]
 
 
 def test_an_interrupt_is_a_call_in_a_trace_that_starts_while_running(tmp_path):
