@@ -204,12 +204,23 @@ def test_no_patch_where_an_allocation_is_in_doubt(tmp_path, body, before, reason
     (f"#pragma pack(push, 4)\nstruct s {{ long a, b; }};{HERE}\n#pragma pack(pop)\n", "packed"),
     (f"#define PAIR(n) struct n {{ long a, b; }}\nPAIR(s);{HERE}\n", "a macro declares it"),
     (f"#define B long b;\nstruct s {{ long a;{HERE}\nB\n}};\n", "a macro declares it"),
+    (f"struct s {{ long a;{HERE}\nHEAD\nlong b; }};\n", "without its macros"),
+    (f"struct s {{ long a; MEMBER(long, b); }};{HERE}\n", "a macro declares it"),
     (f"{HERE}\nstruct s {{ long a, b; }};\n", "source has changed"),
     ({"a.c": f"struct s {{ long a, b; }};{HERE}\n", "b.c": "struct s { long a, b; };\n"},
      "defined again at b.c:1"),
 ])
 def test_no_patch_for_a_declaration_in_doubt(tmp_path, source, reason):
     assert reason in Program(tmp_path, "c", source).refusal("members s a +b")
+
+
+@pytest.mark.parametrize("member", ["long b GUARD;", "size_t b GUARD;", "volatile long b[2] GUARD;",
+                                    "long b GUARD_BY(a);"])
+def test_a_macro_after_the_name(tmp_path, member):
+    program = Program(tmp_path, "c", HEADERS + "#define GUARD\n#define GUARD_BY(x)\n"
+                      f"struct s {{ long a GUARD; {member} }};{HERE}\nint main(void)\n"
+                      '{ printf("\\n%zu\\n", offsetof(struct s, b)); }\n')
+    assert program.fix("members s a +b") == ["64"]
 
 
 def test_a_pragma_that_has_ended_packs_nothing(tmp_path):

@@ -378,7 +378,7 @@ TEST(an_access_that_runs_into_the_next_line)
 	const struct line_object it = { OBJECT_GLOBAL, "it", .offset = -64, .size = 80 };
 
 	expect_advice(
-		"move the members of struct {...} apart: put alignas(64) on received (80 -> 192 bytes).",
+		"move the members of it apart: put alignas(64) on received (80 -> 192 bytes).",
 		.uses = USES({ -4, "1" }, { 8, "2", NULL, &it, &port }));
 }
 

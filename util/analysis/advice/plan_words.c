@@ -187,6 +187,24 @@ static const char *array_name(const struct layout_change *change)
 	return change->object->name ? change->object->name : "the array";
 }
 
+static bool is_unnamed(const struct data_type *type)
+{
+	return strstr(type->name, "{...}");
+}
+
+static const char *type_words(const struct layout_change *change)
+{
+	const struct data_type *type =
+		change->type->kind == TYPE_ARRAY ? change->type->element : change->type;
+
+	if (!is_unnamed(type))
+		return type->name;
+	bool is_variable = change->object->name && change->object->size == type->size;
+
+	return change->kind == CHANGE_MEMBERS && is_variable ? change->object->name :
+							       "the unnamed struct";
+}
+
 static void append_field(struct buffer *out, char field, const struct worded_change *worded)
 {
 	const struct layout_change *change = worded->change;
@@ -200,7 +218,7 @@ static void append_field(struct buffer *out, char field, const struct worded_cha
 	else if (field == 'S' && change->object->alloc_site)
 		buffer_printf(out, " at %s", change->object->alloc_site);
 	else if (field == 'T')
-		buffer_add_text(out, (type->kind == TYPE_ARRAY ? type->element : type)->name);
+		buffer_add_text(out, type_words(change));
 	else if (field == 'F')
 		buffer_add_text(out, first_member(type));
 	else if (field == 'A')
@@ -263,9 +281,8 @@ static bool raises_alignment(const struct layout_change *change, uint32_t line_s
 		return false;
 	/* Nothing else can have the type of a variable's own array, or of its struct without a
 	 * name. */
-	bool is_unique = change->kind == CHANGE_ELEMENTS ?
-				 !change->owner :
-				 strstr(change->type->name, "{...}") != NULL;
+	bool is_unique =
+		change->kind == CHANGE_ELEMENTS ? !change->owner : is_unnamed(change->type);
 
 	return !is_unique || !change->object->name;
 }

@@ -85,10 +85,15 @@ static bool align_declaration(const struct patch_job *job, const struct syntax_n
 			      const struct declarator_list *names)
 {
 	const struct syntax_node *first = node_field(declaration, "declarator"), *before = first;
-	bool can_split = !node_field(node_field(declaration, "type"), "body") &&
-			 !node_is(declaration->parent, "for_statement");
+	const struct syntax_node *type = node_field(declaration, "type");
+	bool can_split =
+		!node_field(type, "body") && !node_is(declaration->parent, "for_statement");
 
-	if (node_child(declaration, "ERROR") || !node_field(declaration, "type"))
+	/* A macro that stands for whole members, on a line of its own, is taken for a part of the
+	 * type. */
+	if (node_child(declaration, "ERROR") || !type ||
+	    (!node_field(type, "body") && !node_is(type, "qualified_identifier template_type") &&
+	     memchr(node_text(type), '\n', type->end - type->start)))
 		return error_set(job->err,
 				 "the declaration at %s:%u cannot be parsed without its macros",
 				 NODE_PLACE(declaration));
@@ -109,16 +114,53 @@ static bool align_declaration(const struct patch_job *job, const struct syntax_n
 		}
 		before = next;
 	}
-	include_alignas(job, declaration->file);
 	return true;
+}
+
+static bool is_declarator_name(const struct syntax_node *name)
+{
+	FOR_EACH_CHILD(declarator, c_declaration_of(name))
+		if (node_has_role(declarator, "declarator") && c_name_in(declarator) == name)
+			return true;
+	return false;
+}
+
+/*
+ * Whether the declaration around @name declares only that. A macro after the name, as in
+ * `long hits GUARDED;`, confuses the parser about the parts, but not about the whole.
+ */
+static bool is_declared_alone(const struct syntax_node *name)
+{
+	const struct syntax_node *declaration = c_declaration_of(name);
+	size_t before = declaration ? name->start - declaration->start : 0;
+
+	return before && strcspn(node_text(declaration), "(,{=[\n") >= before &&
+	       !node_child(declaration, ",") &&
+	       !node_mentions(node_child(declaration, "ERROR"), ",");
 }
 
 static bool align_names(const struct patch_job *job, const struct declarator_list *names)
 {
-	ARRAY_FOR_EACH(name, &names->list)
-		if (!align_declaration(job, c_declaration_of(*name), names))
+	ARRAY_FOR_EACH(name, &names->list) {
+		const struct syntax_node *declaration = c_declaration_of(*name);
+
+		if (is_declared_alone(*name))
+			patch_before(job->patch, declaration, "alignas(%u) ", job->line_size);
+		else if (!align_declaration(job, declaration, names))
 			return false;
+		include_alignas(job, declaration->file);
+	}
 	return true;
+}
+
+static bool is_before_macro(const struct syntax_node *name)
+{
+	const char *rest = name->file->bytes + name->end;
+
+	while (*rest == '[')
+		rest += strcspn(rest, "]") + (strchr(rest, ']') != NULL);
+	rest += strspn(rest, " \t");
+	return *rest == '_' || (*rest >= 'A' && *rest <= 'Z');
 }
 
 /* The name of a member, or of a variable if @record is NULL, that is declared on @line. */
@@ -127,14 +169,16 @@ static const struct syntax_node *find_name(const struct source_text *file,
 					   uint32_t line)
 {
 	FOR_EACH_NODE(node, record ? record : file->root) {
-		if (!node_has_role(node, "declarator") ||
-		    !node_is(node->parent, record ? "field_declaration" : "declaration"))
+		if (!node_is(node, "identifier field_identifier type_identifier") ||
+		    !node_says(node, name) || (line && node->line != line))
 			continue;
-		const struct syntax_node *found = c_name_in(node);
+		const struct syntax_node *declaration = c_declaration_of(node);
 
-		if (node_says(found, name) && (!line || found->line == line) &&
-		    (!record || node_ancestor(found, C_RECORDS) == record))
-			return found;
+		if (node_is(declaration, record ? "field_declaration" : "declaration") &&
+		    (!record || node_ancestor(node, C_RECORDS) == record) &&
+		    (is_declarator_name(node) ||
+		     (is_declared_alone(node) && is_before_macro(node))))
+			return node;
 	}
 	return NULL;
 }
@@ -329,6 +373,8 @@ static bool patch_variable(struct c_index *index)
 				ARRAY_PUSH(&names.list, c_name_in(declarator));
 		}
 	}
+	if (name && !names.list.count)
+		ARRAY_PUSH(&names.list, name);
 	return name && align_names(job, &names);
 }
 
