@@ -45,9 +45,11 @@ class Program:
     def apply(self, change, **settings):
         """Returns the notes."""
         done = self.ask(change, 0, **settings)
-        applied = run(need("patch"), "--binary", "--fuzz=0", "-p1", input=done.stdout, text=False,
-                      cwd=self.folder)
-        assert b"offset" not in applied.stdout
+        # Only undoing it reads the line numbers of the new side.
+        for way in [], ["--reverse", "--dry-run"]:
+            applied = run(need("patch"), "--binary", "--fuzz=0", "-p1", *way, input=done.stdout,
+                          text=False, cwd=self.folder)
+            assert b"offset" not in applied.stdout
         return done.stderr.decode()
 
     def output(self, *flags):

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/advice/advice.h"
 
+#include "tests/support/scanned.h"
 #include "tests/support/unit.h"
 #include "util/analysis/advice/new_layout.h"
 #include "util/analysis/naming/access_place.h"
@@ -36,6 +37,7 @@ struct use {
 	const struct data_type *type; /* of @object */
 	bool only_reads;
 	unsigned once_in; /* so many rounds; 0 for every round */
+	bool is_late; /* after the others, and with milliseconds between the turns */
 };
 
 #define USES(...) ((const struct use[]){ __VA_ARGS__, { 0 } })
@@ -78,11 +80,13 @@ static void log_use(struct access_log *log, const struct story *story, const str
 			    round % story->swap_after == 0)
 				continue;
 			ARRAY_PUSH(&log->accesses.list,
-				   (struct timed_access){ { 0, LINE + (int32_t)use->offset },
+				   (struct timed_access){
+					   { 0, LINE + (int32_t)use->offset },
+					   use->is_late ? 100 * (4 * (ROUNDS + round) + turn) :
 							  4 * round + turn,
-							  cpu,
-							  8,
-							  !use->only_reads });
+					   cpu,
+					   8,
+					   !use->only_reads });
 		}
 	}
 }
@@ -228,6 +232,15 @@ TEST(a_cpu_that_is_seldom_seen_counts_on_all_that_it_uses)
 			     { 8, "1", NULL, &jobs, &queue },
 			     { 16, "1", NULL, &jobs, &queue, true },
 			     { 16, "2", NULL, &jobs, &queue, true, 20 }));
+}
+
+TEST(turns_that_are_far_apart_in_time_are_no_conflict)
+{
+	expect_advice(
+		"move the members of Queue apart: put alignas(64) on tail (24 -> 128 bytes)." NO_MALLOC,
+		.uses = USES({ 0, "1", NULL, &jobs, &queue }, { 8, "2", NULL, &jobs, &queue },
+			     { 8, "2", NULL, &jobs, &queue, .is_late = true },
+			     { 16, "3", NULL, &jobs, &queue, .is_late = true }));
 }
 
 TEST(what_is_truly_shared_stays_together)
@@ -543,6 +556,30 @@ TEST(neighbouring_blocks_get_one_change)
 	}
 }
 
+TEST(the_log_has_the_cpus_of_the_accesses_around_a_line)
+{
+	SCOPED(scenario) s = { 0 };
+	SCOPED(scanned) scanned = { 0 };
+	SCOPED_ARRAY struct timed_accesses found = { 0 };
+
+	scenario_process(&s, .name = "app");
+	scenario_store(&s, .addr = SCENARIO_HEAP + 8, .cpu = 1, .time_ns = 1000000);
+	scenario_load(&s, .addr = SCENARIO_HEAP + 5000, .cpu = 2, .time_ns = 2000000);
+	scenario_load(&s, .addr = SCENARIO_HEAP + 900000, .cpu = 3);
+	scanned_read(&scanned, &s);
+	SCOPED(access_log) log = { &scanned.recording };
+	struct line_key line = line_key_of(scanned.samples.items, 64);
+
+	access_log_expect(&log, line);
+	access_log_read(&log, line, 1 << 20, &found);
+	assert_int_equal(found.list.count, 2);
+	for (size_t i = 0; i < found.list.count; i++) {
+		assert_int_equal(found.list.items[i].cpu, i + 1);
+		assert_int_equal(found.list.items[i].writes, i == 0);
+		assert_int_equal(found.list.items[i].tick, (i + 1) * 1000000 / ACCESS_TICK_NS);
+	}
+}
+
 TEST(thinning_keeps_neighbours_in_time_together)
 {
 	SCOPED_ARRAY struct timed_accesses accesses = { 0 };
@@ -566,6 +603,7 @@ int main(void)
 		cmocka_unit_test(work_that_changes_cpus_does_not_conflict_with_itself),
 		cmocka_unit_test(an_access_that_is_seldom_seen_changes_nothing),
 		cmocka_unit_test(a_cpu_that_is_seldom_seen_counts_on_all_that_it_uses),
+		cmocka_unit_test(turns_that_are_far_apart_in_time_are_no_conflict),
 		cmocka_unit_test(what_is_truly_shared_stays_together),
 		cmocka_unit_test(a_member_is_not_pushed_onto_another_cpus_line),
 		cmocka_unit_test(padding_holds_wherever_the_object_starts),
@@ -587,6 +625,7 @@ int main(void)
 		cmocka_unit_test(a_lock_is_known_by_the_start_of_a_word_in_any_case),
 		cmocka_unit_test(rows),
 		cmocka_unit_test(neighbouring_blocks_get_one_change),
+		cmocka_unit_test(the_log_has_the_cpus_of_the_accesses_around_a_line),
 		cmocka_unit_test(thinning_keeps_neighbours_in_time_together),
 	};
 

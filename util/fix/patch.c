@@ -144,12 +144,19 @@ static bool replans(const struct patch *patch, const struct source_edit *edit)
 	return false;
 }
 
+bool patch_is_consistent(const struct patch *patch)
+{
+	ARRAY_FOR_EACH(edit, &patch->edits)
+		if (overlaps_any(patch, edit))
+			return false;
+	return true;
+}
+
 bool patch_merge(struct patch *patch, const struct patch *other)
 {
 	/* Each plan was replayed alone, so two different ones for a declaration prove nothing. */
 	ARRAY_FOR_EACH(edit, &other->edits)
-		if (overlaps_any(other, edit) ||
-		    (!has_edit(patch, edit) && (overlaps_any(patch, edit) || replans(patch, edit))))
+		if (!has_edit(patch, edit) && (overlaps_any(patch, edit) || replans(patch, edit)))
 			return false;
 	ARRAY_FOR_EACH(edit, &other->edits)
 		add_edit(patch, *edit);

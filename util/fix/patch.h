@@ -35,6 +35,9 @@ void patch_edit(struct patch *patch, const struct source_text *file, uint32_t st
 #define patch_replace(patch, node, ...) \
 	patch_edit((patch), (node)->file, (node)->start, (node)->end, 2, __VA_ARGS__)
 
+/* False if two edits overlap. Such a patch cannot be merged or written. */
+bool patch_is_consistent(const struct patch *patch);
+
 /* Adds the edits of @other. False, with nothing added, if the two disagree. */
 bool patch_merge(struct patch *patch, const struct patch *other);
 

@@ -53,6 +53,8 @@ bool patch_plan(struct patch *patch, struct project *project, const struct layou
 	for (job.change = plan->changes; job.change < plan->changes + plan->count; job.change++)
 		if (!patch_change(&job))
 			return false;
+	if (!patch_is_consistent(patch))
+		return error_set(err, "two of its changes would rewrite the same text");
 	return patch->edits.count ||
 	       error_set(err, "the source asks for this alignment already; build and record again");
 }
