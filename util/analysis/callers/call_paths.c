@@ -29,9 +29,9 @@ static uint32_t add_step(struct call_paths *paths, struct call_step step)
 	return stored - HASH_ENTRIES(&paths->steps, struct stored_step) + 1;
 }
 
-static void add_chain(struct call_paths *paths, struct call_chain_key key, uint64_t samples)
+static void add_chain(struct call_paths *paths, struct counted_chain_key key, uint64_t samples)
 {
-	struct call_chain *chain = HASH_INSERT(&paths->chains, struct call_chain, &key);
+	struct counted_chain *chain = HASH_INSERT(&paths->chains, struct counted_chain, &key);
 
 	if (!chain->samples) {
 		struct stored_group *group =
@@ -62,7 +62,7 @@ static void add_sample(const struct collection *collection, struct call_paths *p
 							   frames[i].code, step,
 							   frames[i].by_frame_pointer });
 	step = add_step(paths, (struct call_step){ sample->ip, sample->code, step });
-	add_chain(paths, (struct call_chain_key){ group, step }, 1);
+	add_chain(paths, (struct counted_chain_key){ group, step }, 1);
 }
 
 static bool consume(void *context, unsigned worker, const struct mem_sample *samples, size_t count,
@@ -93,11 +93,11 @@ static void absorb(struct call_paths *paths, struct call_paths *part)
 		step.caller = new_ids[step.caller];
 		new_ids[id] = add_step(paths, step);
 	}
-	HASH_FOR_EACH(chain, &part->chains, struct call_chain)
-		add_chain(
-			paths,
-			(struct call_chain_key){ chain->key.group, new_ids[chain->key.first_step] },
-			chain->samples);
+	HASH_FOR_EACH(chain, &part->chains, struct counted_chain)
+		add_chain(paths,
+			  (struct counted_chain_key){ chain->key.group,
+						      new_ids[chain->key.first_step] },
+			  chain->samples);
 	call_paths_fini(part);
 }
 
@@ -126,20 +126,20 @@ bool call_paths_collect(struct call_paths *paths, struct recording *recording,
 	return done;
 }
 
-static const struct call_chain *chain_of(const struct call_paths *paths, uint32_t id)
+static const struct counted_chain *chain_of(const struct call_paths *paths, uint32_t id)
 {
-	return id ? &HASH_ENTRIES(&paths->chains, struct call_chain)[id - 1] : NULL;
+	return id ? &HASH_ENTRIES(&paths->chains, struct counted_chain)[id - 1] : NULL;
 }
 
-const struct call_chain *call_paths_first(const struct call_paths *paths, uint64_t group)
+const struct counted_chain *call_paths_first(const struct call_paths *paths, uint64_t group)
 {
 	const struct stored_group *stored = HASH_FIND(&paths->groups, struct stored_group, &group);
 
 	return chain_of(paths, stored ? stored->first_chain : 0);
 }
 
-const struct call_chain *call_paths_next(const struct call_paths *paths,
-					 const struct call_chain *chain)
+const struct counted_chain *call_paths_next(const struct call_paths *paths,
+					    const struct counted_chain *chain)
 {
 	return chain_of(paths, chain->next);
 }

@@ -39,8 +39,8 @@ struct call_step {
 };
 
 /* The samples of one group that have one chain. */
-struct call_chain {
-	struct call_chain_key {
+struct counted_chain {
+	struct counted_chain_key {
 		uint64_t group, first_step;
 	} key;
 	uint64_t samples;
@@ -66,9 +66,9 @@ bool call_paths_collect(struct call_paths *paths, struct recording *recording,
 			const struct call_grouping *grouping, struct error *err);
 
 /* A group's chains come in no useful order. Both return NULL at the end. */
-const struct call_chain *call_paths_first(const struct call_paths *paths, uint64_t group);
-const struct call_chain *call_paths_next(const struct call_paths *paths,
-					 const struct call_chain *chain);
+const struct counted_chain *call_paths_first(const struct call_paths *paths, uint64_t group);
+const struct counted_chain *call_paths_next(const struct call_paths *paths,
+					    const struct counted_chain *chain);
 
 /* NULL for 0. */
 const struct call_step *call_paths_step(const struct call_paths *paths, uint32_t id);

@@ -96,7 +96,7 @@ static uint64_t add_call(struct builder *builder, uint64_t callee, const struct 
 }
 
 /* Only the chain's last node gets its samples; assemble() passes them on towards the root. */
-static void add_chain(struct builder *builder, const struct call_chain *chain)
+static void add_chain(struct builder *builder, const struct counted_chain *chain)
 {
 	uint64_t node = 0;
 
@@ -116,7 +116,7 @@ static void add_chain(struct builder *builder, const struct call_chain *chain)
 	HASH_ENTRIES(&builder->nodes, struct named_node)[node - 1].samples += chain->samples;
 }
 
-static bool leads_through(const struct call_paths *paths, const struct call_chain *chain,
+static bool leads_through(const struct call_paths *paths, const struct counted_chain *chain,
 			  struct code_position call)
 {
 	for (const struct call_step *step = call_paths_step(paths, chain->key.first_step); step;
@@ -178,7 +178,7 @@ const struct caller *caller_tree_build_through(const struct call_paths *paths, u
 {
 	SCOPED(builder) builder = { paths, symbols };
 
-	for (const struct call_chain *chain = call_paths_first(paths, group); chain;
+	for (const struct counted_chain *chain = call_paths_first(paths, group); chain;
 	     chain = call_paths_next(paths, chain))
 		if (!call || leads_through(paths, chain, *call))
 			add_chain(&builder, chain);

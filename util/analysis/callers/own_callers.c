@@ -62,7 +62,7 @@ static bool follows_gap(struct own_callers *callers, const struct call_step *cal
 }
 
 struct own_place own_callers_find(struct own_callers *callers, const struct call_paths *paths,
-				  const struct call_chain *chain)
+				  const struct counted_chain *chain)
 {
 	const struct call_step *sampled = call_paths_step(paths, chain->key.first_step), *call;
 

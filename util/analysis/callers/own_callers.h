@@ -26,6 +26,6 @@ struct own_place own_callers_at(struct own_callers *callers, const struct mappin
 
 /* The nearest own frame among @chain's callers. */
 struct own_place own_callers_find(struct own_callers *callers, const struct call_paths *paths,
-				  const struct call_chain *chain);
+				  const struct counted_chain *chain);
 
 void own_callers_fini(struct own_callers *callers);

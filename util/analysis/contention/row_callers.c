@@ -62,7 +62,7 @@ static uint64_t add_parts(struct row_callers *callers, const struct tally_row *r
 	const struct call_paths *paths = &callers->paths;
 	uint64_t count = 0;
 
-	for (const struct call_chain *chain = call_paths_first(paths, group_of_key(row->key));
+	for (const struct counted_chain *chain = call_paths_first(paths, group_of_key(row->key));
 	     chain; chain = call_paths_next(paths, chain)) {
 		ARRAY_PUSH(&callers->parts,
 			   (struct row_part){ own_callers_find(&callers->own, paths, chain),
