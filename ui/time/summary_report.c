@@ -43,7 +43,7 @@ static const char *duration(struct arena *arena, double seconds)
 static void add_cause_heading(struct document *document, const struct summary_view *view,
 			      size_t rank)
 {
-	const struct cause *cause = &view->causes[rank];
+	const struct time_cause *cause = &view->causes[rank];
 	struct arena *arena = &document->arena;
 
 	document_heading(document, rank ? STYLE_CAUTION : STYLE_BAD,
@@ -299,8 +299,8 @@ void summary_report_write_json(FILE *out, const struct summary_view *view)
 	json_bool(&json, "conclusive", view->saw_everything);
 	json_string(&json, "why_no_cause", view->why_no_cause);
 	json_begin_array(&json, "causes");
-	for (const struct cause *cause = view->causes; cause < view->causes + view->cause_count;
-	     cause++) {
+	for (const struct time_cause *cause = view->causes;
+	     cause < view->causes + view->cause_count; cause++) {
 		json_begin_object(&json, NULL);
 		json_string(&json, "cause", causes[cause->kind].name);
 		json_double(&json, "share", cause->share);

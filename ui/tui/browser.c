@@ -118,26 +118,26 @@ enum {
 	WIDEST_TAB = 30,
 };
 
-struct frame {
+struct browser_frame {
 	struct browser *browser;
 	struct sheet *sheet; /* gets the tabs, the title and the footer */
 	struct screen_size size;
 	struct arena *arena;
 };
 
-static void add_click_area(const struct frame *frame, unsigned row, unsigned first, int key)
+static void add_click_area(const struct browser_frame *frame, unsigned row, unsigned first, int key)
 {
 	ARRAY_PUSH(&frame->browser->click_areas,
 		   (struct click_area){ row, first, frame->sheet->column, key });
 }
 
-static unsigned tab_width(const struct frame *frame, size_t tab)
+static unsigned tab_width(const struct browser_frame *frame, size_t tab)
 {
 	return MIN(text_width(tab_title(frame->browser, tab)), WIDEST_TAB) + 2;
 }
 
 /* Tabs drop out on the left if the current one would not fit. */
-static size_t first_tab_shown(const struct frame *frame, unsigned room)
+static size_t first_tab_shown(const struct browser_frame *frame, unsigned room)
 {
 	size_t first = frame->browser->tab;
 	unsigned used = tab_width(frame, first);
@@ -147,7 +147,7 @@ static size_t first_tab_shown(const struct frame *frame, unsigned room)
 	return first;
 }
 
-static void draw_tab(const struct frame *frame, size_t tab)
+static void draw_tab(const struct browser_frame *frame, size_t tab)
 {
 	bool current = tab == frame->browser->tab;
 	enum style style = current ? STYLE_CHOSEN : STYLE_PLAIN;
@@ -160,7 +160,7 @@ static void draw_tab(const struct frame *frame, size_t tab)
 	sheet_add(frame->sheet, STYLE_PLAIN, " ");
 }
 
-static void draw_tabs(const struct frame *frame)
+static void draw_tabs(const struct browser_frame *frame)
 {
 	const struct browser_content *content = frame->browser->content;
 	struct sheet *sheet = frame->sheet;
@@ -184,7 +184,7 @@ static void draw_tabs(const struct frame *frame)
 	sheet_end_row(sheet);
 }
 
-static void draw_title(const struct frame *frame, const char *status)
+static void draw_title(const struct browser_frame *frame, const char *status)
 {
 	struct sheet *sheet = frame->sheet;
 	unsigned status_width = MIN(text_width(status), sheet->width * 2 / 3);
@@ -195,7 +195,8 @@ static void draw_title(const struct frame *frame, const char *status)
 	sheet_end_row(sheet);
 }
 
-static void draw_hint(const struct frame *frame, int key, const char *label, unsigned reserved)
+static void draw_hint(const struct browser_frame *frame, int key, const char *label,
+		      unsigned reserved)
 {
 	const char *name = key_name(key, frame->arena);
 	unsigned first = frame->sheet->column;
@@ -209,7 +210,7 @@ static void draw_hint(const struct frame *frame, int key, const char *label, uns
 }
 
 /* Lists keys while they fit, and keeps room for "? help" and "q quit" at the end. */
-static void draw_hints(const struct frame *frame)
+static void draw_hints(const struct browser_frame *frame)
 {
 	const struct page *page = browser_page(frame->browser);
 	size_t item;
@@ -224,7 +225,7 @@ static void draw_hints(const struct frame *frame)
 	draw_hint(frame, 'q', page->below ? "back" : "quit", 0);
 }
 
-static void draw_footer(const struct frame *frame)
+static void draw_footer(const struct browser_frame *frame)
 {
 	struct browser *browser = frame->browser;
 
@@ -248,7 +249,7 @@ static void browser_draw(struct browser *browser)
 	SCOPED(sheet) sheet = { size.columns };
 	SCOPED(arena) arena = { 0 };
 	SCOPED(buffer) status = { 0 };
-	const struct frame frame = { browser, &sheet, size, &arena };
+	const struct browser_frame frame = { browser, &sheet, size, &arena };
 
 	screen_erase();
 	browser->click_areas.count = 0;

@@ -107,7 +107,7 @@ enum cause_kind {
 	CAUSE_COUNT,
 };
 
-struct cause {
+struct time_cause {
 	enum cause_kind kind;
 	double share; /* of the working time; of the samples, if there are no thread times */
 	const char *explanation;
@@ -116,7 +116,7 @@ struct cause {
 
 struct summary_view {
 	struct report_origin origin;
-	struct cause causes[CAUSE_COUNT]; /* the main one first */
+	struct time_cause causes[CAUSE_COUNT]; /* the main one first */
 	size_t cause_count;
 	const char *why_no_cause; /* sentences, if there is none */
 	bool saw_everything; /* no kind of cause could have gone unseen */

@@ -50,12 +50,12 @@ static const struct {
 };
 
 /* The program's own names say nothing of what its libraries do, so the search ends at them. */
-static enum waiting_in find_sign(const struct call_stack *stack, struct symbols *symbols)
+static enum waiting_in find_sign(const struct mapped_stack *stack, struct symbols *symbols)
 {
 	struct source_frame functions[INLINED_MAX], own;
 
 	for (size_t frame = 0; frame < stack->depth; frame++) {
-		size_t count = call_stack_functions(stack, frame, symbols, functions);
+		size_t count = mapped_stack_functions(stack, frame, symbols, functions);
 		bool is_own = own_code_at(symbols, stack->frames[frame].code,
 					  stack->frames[frame].addr, &own);
 
@@ -73,7 +73,7 @@ static enum waiting_in find_sign(const struct call_stack *stack, struct symbols 
 	return IN_UNKNOWN;
 }
 
-static bool is_in_module(const struct call_stack *stack, size_t frame, struct symbols *symbols,
+static bool is_in_module(const struct mapped_stack *stack, size_t frame, struct symbols *symbols,
 			 const char *prefix)
 {
 	return frame < stack->depth &&
@@ -86,12 +86,12 @@ bool function_name_locks(const char *name)
 }
 
 /* The C library's internal lock, or one that the program built and gave a telling name. */
-static bool is_in_lock_function(const struct call_stack *stack, struct symbols *symbols)
+static bool is_in_lock_function(const struct mapped_stack *stack, struct symbols *symbols)
 {
 	struct source_frame functions[INLINED_MAX];
 
 	for (size_t frame = 0; frame < MIN(stack->depth, 2); frame++)
-		for (size_t i = call_stack_functions(stack, frame, symbols, functions); i--;)
+		for (size_t i = mapped_stack_functions(stack, frame, symbols, functions); i--;)
 			if (function_name_locks(functions[i].function))
 				return true;
 	return false;
@@ -100,7 +100,7 @@ static bool is_in_lock_function(const struct call_stack *stack, struct symbols *
 static const char changed_hands[] = "It changed hands too quickly for its holders to be seen.";
 static const char no_owner[] = "A lock of this kind does not record who holds it.";
 
-struct futex_kind futex_kind_of(const struct futex_wait *wait, const struct call_stack *stack,
+struct futex_kind futex_kind_of(const struct futex_wait *wait, const struct mapped_stack *stack,
 				struct symbols *symbols)
 {
 	int command = (int)wait->key.operation & FUTEX_CMD_MASK;

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "util/analysis/time/call_stack.h"
+#include "util/analysis/time/mapped_stack.h"
 
 struct futex_kind {
 	const char *lock; /* "mutex"; NULL if the wait is for something else */
@@ -15,7 +15,7 @@ struct futex_kind {
 	const char *runtime_note; /* a sentence, if this runtime's own locks never reach a futex */
 };
 
-struct futex_kind futex_kind_of(const struct futex_wait *wait, const struct call_stack *stack,
+struct futex_kind futex_kind_of(const struct futex_wait *wait, const struct mapped_stack *stack,
 				struct symbols *symbols);
 
 /* Whether a function of this name takes a lock. */

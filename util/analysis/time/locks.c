@@ -80,8 +80,8 @@ static void add_waiter(struct lock_search *search, struct lock_tally *lock, size
 	struct thread_account *account = search->account;
 	const struct futex_wait *wait = &account->times.waits.items[position];
 	const struct accounted_wait *accounted = &account->waits[position];
-	struct call_stack stack = thread_account_waiter_stack(account, wait);
-	struct code_site site = call_stack_site(&stack, account->symbols, &account->arena);
+	struct mapped_stack stack = thread_account_waiter_stack(account, wait);
+	struct code_site site = mapped_stack_site(&stack, account->symbols, &account->arena);
 
 	if (!lock->longest || accounted->seconds > lock->longest_seconds) {
 		lock->longest = wait;
@@ -137,7 +137,7 @@ static bool frame_takes_lock(struct lock_search *search, const struct mapping *c
  * one in which threads wait for this lock, else the innermost that calls any lock function.
  */
 static bool find_locking_frame(struct lock_search *search, const struct lock_tally *lock,
-			       const struct call_stack *stack, struct source_frame *found)
+			       const struct mapped_stack *stack, struct source_frame *found)
 {
 	struct symbols *symbols = search->account->symbols;
 	struct source_frame functions[INLINED_MAX];
@@ -147,7 +147,7 @@ static bool find_locking_frame(struct lock_search *search, const struct lock_tal
 
 		if (!own_code_at(symbols, code, stack->frames[frame].addr, found))
 			continue;
-		size_t count = call_stack_functions(stack, frame, symbols, functions);
+		size_t count = mapped_stack_functions(stack, frame, symbols, functions);
 
 		for (size_t i = 0; i < count; i++) {
 			if (!own_code_has_function(functions[i].function, functions[i].path))
@@ -164,10 +164,10 @@ static bool find_locking_frame(struct lock_search *search, const struct lock_tal
 
 /* @how has the weight and the flags. */
 static void add_holder(struct lock_search *search, struct lock_tally *lock,
-		       const struct call_stack *stack, struct code_site how)
+		       const struct mapped_stack *stack, struct code_site how)
 {
 	struct arena *arena = &search->account->arena;
-	struct code_site innermost = call_stack_site(stack, search->account->symbols, arena);
+	struct code_site innermost = mapped_stack_site(stack, search->account->symbols, arena);
 	struct source_frame locking;
 
 	if (find_locking_frame(search, lock, stack, &locking)) {
@@ -195,7 +195,7 @@ static void add_polled_holder(struct lock_search *search, struct lock_tally *loc
 		lock->running_holder_seconds += accounted->seconds;
 		return;
 	}
-	struct call_stack stack = thread_account_holder_stack(search->account, wait);
+	struct mapped_stack stack = thread_account_holder_stack(search->account, wait);
 
 	add_holder(search, lock, &stack,
 		   (struct code_site){ .asleep = wait->key.holder_asleep,
@@ -207,7 +207,7 @@ struct sampled_hold {
 	size_t wait;
 	uint64_t distance_ns,
 		sample_ns; /* of the best sample so far; the first is 0 inside the span */
-	struct call_stack stack; /* of depth 0 if there is none */
+	struct mapped_stack stack; /* of depth 0 if there is none */
 };
 
 struct hold_scan {
@@ -245,7 +245,7 @@ static void offer_sample(struct hold_scan *scan, const struct mem_sample *sample
 	    (distance_ns == hold->distance_ns && time_ns < hold->sample_ns)) {
 		hold->distance_ns = distance_ns;
 		hold->sample_ns = time_ns;
-		hold->stack = call_stack_of_sample(&scan->chains, sample);
+		hold->stack = mapped_stack_of_sample(&scan->chains, sample);
 	}
 	pthread_mutex_unlock(&scan->mutex);
 }

@@ -68,12 +68,12 @@ static uint64_t describe_memory(struct thread_account *account, const struct tas
 }
 
 static void add_fault(struct fault_tally *tally, const struct fault_sample *fault,
-		      const struct call_stack *stack)
+		      const struct mapped_stack *stack)
 {
 	struct thread_account *account = tally->account;
 	const struct timeline *timeline = account->recording->machine.timeline;
 	const struct task *task = timeline_task(timeline, (int32_t)fault->tid, fault->time_ns);
-	struct code_site site = call_stack_site(stack, account->symbols, &account->arena);
+	struct code_site site = mapped_stack_site(stack, account->symbols, &account->arena);
 	struct code_site memory = { .share = (double)fault->faults };
 
 	site.share = memory.share;
@@ -104,7 +104,7 @@ static bool add_stand_ins(void *context, unsigned worker UNUSED, const struct me
 		if (sample->role == ROLE_WATCHPOINT || !sample->addr ||
 		    tally->samples >= MAX_STAND_INS)
 			continue;
-		struct call_stack stack = call_stack_of_sample(&tally->chains, sample);
+		struct mapped_stack stack = mapped_stack_of_sample(&tally->chains, sample);
 
 		add_fault(tally,
 			  &(struct fault_sample){ sample->tid, sample->time_ns, sample->addr,
@@ -171,9 +171,9 @@ bool page_faults_find(struct page_faults *faults, struct thread_account *account
 	faults->sites_estimated = times->run.by_ptrace && faults->kernel_seconds > dominant * cpu;
 	ownership_load(naming_ownership(account->naming));
 	ARRAY_FOR_EACH(fault, &times->faults) {
-		struct call_stack stack = call_stack_of_poll(account->recording->machine.timeline,
-							     &times->stacks.items[fault->stack],
-							     (int32_t)fault->tid, fault->time_ns);
+		struct mapped_stack stack = mapped_stack_of_poll(
+			account->recording->machine.timeline, &times->stacks.items[fault->stack],
+			(int32_t)fault->tid, fault->time_ns);
 
 		add_fault(&tally, fault, &stack);
 	}

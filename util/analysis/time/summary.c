@@ -173,8 +173,8 @@ static const char *command_line(const char *command, const char *file, struct ar
 	return arena_printf(arena, "memprof %s -i %s%s%s", command, quote, file, quote);
 }
 
-static struct cause describe_cause(enum cause_kind kind, double share,
-				   const struct summary_view *view, struct arena *arena)
+static struct time_cause describe_cause(enum cause_kind kind, double share,
+					const struct summary_view *view, struct arena *arena)
 {
 	static const char *const commands[CAUSE_COUNT] = {
 		[CAUSE_FALSE_SHARING] = "c2c report", [CAUSE_TRUE_SHARING] = "c2c report",
@@ -192,13 +192,13 @@ static struct cause describe_cause(enum cause_kind kind, double share,
 	else
 		buffer_printf(&text, "CPUs take cache lines from each other, for %s data.",
 			      kind == CAUSE_FALSE_SHARING ? "neighbouring" : "the same");
-	return (struct cause){ kind, share, arena_strdup(arena, buffer_text(&text)),
-			       command_line(commands[kind], view->origin.file, arena) };
+	return (struct time_cause){ kind, share, arena_strdup(arena, buffer_text(&text)),
+				    command_line(commands[kind], view->origin.file, arena) };
 }
 
 static int compare_causes(const void *left, const void *right)
 {
-	const struct cause *a = left, *b = right;
+	const struct time_cause *a = left, *b = right;
 
 	return a->share != b->share ? COMPARE(b->share, a->share) : COMPARE(a->kind, b->kind);
 }

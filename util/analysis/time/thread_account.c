@@ -38,21 +38,21 @@ static double life_of(const struct polled_thread *thread)
 	return seconds(thread->until_ns - thread->from_ns);
 }
 
-struct call_stack thread_account_waiter_stack(const struct thread_account *account,
-					      const struct futex_wait *wait)
+struct mapped_stack thread_account_waiter_stack(const struct thread_account *account,
+						const struct futex_wait *wait)
 {
-	return call_stack_of_poll(
+	return mapped_stack_of_poll(
 		account->recording->machine.timeline, &account->times.stacks.items[wait->key.stack],
 		(int32_t)account->times.threads.items[wait->key.thread].tid, wait->first_ns);
 }
 
-struct call_stack thread_account_holder_stack(const struct thread_account *account,
-					      const struct futex_wait *wait)
+struct mapped_stack thread_account_holder_stack(const struct thread_account *account,
+						const struct futex_wait *wait)
 {
 	assert(wait->key.holder_stack);
-	return call_stack_of_poll(account->recording->machine.timeline,
-				  &account->times.stacks.items[wait->key.holder_stack - 1],
-				  (int32_t)wait->key.holder_tid, wait->first_ns);
+	return mapped_stack_of_poll(account->recording->machine.timeline,
+				    &account->times.stacks.items[wait->key.holder_stack - 1],
+				    (int32_t)wait->key.holder_tid, wait->first_ns);
 }
 
 const char *thread_pool_name(const struct time_split *thread, struct arena *arena)
@@ -83,7 +83,7 @@ static void classify_waits(struct thread_account *account)
 		ARENA_NEW(&account->arena, struct accounted_wait, account->times.waits.count);
 	for (size_t i = 0; i < account->times.waits.count; i++) {
 		const struct futex_wait *wait = &account->times.waits.items[i];
-		struct call_stack stack = thread_account_waiter_stack(account, wait);
+		struct mapped_stack stack = thread_account_waiter_stack(account, wait);
 		struct futex_kind kind = futex_kind_of(wait, &stack, account->symbols);
 
 		account->waits[i] = (struct accounted_wait){ kind, seconds(wait->asleep_ns) };

@@ -37,10 +37,10 @@ void thread_account_init(struct thread_account *account, struct recording *recor
 			 struct symbols *symbols);
 
 /* Of a wait's thread, or of its holder, which must have one. */
-struct call_stack thread_account_waiter_stack(const struct thread_account *account,
-					      const struct futex_wait *wait);
-struct call_stack thread_account_holder_stack(const struct thread_account *account,
-					      const struct futex_wait *wait);
+struct mapped_stack thread_account_waiter_stack(const struct thread_account *account,
+						const struct futex_wait *wait);
+struct mapped_stack thread_account_holder_stack(const struct thread_account *account,
+						const struct futex_wait *wait);
 
 /* "worker-N" for worker-1 and worker-12; main threads form pools of their own. */
 const char *thread_pool_name(const struct time_split *thread, struct arena *arena);

@@ -29,7 +29,7 @@ static uint64_t add(struct stack_table *table, const struct snapshot *snapshot)
 	return known - HASH_ENTRIES(&table->stacks, struct polled_stack);
 }
 
-uint64_t stack_table_add_live(struct stack_table *table, struct task_id task,
+uint64_t stack_table_add_live(struct stack_table *table, struct live_task task,
 			      const struct task_state *state)
 {
 	const struct instruction_set *set = table->resolver.set;

@@ -15,7 +15,7 @@ struct stack_table {
 void stack_table_follow(struct stack_table *table, const struct record *record);
 
 /* Both return a position. This one reads the stack of a thread that is not running. */
-uint64_t stack_table_add_live(struct stack_table *table, struct task_id task,
+uint64_t stack_table_add_live(struct stack_table *table, struct live_task task,
 			      const struct task_state *state);
 uint64_t stack_table_add_sample(struct stack_table *table, const struct sample_record *sample);
 

@@ -19,7 +19,7 @@ enum {
 	STAT_NUMBERS = 14,
 };
 
-static int open_file(struct task_id task, const char *name)
+static int open_file(struct live_task task, const char *name)
 {
 	char path[64];
 

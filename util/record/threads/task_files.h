@@ -4,7 +4,7 @@
 
 #include "util/perfdata/extensions/thread_times.h"
 
-struct task_id {
+struct live_task {
 	int32_t pid, tid;
 };
 
@@ -17,7 +17,7 @@ enum task_file {
 
 /* Set the first two members and zero the rest. */
 struct task_files {
-	struct task_id id; /* tid 0 stands for the whole process */
+	struct live_task id; /* tid 0 stands for the whole process */
 	bool stay_open; /* opening costs more than reading, but takes descriptors */
 	int fds[TASK_FILE_COUNT]; /* plus 1 */
 };

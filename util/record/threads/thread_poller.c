@@ -39,9 +39,9 @@ struct tid_entry {
 	size_t position;
 };
 
-static struct task_id id_of(const struct polled_thread *thread)
+static struct live_task id_of(const struct polled_thread *thread)
 {
-	return (struct task_id){ (int32_t)thread->pid, (int32_t)thread->tid };
+	return (struct live_task){ (int32_t)thread->pid, (int32_t)thread->tid };
 }
 
 static struct thread_progress *progress_of(const struct thread_poller *poller,
@@ -65,7 +65,7 @@ static void set_runnable(struct thread_poller *poller, struct thread_progress *p
 	progress->counts_as_runnable = runnable;
 }
 
-void thread_poller_add(struct thread_poller *poller, struct task_id task, uint64_t time_ns,
+void thread_poller_add(struct thread_poller *poller, struct live_task task, uint64_t time_ns,
 		       bool is_new)
 {
 	const struct polled_thread *known = find_thread(poller, task.tid);

@@ -32,7 +32,7 @@ struct thread_poller {
 };
 
 /* A thread that began at @time_ns. If it began earlier, its first poll only takes a baseline. */
-void thread_poller_add(struct thread_poller *poller, struct task_id task, uint64_t time_ns,
+void thread_poller_add(struct thread_poller *poller, struct live_task task, uint64_t time_ns,
 		       bool is_new);
 void thread_poller_end(struct thread_poller *poller, int32_t tid, uint64_t time_ns);
 

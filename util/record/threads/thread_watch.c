@@ -79,7 +79,7 @@ static bool start(void *self, struct run *run, struct error *err UNUSED)
 
 	if (!request_attaches(request)) {
 		id_set_add(&watch->processes, first);
-		thread_poller_add(&watch->poller, (struct task_id){ first, first }, 0, false);
+		thread_poller_add(&watch->poller, (struct live_task){ first, first }, 0, false);
 	} else if (!request->tids.ids.count) {
 		ARRAY_FOR_EACH(pid, &targets->processes.ids)
 			id_set_add(&watch->processes, *pid);
@@ -138,7 +138,7 @@ static void follow_task(struct thread_watch *watch, const struct record_request 
 	const struct record *record = &observed->record;
 	uint64_t time_ns = observed->origin.time_ns;
 	struct task_change change;
-	struct task_id task;
+	struct live_task task;
 
 	if (record->type == PERF_RECORD_COMM && !time_ns) {
 		struct cursor in = record->body;

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/analysis/time/call_stack.h"
+#include "util/analysis/time/mapped_stack.h"
 
 #include <inttypes.h>
 
 #include "util/symbol/own_code.h"
 
-struct call_stack call_stack_of_poll(const struct timeline *timeline,
-				     const struct polled_stack *polled, int32_t tid,
-				     uint64_t time_ns)
+struct mapped_stack mapped_stack_of_poll(const struct timeline *timeline,
+					 const struct polled_stack *polled, int32_t tid,
+					 uint64_t time_ns)
 {
 	const struct task *task = timeline_task(timeline, tid, time_ns);
-	struct call_stack stack = { 0 };
+	struct mapped_stack stack = { 0 };
 
 	do {
 		uint64_t addr = polled->frames[stack.depth] - (stack.depth > 0);
@@ -22,12 +22,12 @@ struct call_stack call_stack_of_poll(const struct timeline *timeline,
 	return stack;
 }
 
-struct call_stack call_stack_of_sample(const struct callchains *chains,
-				       const struct mem_sample *sample)
+struct mapped_stack mapped_stack_of_sample(const struct callchains *chains,
+					   const struct mem_sample *sample)
 {
 	struct call_frame callers[STACK_DEPTH - 1];
 	size_t count = callchains_callers(chains, sample, callers, COUNT_OF(callers));
-	struct call_stack stack = { { { sample->code, sample->ip } }, 1 + count };
+	struct mapped_stack stack = { { { sample->code, sample->ip } }, 1 + count };
 
 	for (size_t i = 0; i < count; i++) {
 		stack.frames[1 + i].code = callers[i].code;
@@ -36,8 +36,8 @@ struct call_stack call_stack_of_sample(const struct callchains *chains,
 	return stack;
 }
 
-size_t call_stack_functions(const struct call_stack *stack, size_t frame, struct symbols *symbols,
-			    struct source_frame functions[INLINED_MAX])
+size_t mapped_stack_functions(const struct mapped_stack *stack, size_t frame,
+			      struct symbols *symbols, struct source_frame functions[INLINED_MAX])
 {
 	const struct mapping *code = stack->frames[frame].code;
 	size_t found =
@@ -59,7 +59,7 @@ const char *source_frame_line(const struct source_frame *frame, struct arena *ar
 			     NULL;
 }
 
-static struct code_site site_at(const struct call_stack *stack, size_t frame,
+static struct code_site site_at(const struct mapped_stack *stack, size_t frame,
 				const struct source_frame *source, struct symbols *symbols,
 				struct arena *arena)
 {
@@ -73,13 +73,13 @@ static struct code_site site_at(const struct call_stack *stack, size_t frame,
 	return site;
 }
 
-static const struct backing *backing_at(const struct call_stack *stack, size_t frame)
+static const struct backing *backing_at(const struct mapped_stack *stack, size_t frame)
 {
 	return stack->frames[frame].code ? stack->frames[frame].code->backing : NULL;
 }
 
-struct code_site call_stack_site(const struct call_stack *stack, struct symbols *symbols,
-				 struct arena *arena)
+struct code_site mapped_stack_site(const struct mapped_stack *stack, struct symbols *symbols,
+				   struct arena *arena)
 {
 	struct source_frame functions[INLINED_MAX];
 	size_t outside = 0;
@@ -90,7 +90,7 @@ struct code_site call_stack_site(const struct call_stack *stack, struct symbols 
 		if (!outside && backing_at(stack, i) != backing_at(stack, 0))
 			outside = i;
 	}
-	if (!call_stack_functions(stack, outside, symbols, functions))
+	if (!mapped_stack_functions(stack, outside, symbols, functions))
 		functions[0] = (struct source_frame){ 0 };
 	return site_at(stack, outside, functions, symbols, arena);
 }

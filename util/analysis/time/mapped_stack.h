@@ -11,7 +11,7 @@ enum {
 	INLINED_MAX = 32
 };
 
-struct call_stack {
+struct mapped_stack {
 	struct {
 		const struct mapping *code; /* may be NULL */
 		uint64_t addr; /* in the instruction: for a caller, in its call */
@@ -19,16 +19,16 @@ struct call_stack {
 	size_t depth; /* innermost first; at least 1 */
 };
 
-struct call_stack call_stack_of_poll(const struct timeline *timeline,
-				     const struct polled_stack *polled, int32_t tid,
-				     uint64_t time_ns);
+struct mapped_stack mapped_stack_of_poll(const struct timeline *timeline,
+					 const struct polled_stack *polled, int32_t tid,
+					 uint64_t time_ns);
 /* Thread-safe. The scan must deliver callers. */
-struct call_stack call_stack_of_sample(const struct callchains *chains,
-				       const struct mem_sample *sample);
+struct mapped_stack mapped_stack_of_sample(const struct callchains *chains,
+					   const struct mem_sample *sample);
 
 /* The functions at one frame, inlined ones first. Returns how many: 0 if it has no name. */
-size_t call_stack_functions(const struct call_stack *stack, size_t frame, struct symbols *symbols,
-			    struct source_frame functions[INLINED_MAX]);
+size_t mapped_stack_functions(const struct mapped_stack *stack, size_t frame,
+			      struct symbols *symbols, struct source_frame functions[INLINED_MAX]);
 
 /* "a.c:9", or NULL. */
 const char *source_frame_line(const struct source_frame *frame, struct arena *arena);
@@ -37,8 +37,8 @@ const char *source_frame_line(const struct source_frame *frame, struct arena *ar
  * The innermost own frame. A thread that never leaves the system's libraries gets the first frame
  * outside the innermost library.
  */
-struct code_site call_stack_site(const struct call_stack *stack, struct symbols *symbols,
-				 struct arena *arena);
+struct code_site mapped_stack_site(const struct mapped_stack *stack, struct symbols *symbols,
+				   struct arena *arena);
 
 /* Sums weights by site. Zeroed is empty. */
 struct site_tally {
