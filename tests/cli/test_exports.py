@@ -110,6 +110,7 @@ def test_names_cannot_break_a_format(tmp_path):
     path.write_bytes(file.as_file())
     stacks = folded("report", "-i", path, "--sort", "comm")
     assert all(len(stack) == 3 and stack[2].startswith("a,\\x0a\\x1b\\xff") for stack in stacks)
+    assert all(re.fullmatch(r"0x\w+\[.+\]", stack[1]) for stack in stacks)
     assert "\x1b" not in pprof(tmp_path, ["report", "-i", path, "--sort", "comm,dso"], "-raw")
     assert "\x1b" not in memprof("c2c", "report", "-i", path, "--format", "sarif").stdout
 

@@ -90,10 +90,13 @@ static void add_row(struct stack_profile *profile, const struct mem_view *view, 
 			(struct stack_label){ table->columns[i].key, text ? text : "[unknown]",
 					      LABEL_INNERMOST };
 	}
-	const struct stack_frame frame = { text_of(cells[COLUMN_SYMBOL], &arena),
-					   text_of(cells[COLUMN_SRCLINE], &arena),
-					   text_of(cells[COLUMN_DSO], &arena) };
+	struct stack_frame frame = { text_of(cells[COLUMN_SYMBOL], &arena),
+				     text_of(cells[COLUMN_SRCLINE], &arena),
+				     text_of(cells[COLUMN_DSO], &arena) };
 
+	/* Code without a symbol is named by its offset, which other binaries have too. */
+	if (frame.function && frame.module && !strncmp(frame.function, "0x", 2))
+		frame.function = arena_printf(&arena, "%s[%s]", frame.function, frame.module);
 	stack_profile_add(profile,
 			  &(struct stack_sample){
 				  &frame, 1, labels, count, cells[COLUMN_SAMPLES].number,
