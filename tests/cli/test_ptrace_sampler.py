@@ -165,8 +165,8 @@ def test_the_program_is_undisturbed(disturbed, data, scene):
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
 def test_the_program_outlives_its_recorders(disturbed, data, scene, number):
     """Each is ended at another moment of its first bursts."""
-    with started(disturbed, scene, 2) as program:
-        for delay_ms in range(20, 100, 7):
+    with started(disturbed, scene, 3) as program:
+        for delay_ms in range(40, 100, 3):
             with started(*CONTAINED, "record", "-F", 5000, "-o", data, "--pid",
                          program.pid) as recorder:
                 recorder.stderr.readline()
@@ -174,6 +174,7 @@ def test_the_program_outlives_its_recorders(disturbed, data, scene, number):
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(recorder.pid, number)
             wait_until(lambda: not tracer_of(program.pid))
+            time.sleep(0.02)
         assert (program.stdout.read(), program.wait()) == ("", 0)
 
 

@@ -270,7 +270,13 @@ static void *use_line(void *writes)
 
 	sigfillset(&mask);
 	pthread_sigmask(SIG_SETMASK, &mask, NULL);
-	while (now() < end_time) {
+	for (double sweep_time = 0; now() < end_time;) {
+		/* A watchpoint that was left behind on an unused word must go off too. */
+		if (now() > sweep_time) {
+			for (size_t word = 0; word < sizeof(line) / sizeof(*line); word++)
+				line[word] = 0;
+			sweep_time = now() + 0.01;
+		}
 		for (long i = 0; i < 200000; i++) {
 			if (writes)
 				line[1] = i;
