@@ -525,3 +525,29 @@ def test_large_compressed_dwarf_that_is_damaged_is_not_used(app, place):
     app.program.patch(app.program.section(".debug_str")[0] + place, b"damage")
     assert app.names()[0] == "by_address"
     assert "damaged or incomplete" in app.report.notes
+
+
+def test_without_a_build_id_a_debug_link_goes_by_its_checksum(tmp_path):
+    app = Recorded(tmp_path, build(tmp_path / "plain", "-O2", "-Wl,--build-id=none"))
+    app.split(tmp_path / "app.debug")
+    run("objcopy", "--add-gnu-debuglink=app.debug", app.path)
+    assert app.names() == NAMED
+    build(tmp_path / "app.debug", "-O1", "-Wl,--build-id=none")
+    assert app.names() == (None, None)
+
+
+def test_a_scrambled_package_leaves_the_symbols(tmp_path):
+    run("gcc", "-O2", "-gsplit-dwarf", "-gdwarf-4", "-c", SOURCES / "layout.c")
+    app = Recorded(tmp_path, build(tmp_path / "split", source="layout.o"))
+    run(need("dwp"), "layout.dwo", "-o", "app.dwp")
+    os.remove("layout.dwo")
+    package = copy.copy(app.program)
+    package.path = tmp_path / "app.dwp"
+    chance, whole = random.Random(1), package.path.read_bytes()
+    places = [package.section(f".debug_{name}")
+              for name in ("cu_index", "str_offsets.dwo", "info.dwo")]
+    for _ in range(int(os.environ.get("MEMPROF_SCRAMBLES", 12))):
+        package.path.write_bytes(whole)
+        for start, size in chance.choices(places, k=4):
+            package.patch(start + chance.randrange(size), chance.randbytes(1))
+        assert app.names()[0] == "by_address"

@@ -182,3 +182,14 @@ def test_the_paths_through_a_jump_table_count(tmp_path, other, name, case):
             __atomic_fetch_add((long *)object + 1, 1, 0);
         }}""", "-O1")
     assert describe(tmp_path, program, ("bump", HEAP + 8)).access(HEAP + 8)["data"] == name
+
+
+@pytest.mark.parametrize("version", [2, 5])
+def test_bit_fields_lie_in_the_same_bytes_in_old_and_new_dwarf(tmp_path, version):
+    program = build_text(tmp_path, "struct { unsigned low : 3, wide : 14, high : 15; } bits;",
+                         f"-gdwarf-{version}")
+    start = program.symbols["bits"]
+    line = Report(record(tmp_path / "perf.data", program.mappings(), [(1, start)])).line(start)
+    assert [(each["offset"] - start % 64, each["size"], each["name"]) for each in line["members"]
+            if (each["name"] or "").startswith("bits")] == \
+        [(0, 1, "bits.low"), (0, 3, "bits.wide"), (2, 2, "bits.high")]

@@ -2,7 +2,9 @@
 import copy
 import os
 import platform
+import random
 import re
+import shutil
 
 import pytest
 from harness import need, run
@@ -188,3 +190,19 @@ def test_a_stripped_go_program_keeps_its_functions_and_says_what_gives_the_rest(
 def test_rust_without_types_names_the_setting_of_cargo(tmp_path, level):
     program = build_rust(tmp_path / "app", f"-Cdebuginfo={level}")
     assert "debug = 2" in report_on(tmp_path, program, [(program.atomic("by_structs"), HEAP)]).notes
+
+
+def test_scrambled_dwarf_of_each_language_leaves_the_symbols(tmp_path, cxx, fortran):
+    chance = random.Random(1)
+    for original, function in (cxx, "by_vector"), (fortran, "by_allocatable_"):
+        program = copy.copy(original)
+        program.path = tmp_path / "scrambled"
+        variables = [address for name, address in original.symbols.items()
+                     if re.fullmatch(r"__tally\w+|block_|queue|diamond|in\w+", name)]
+        stores = [(original.atomic(function), address) for address in [HEAP, *variables]]
+        start, size = original.section(".debug_info")
+        for _ in range(int(os.environ.get("MEMPROF_SCRAMBLES", 4))):
+            shutil.copy(original.path, program.path)
+            for _ in range(1 + size // 1000):
+                program.patch(start + chance.randrange(size), chance.randbytes(1))
+            assert report_on(tmp_path, program, stores).access(HEAP)["symbol"] == function
