@@ -65,6 +65,17 @@ def test_a_pointer_does_not_say_where_its_virtual_bases_are(tmp_path, cxx):
     assert [each["name"] for each in line["members"]][1:] == ["Left.left"]
 
 
+def test_a_virtual_base_that_is_reached_through_the_vtable(tmp_path, cxx):
+    assert names_through(tmp_path, cxx, {"by_virtual_base": 40}) == ["Plain.narrow"]
+
+
+def test_a_reference_that_leads_to_two_places_names_neither(tmp_path, cxx):
+    stores = [(cxx.atomic("by_reference"), HEAP + offset) for offset in (0, 8, 64)]
+    report = report_on(tmp_path, cxx, stores)
+    assert [report.access(address)["data"].split()[0] for _, address in stores] == \
+        ["long", "long", "counter"]
+
+
 def test_what_a_lambda_captured_has_its_name(tmp_path, cxx):
     bodies = [name for name in cxx.symbols if "run_lambda" in name]
     places = [HEAP + 64 * i + 8 for i in range(len(bodies))]

@@ -63,6 +63,16 @@ BUMP(by_base, Left *left)
 	ADD(left->left);
 }
 
+BUMP(by_virtual_base, Diamond *whole)
+{
+	ADD(whole->narrow);
+}
+
+BUMP(by_reference, long &counter)
+{
+	ADD(counter);
+}
+
 struct Totals {
 	long sent, received;
 };

@@ -615,6 +615,23 @@ static void add_pointed(struct line_objects *line)
 		join_part(line, access);
 }
 
+/*
+ * A reference that leads to two places in one line identifies neither. It may even be another
+ * closure's: compilers merge functions whose code is the same, and keep the names of one.
+ */
+static void drop_ambiguous_aliases(struct line_objects *line)
+{
+	ARRAY_FOR_EACH(part, &line->parts) {
+		const char *alias =
+			line->objects.items[part->object].element_size ? NULL : part->alias;
+
+		ARRAY_FOR_EACH(other, &line->parts)
+			if (alias && other->alias && other->offset != part->offset &&
+			    !strcmp(other->alias, alias))
+				part->alias = other->alias = NULL;
+	}
+}
+
 void line_objects_find(struct line_objects *line)
 {
 	FOR_EACH_ACCESS(access, line)
@@ -622,6 +639,7 @@ void line_objects_find(struct line_objects *line)
 	add_variables(line);
 	add_blocks(line);
 	add_pointed(line);
+	drop_ambiguous_aliases(line);
 	FOR_EACH_ACCESS(access, line)
 		if (access->part == NO_POSITION || !line->parts.items[access->part].type)
 			data_explain_untyped(line->sources->reader, access_code(access));

@@ -2,6 +2,7 @@
 #include "util/symbol/dataflow/code_facts.h"
 
 #include "util/symbol/types/type_walk.h"
+#include "util/symbol/types/virtual_bases.h"
 
 static struct value value_of_object(const struct data_type *type, enum pointer_origin origin,
 				    const char *name)
@@ -110,14 +111,15 @@ struct value code_facts_in_register(const struct code_facts *facts, size_t posit
 }
 
 static struct value address_of_local(const struct code_facts *facts, struct local *local,
-				     uint64_t offset)
+				     uint64_t offset, struct storage frame)
 {
 	const struct instruction_set *set = facts->function->binary->instruction_set;
 	const struct data_type *type = type_of_local(facts, local);
 	const char *name = die_text(&local->die, DW_AT_name);
 	bool is_fortran = facts->function->language == LANGUAGE_FORTRAN;
-	bool in_frame = local->base == FRAME_ADDRESS || local->base == set->stack_pointer ||
-			local->base == set->frame_pointer;
+	/* Without a frame pointer, that register is one like any other. */
+	bool in_frame = local->from_frame_base || local->base == set->stack_pointer ||
+			(local->base == set->frame_pointer && frame.base != set->stack_pointer);
 	/* Fortran passes arguments by address, and an optimizer may keep that in any register. */
 	bool is_argument = is_fortran && dwarf_tag(&local->die) == DW_TAG_formal_parameter;
 	bool on_stack = local->is_indirect ? !is_fortran : in_frame && !is_argument;
@@ -161,7 +163,8 @@ static struct value find_in_memory(const struct code_facts *facts, size_t positi
 		    address >= local->end ||
 		    (is_indirect ? place.offset != start : place.offset < start))
 			continue;
-		struct value value = address_of_local(facts, local, (uint64_t)place.offset - start);
+		struct value value =
+			address_of_local(facts, local, (uint64_t)place.offset - start, frame);
 
 		if (value.base == BASE_OBJECT)
 			return value;
@@ -262,6 +265,20 @@ static struct value loaded_from_object(const struct code_facts *facts,
 			      object->is_local ? object->name : object->alias);
 }
 
+/* Code reaches a virtual base by adding a distance that it reads from before the vtable's start. */
+static struct value loaded_from_vtable(struct value address)
+{
+	const struct data_type *base =
+		address.stride ? NULL : virtual_base_in_slot(address.object.type, -address.offset);
+
+	if (!base)
+		return value_unknown(0);
+	return (struct value){ BASE_DISTANCE, .object = { base, ORIGIN_VARIABLE,
+							  address.object.origin == ORIGIN_VARIABLE ?
+								  address.object.name :
+								  NULL } };
+}
+
 struct value code_facts_loaded(const struct code_facts *facts, struct value address)
 {
 	struct function *function = facts->function;
@@ -270,6 +287,11 @@ struct value code_facts_loaded(const struct code_facts *facts, struct value addr
 	if (address.base == BASE_THREAD && !address.offset && !address.stride &&
 	    function->binary->image.machine == EM_X86_64)
 		return address;
+	if (address.base == BASE_VTABLE)
+		return loaded_from_vtable(address);
+	if (address.base == BASE_OBJECT && address.object.type->virtual_bases && !address.offset &&
+	    !address.stride)
+		return (struct value){ BASE_VTABLE, .object = address.object };
 	if (address.base == BASE_OBJECT)
 		return loaded_from_object(facts, &address.object, address.offset, address.stride);
 	address = code_facts_in_tls(facts, address);

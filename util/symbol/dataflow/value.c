@@ -23,6 +23,12 @@ struct value value_add(struct value a, struct value b)
 {
 	if (a.base == BASE_ZERO && b.base != BASE_ZERO)
 		return value_add(b, a);
+	if (a.base == BASE_DISTANCE && b.base == BASE_OBJECT)
+		return value_add(b, a);
+	if (a.base == BASE_OBJECT && b.base == BASE_DISTANCE) {
+		a.object = b.object;
+		b.base = BASE_ZERO;
+	}
 	/* The linker's offset of a variable from the thread pointer stands for its place. */
 	if ((a.base == BASE_THREAD && b.base == BASE_TLS) ||
 	    (a.base == BASE_TLS && b.base == BASE_THREAD))
@@ -63,7 +69,8 @@ static bool same_base(const struct value *a, const struct value *b)
 {
 	const struct pointed_object *x = &a->object, *y = &b->object;
 
-	if (a->base != b->base || a->base != BASE_OBJECT)
+	if (a->base != b->base ||
+	    (a->base != BASE_OBJECT && a->base != BASE_VTABLE && a->base != BASE_DISTANCE))
 		return a->base == b->base;
 	return type_same(x->type, y->type) && x->is_local == y->is_local &&
 	       (!x->is_local || x->variable.addr == y->variable.addr || x->name == y->name);

@@ -11,6 +11,8 @@ enum value_base {
 	BASE_THREAD, /* the thread pointer */
 	BASE_TLS, /* the binary's thread-local block */
 	BASE_OBJECT, /* an object of a known type */
+	BASE_VTABLE, /* the vtable of such an object */
+	BASE_DISTANCE, /* how far it is from some object to its virtual base, which is @object */
 	BASE_ITSELF, /* its own earlier content, one turn of a loop ago */
 };
 
@@ -20,7 +22,7 @@ struct value {
 	int64_t stride;
 	/* Which unknown number the stride multiplies, so that i + 2 * i gives 3 * i; or 0. */
 	uint64_t unknown;
-	struct pointed_object object; /* for BASE_OBJECT */
+	struct pointed_object object; /* for BASE_OBJECT and the two after it */
 };
 
 /* A value of which nothing is known but its identity, which may be 0. */

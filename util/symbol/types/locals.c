@@ -54,6 +54,7 @@ static void add_piece(const struct reading *reading, struct local local, const D
 				     general_register((uint64_t)ops->atom - DW_OP_breg0);
 		local.offset = (int64_t)(ops->number + (adds ? ops[1].number : 0));
 		local.in_memory = !is_value;
+		local.from_frame_base = ops->atom == DW_OP_fbreg;
 	} else if (adds || local.is_indirect) {
 		return;
 	}

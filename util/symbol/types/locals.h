@@ -16,6 +16,7 @@ struct local {
 	int base; /* a register */
 	int64_t offset;
 	bool in_memory; /* it lies at base + offset; otherwise that sum is its value */
+	bool from_frame_base; /* DWARF gave the place relative to that */
 	bool is_indirect; /* what lies there is only its address */
 	uint64_t piece_offset, piece_size; /* the size is 0 for the whole */
 	bool is_inlined_parameter;

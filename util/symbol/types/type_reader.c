@@ -388,6 +388,22 @@ static void read_variants(struct type_reader *reader, Dwarf_Die *part, struct da
 		members->list.items[position].name = "<tag>";
 }
 
+/* A virtual base's place is given as: dup, deref, the slot, minus, deref, plus. 0 if it is not. */
+static uint64_t vtable_slot(Dwarf_Die *base)
+{
+	Dwarf_Attribute location;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (dwarf_getlocation(die_location(base, DW_AT_data_member_location, &location), &ops,
+			      &count) ||
+	    count != 6 || ops[3].atom != DW_OP_minus)
+		return 0;
+	return ops[2].atom >= DW_OP_lit0 && ops[2].atom <= DW_OP_lit31 ?
+		       (uint64_t)ops[2].atom - DW_OP_lit0 :
+		       ops[2].number;
+}
+
 static void read_virtual_bases(struct type_reader *reader, Dwarf_Die *die, struct data_type *type)
 {
 	SCOPED_ARRAY struct member_array direct = { 0 };
@@ -400,7 +416,8 @@ static void read_virtual_bases(struct type_reader *reader, Dwarf_Die *die, struc
 
 		ARRAY_PUSH(&direct.list,
 			   (struct data_member){ .type = base->as_base ? base->as_base : base,
-						 .offset = is_virtual ? VIRTUAL_OFFSET : 0 });
+						 .offset = is_virtual ? VIRTUAL_OFFSET : 0,
+						 .size = vtable_slot(child) });
 	}
 	if (direct.list.count)
 		virtual_bases_place(type, &direct, reader->arena);

@@ -23,6 +23,7 @@ enum {
 
 struct virtual_base {
 	const struct data_type *type; /* without its own virtual bases */
+	uint64_t slot; /* 0 unless it is a direct base */
 	bool shares_pointer;
 };
 
@@ -55,6 +56,7 @@ static void add_base(struct virtual_bases *bases, struct virtual_base added)
 	for (struct virtual_base *base = bases->list; base < bases->list + bases->count; base++) {
 		if (type_same(base->type, added.type)) {
 			base->shares_pointer |= added.shares_pointer;
+			base->slot = MAX(base->slot, added.slot);
 			return;
 		}
 	}
@@ -84,9 +86,11 @@ static struct virtual_bases collect(const struct member_array *direct)
 		const struct virtual_bases *inherited = base->type->virtual_bases;
 
 		if (base->offset == VIRTUAL_OFFSET)
-			add_base(&bases, (struct virtual_base){ base->type });
+			add_base(&bases, (struct virtual_base){ base->type, base->size });
 		for (size_t i = 0; inherited && i < inherited->count; i++)
-			add_base(&bases, inherited->list[i]);
+			add_base(&bases,
+				 (struct virtual_base){ inherited->list[i].type, 0,
+							inherited->list[i].shares_pointer });
 	}
 	choose_shared_pointer(&bases, direct);
 	return bases;
@@ -155,4 +159,20 @@ void virtual_bases_place(struct data_type *type, const struct member_array *dire
 	type->members =
 		arena_copy(arena, members.list.items, members.list.count, sizeof(*type->members));
 	type->is_whole &= type->is_library || !type->member_count;
+}
+
+const struct data_type *virtual_base_in_slot(const struct data_type *type, uint64_t slot)
+{
+	const struct virtual_bases *bases = type->virtual_bases;
+
+	if (!bases || !slot)
+		return NULL;
+	for (size_t i = 0; i < bases->count; i++)
+		if (bases->list[i].slot == slot)
+			return bases->list[i].type;
+	/* A class's vtable extends that of the base at its start. */
+	const struct data_member *first = type->member_count ? type->members : NULL;
+
+	return first && first->is_base && !first->offset ? virtual_base_in_slot(first->type, slot) :
+							   NULL;
 }
