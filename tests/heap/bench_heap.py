@@ -1,6 +1,7 @@
 """What --heap adds to a malloc and free, and to programs that do little else.
 
-Fails if it adds more than 100 ns, or makes a recording take 3 times as long.
+Fails if it adds more than 100 ns, makes Rust or make take 3 times as long, or takes 3 times as long
+with 200 threads as with two.
 """
 import os
 import statistics
@@ -54,17 +55,13 @@ def seconds(*command):
     return time.perf_counter() - start
 
 
-def time_programs(memprof, data, programs):
-    """Returns the highest ratio. Each is the median of paired runs."""
-    ratios = []
-    print(f"\n{'':36}{'record':>10}{'--heap':>10}{'ratio':>10}")
-    for title, command in programs.items():
-        pairs = [[seconds(memprof, "record", *flags, "-o", data, "--", *command)
-                  for flags in ([], ["--heap"])] for _ in range(PAIRS)]
-        plain, tracked = map(statistics.median, zip(*pairs))
-        ratios.append(statistics.median(second / first for first, second in pairs))
-        print(f"{title:36}{plain:8.2f} s{tracked:8.2f} s{ratios[-1]:10.1f}", flush=True)
-    return max(ratios)
+def compare(title, first, second):
+    """Returns the median ratio of paired runs."""
+    pairs = [(seconds(*first), seconds(*second)) for _ in range(PAIRS)]
+    before, after = map(statistics.median, zip(*pairs))
+    ratio = statistics.median(later / earlier for earlier, later in pairs)
+    print(f"{title:36}{before:8.2f} s{after:8.2f} s{ratio:10.1f}", flush=True)
+    return ratio
 
 
 def write_makefile(path):
@@ -77,10 +74,16 @@ def main(memprof, program, rust_program):
     with tempfile.TemporaryDirectory() as folder:
         data = os.path.join(folder, "perf.data")
         added = time_calls(memprof, data, program)
-        ratio = time_programs(memprof, data, {
-            "Rust that formats strings": [rust_program],
-            "make -n with 20,000 targets": ["make", "-nf", write_makefile(Path(folder, "rules"))],
-            "200 threads that only allocate": [program, "crowd"]})
+        plain, heap = ([memprof, "record", *flags, "-o", data, "--"] for flags in ([], ["--heap"]))
+        make = ["make", "-nf", write_makefile(Path(folder, "rules"))]
+        print(f"\n{'':36}{'record':>10}{'--heap':>10}{'ratio':>10}")
+        rust = compare("Rust that formats strings", plain + [rust_program], heap + [rust_program])
+        build = compare("make -n with 20,000 targets", plain + make, heap + make)
+        crowd = [program, "crowd"]
+        compare("200 threads that only allocate", plain + crowd, heap + crowd)
+        print(f"\n{'':36}{'2 threads':>10}{'200':>10}{'ratio':>10}")
+        threads = compare("the same calls under --heap", heap + [program, "two"], heap + crowd)
+    ratio = max(rust, build, threads)
     if added > LIMIT_NS:
         return f"--heap adds more than {LIMIT_NS} ns"
     return f"--heap takes {ratio:.1f} times as long" if ratio >= LIMIT_RATIO else 0

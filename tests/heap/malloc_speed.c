@@ -12,7 +12,7 @@ enum {
 	PAIRS = 200000,
 	SLOTS = 4096,
 	CROWD = 200,
-	CROWD_PAIRS = 50000, /* for each thread */
+	SHARED_PAIRS = 10 * 1000 * 1000, /* of all threads together */
 	FLOOD = 30 * 1000 * 1000,
 };
 
@@ -84,32 +84,33 @@ static double flood_ns(void)
 	return (now_ns() - start) / FLOOD;
 }
 
-static void *replace_own_blocks(void *unused)
+static void *replace_own_blocks(void *pairs)
 {
 	void *volatile own[SLOTS] = { 0 };
 	uint64_t random = 1;
 
-	for (unsigned i = 0; i < CROWD_PAIRS; i++) {
+	for (unsigned i = 0; i < *(unsigned *)pairs; i++) {
 		random = random * 6364136223846793005 + 1;
 		size_t slot = (random >> 40) % SLOTS;
 
 		free(own[slot]);
 		own[slot] = malloc(16 + (random >> 56));
 	}
-	return unused;
+	return NULL;
 }
 
-static double crowd_ns(void)
+static double threaded_ns(size_t count)
 {
+	unsigned pairs = SHARED_PAIRS / count;
 	double start = now_ns();
 	pthread_t threads[CROWD];
 
-	for (size_t i = 0; i < CROWD; i++)
-		if (pthread_create(&threads[i], NULL, replace_own_blocks, NULL))
+	for (size_t i = 0; i < count; i++)
+		if (pthread_create(&threads[i], NULL, replace_own_blocks, &pairs))
 			abort();
-	for (size_t i = 0; i < CROWD; i++)
+	for (size_t i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
-	return (now_ns() - start) / CROWD / CROWD_PAIRS;
+	return (now_ns() - start) / SHARED_PAIRS;
 }
 
 int main(int argc, char **argv)
@@ -117,7 +118,8 @@ int main(int argc, char **argv)
 	const char *way = argv[argc - 1];
 
 	printf("%.1f\n", !strcmp(way, "flood")	 ? flood_ns() :
-			 !strcmp(way, "crowd")	 ? crowd_ns() :
+			 !strcmp(way, "crowd")	 ? threaded_ns(CROWD) :
+			 !strcmp(way, "two")	 ? threaded_ns(2) :
 			 !strcmp(way, "mixed")	 ? median_ns(mixed_blocks) :
 			 !strcmp(way, "unwound") ? median_ns(unwound_block) :
 						   median_ns(same_block));
