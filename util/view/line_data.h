@@ -80,11 +80,6 @@ struct line_member {
 	const char *name; /* "worker_stats[0].hits"; NULL for a hole */
 	const char *type;
 	size_t object; /* position in line_data.objects */
-	/*
-	 * Members that share a number other than 0 lie inside one lock, barrier or other value of a
-	 * standard type, which the user cannot pad. A pthread_mutex_t is one member with a number.
-	 */
-	uint32_t library_value;
 };
 
 struct line_data {
@@ -97,19 +92,3 @@ struct line_data {
 	enum source_language
 		language; /* of the code that uses the line, even if nothing is named */
 };
-
-/* Whether the bytes at two offsets in the line lie inside one value that the user cannot pad. */
-static inline bool line_data_inseparable(const struct line_data *data, uint32_t a, uint32_t b)
-{
-	for (size_t i = 0; i < data->member_count; i++) {
-		const struct line_member *x = &data->members[i],
-					 *end = data->members + data->member_count;
-
-		if (!x->library_value || a - x->offset >= x->size)
-			continue;
-		for (const struct line_member *y = data->members; y < end; y++)
-			if (y->library_value == x->library_value && b - y->offset < y->size)
-				return true;
-	}
-	return false;
-}

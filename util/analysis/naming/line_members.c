@@ -170,8 +170,6 @@ struct line_member_list {
 	const struct object_part *part;
 	uint64_t from, to; /* the part's bytes that are in the line */
 	ARRAY(struct line_member) members;
-	uint32_t library_values; /* how many were numbered */
-	uint64_t library_value_end; /* of the latest, in the part */
 };
 
 static void add_member(struct line_member_list *list, uint64_t from, uint64_t to, const char *name,
@@ -185,40 +183,12 @@ static void add_member(struct line_member_list *list, uint64_t from, uint64_t to
 							 type, list->part->object });
 }
 
-/* A pair or tuple is the library's too, but the user chooses, and so can pad, what is in it. */
-static bool is_sealed(const struct data_type *type)
-{
-	static const char *const open[] = { "std::pair<", "std::tuple<", "std::_Tuple_impl<" };
-
-	for (size_t i = 0; i < COUNT_OF(open); i++)
-		if (!strncmp(type->name, open[i], strlen(open[i])))
-			return false;
-	return type->is_library;
-}
-
-/* The number of the outermost library value that holds @leaf with nothing of the user's between. */
-static uint32_t library_value_of(struct line_member_list *list, const struct type_leaf *leaf)
-{
-	uint64_t end = leaf->type->is_library ? leaf->offset + leaf->size : 0;
-
-	for (size_t i = leaf->step_count; i-- && is_sealed(leaf->steps[i].parent);)
-		end = leaf->steps[i].parent_offset + leaf->steps[i].parent->size;
-	if (!end)
-		return 0;
-	list->library_values += end != list->library_value_end;
-	list->library_value_end = end;
-	return list->library_values;
-}
-
 static bool add_leaf(void *context, const struct type_leaf *leaf)
 {
 	struct line_member_list *list = context;
 	const char *name = part_path(list->line->arena, list->part, leaf, leaf->step_count);
-	size_t position = list->members.count;
 
 	add_member(list, leaf->offset, leaf->offset + leaf->size, name, leaf->type->name);
-	if (list->members.count > position)
-		list->members.items[position].library_value = library_value_of(list, leaf);
 	return list->members.count < MAX_MEMBERS;
 }
 
@@ -254,7 +224,6 @@ static void add_part(struct line_member_list *list, const struct object_part *pa
 	size_t first = list->members.count;
 
 	list->part = part;
-	list->library_value_end = 0;
 	list->from = part->offset < 0 ? -(uint64_t)part->offset : 0;
 	list->to = MIN(part->size, list->line->line_size - (uint64_t)part->offset);
 	if (!part->type) {
