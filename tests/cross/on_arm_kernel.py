@@ -35,7 +35,8 @@ class Recording:
         self.path = FOLDER / f"{name}.data"
         for seconds in 1.5, 6, 24:
             command = [shutil.copy(BUILD / program, FOLDER), f"-s{seconds}"]
-            done = memprof("record", "-N", "-o", self.path, *flags, "--", *command)
+            done = memprof("record", "-N", "--overhead", 100, "-o", self.path, *flags, "--",
+                           *command)
             self.said, self.data = done.stderr, announced(done.stdout)
             self.report = json.loads(
                 memprof("c2c", "report", "-i", self.path, "--format", "json").stdout)
