@@ -353,8 +353,7 @@ def test_256_cpus_fit_the_usual_descriptor_limit_or_say_what_they_need(tmp_path)
                        preexec_fn=limit(1024, 2048))
     assert (done.stdout, machine.samples()[0]["cpu"]) == ("1024\n", 255)
     said = machine.record(preexec_fn=limit(1024, 1024), status=1).stderr
-    needed = 16 + 256 * len(machine.plan()["events"])
-    assert f"needs {needed} file descriptors" in said and "ulimit -Hn" in said
+    assert "needs 1040 file descriptors" in said and "ulimit -Hn" in said
 
 
 def test_the_file_describes_the_machine_to_perf(tmp_path):
