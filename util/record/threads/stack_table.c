@@ -21,7 +21,9 @@ static uint64_t add(struct stack_table *table, const struct snapshot *snapshot)
 	if (snapshot->stack.left)
 		resolver_unwind(&table->resolver, snapshot, stack.frames + 1, STACK_DEPTH - 1);
 	if (table->stacks.count >= MAX_STACKS &&
-	    !hash_table_find(&table->stacks, &stack, sizeof(stack), sizeof(stack)))
+	    !hash_table_probe(&table->stacks, hash_words(&stack, sizeof(stack)), &stack,
+			      sizeof(stack), sizeof(stack))
+		     ->entry)
 		stack = (struct polled_stack){ 0 };
 	const struct polled_stack *known =
 		hash_table_insert(&table->stacks, &stack, sizeof(stack), sizeof(stack));
