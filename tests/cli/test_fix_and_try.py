@@ -119,7 +119,8 @@ def test_a_metric(project, new, options, outcome, speedup):
 def test_the_sides_take_turns_to_go_first(project, tmp_path):
     log = tmp_path / "order"
     tried(project, f"printf o >> {log}", f"printf n >> {log}", "--pairs", 4)
-    assert log.read_text() == "o" + "nn" + "on" "no" "on" "no"
+    # First each side runs untimed, and the new one is recorded, twice if that is too short.
+    assert re.fullmatch("o" "n{2,3}" "on" "no" "on" "no", log.read_text())
 
 
 def test_the_text_has_the_gain_and_its_interval(project):

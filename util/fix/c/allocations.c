@@ -186,9 +186,9 @@ static bool raise_alignment(const struct patch_job *job, const struct syntax_nod
 }
 
 /* Where an allocation is reached: a call, and the calls of wrappers that led to it. */
-struct call_chain {
+struct wrapper_chain {
 	const struct syntax_node *call;
-	const struct call_chain *caller; /* or NULL */
+	const struct wrapper_chain *caller; /* or NULL */
 	int depth;
 };
 
@@ -200,7 +200,7 @@ static bool is_named_line(const struct syntax_node *name)
 	       node_mentions(name, "page_size");
 }
 
-static bool check_alignment(struct allocation_search *search, const struct call_chain *chain,
+static bool check_alignment(struct allocation_search *search, const struct wrapper_chain *chain,
 			    size_t position)
 {
 	const struct syntax_node *alignment = c_without_casts(c_argument(chain->call, position));
@@ -230,7 +230,7 @@ static bool check_alignment(struct allocation_search *search, const struct call_
 }
 
 static bool align_call(struct allocation_search *search, const struct syntax_node *call,
-		       const struct call_chain *caller);
+		       const struct wrapper_chain *caller);
 
 static bool is_null(const struct syntax_node *value)
 {
@@ -248,7 +248,7 @@ static const struct syntax_node *unless_null(const struct syntax_node *value)
 
 /* Aligns all that the local variable @name is given. */
 static bool align_variable(struct allocation_search *search, const struct syntax_node *name,
-			   const struct call_chain *caller)
+			   const struct wrapper_chain *caller)
 {
 	FOR_EACH_NODE(use, node_ancestor(name, "function_definition")) {
 		if (!node_is(use, "identifier") || !node_same_text(use, name))
@@ -275,7 +275,7 @@ static bool align_variable(struct allocation_search *search, const struct syntax
 
 /* Aligns all that the function @wrapper may return. */
 static bool align_wrapper(struct allocation_search *search, const struct syntax_node *wrapper,
-			  const struct call_chain *caller)
+			  const struct wrapper_chain *caller)
 {
 	size_t calls = search->aligned.count, edits = search->job->patch->edits.count;
 
@@ -306,11 +306,11 @@ static bool align_wrapper(struct allocation_search *search, const struct syntax_
 }
 
 static bool align_call(struct allocation_search *search, const struct syntax_node *call,
-		       const struct call_chain *caller)
+		       const struct wrapper_chain *caller)
 {
 	const struct patch_job *job = search->job;
 	const struct syntax_node *callee = callee_of(call);
-	struct call_chain chain = { call, caller, caller ? caller->depth + 1 : 0 };
+	struct wrapper_chain chain = { call, caller, caller ? caller->depth + 1 : 0 };
 
 	if (!callee || chain.depth > MAX_FOLLOWED)
 		return refuse(search, call, "gets memory in a way that cannot be followed");
