@@ -37,6 +37,11 @@ def harmless(line, own_pid):
     """The same, but brief, and on no process but our own."""
     line = re.sub(r"--pid \d+", f"--pid {own_pid}", line)
     line = re.sub(r"(--duration|sleep) \d+", r"\1 0.1", line)
+    line = re.sub(r"--cgroup \S+", f"--pid {own_pid}", line)
+    # The stand-in recordings have none of the types that an example could name.
+    line = re.sub(r"memprof layout \w+", "memprof layout", line)
+    if "--duration" not in line:
+        line = line.replace("memprof top ", "memprof top --duration 0.1 ")
     if re.search(r"record .*(-a |-e spe)", line):
         line = line.replace("record ", "record --dry-run ", 1)
     return line.replace("| less", "| cat")
