@@ -131,19 +131,33 @@ TEST(samples_of_equal_time_keep_the_order_of_the_file)
 		assert_int_equal(read.samples.items[i].addr, 8 + i % 4500 * 2 + (i < 4500));
 }
 
-TEST(sorting_by_key_is_stable)
+static int compare_second_falling(const void *left, const void *right)
 {
+	return COMPARE(((const uint64_t *)right)[1], ((const uint64_t *)left)[1]);
+}
+
+TEST(sorting_by_key_is_stable_unless_ties_have_an_order)
+{
+	static const size_t counts[] = { 2, 32, 33, 2000 };
 	uint64_t items[2000][2];
 	unsigned seed = 1;
 
-	for (size_t i = 0; i < COUNT_OF(items); i++) {
-		items[i][0] = (uint64_t)(rand_r(&seed) % 7) << (i % 3 * 30);
-		items[i][1] = i;
+	for (const size_t *count = counts; count < counts + COUNT_OF(counts); count++) {
+		for (size_t i = 0; i < *count; i++) {
+			items[i][0] = (uint64_t)(rand_r(&seed) % 7) << (i % 3 * 30);
+			items[i][1] = i;
+		}
+		sort_by_key(items, *count, sizeof(items[0]));
+		for (size_t i = 1; i < *count; i++)
+			assert_true(
+				items[i - 1][0] < items[i][0] ||
+				(items[i - 1][0] == items[i][0] && items[i - 1][1] < items[i][1]));
+		sort_by_key_then(items, *count, sizeof(items[0]), compare_second_falling);
+		for (size_t i = 1; i < *count; i++)
+			assert_true(
+				items[i - 1][0] < items[i][0] ||
+				(items[i - 1][0] == items[i][0] && items[i - 1][1] > items[i][1]));
 	}
-	sort_by_key(items, COUNT_OF(items), sizeof(items[0]));
-	for (size_t i = 1; i < COUNT_OF(items); i++)
-		assert_true(items[i - 1][0] < items[i][0] ||
-			    (items[i - 1][0] == items[i][0] && items[i - 1][1] < items[i][1]));
 }
 
 int main(void)
@@ -153,7 +167,7 @@ int main(void)
 		cmocka_unit_test(
 			a_wrong_guess_of_the_index_changes_nothing_and_samples_come_in_time_order),
 		cmocka_unit_test(samples_of_equal_time_keep_the_order_of_the_file),
-		cmocka_unit_test(sorting_by_key_is_stable),
+		cmocka_unit_test(sorting_by_key_is_stable_unless_ties_have_an_order),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,7 +7,10 @@
 
 enum {
 	DIGIT_BITS = 8,
-	DIGIT_VALUES = 1 << DIGIT_BITS
+	DIGIT_VALUES = 1 << DIGIT_BITS,
+	/* For these, counting the digits would cost more than moving the items. */
+	FEW_ITEMS = 32,
+	MAX_SMALL_ITEM = 32,
 };
 
 __attribute__((always_inline)) static inline void
@@ -41,12 +44,32 @@ static uint64_t bits_to_sort(const uint8_t *items, size_t count, size_t size)
 	return ascending ? 0 : differing;
 }
 
+static void sort_by_insertion(uint8_t *items, size_t count, size_t size)
+{
+	for (size_t i = 1; i < count; i++) {
+		uint8_t moving[MAX_SMALL_ITEM];
+		size_t place = i;
+
+		while (place && load_u64(items + (place - 1) * size) > load_u64(items + i * size))
+			place--;
+		if (place == i)
+			continue;
+		memcpy(moving, items + i * size, size);
+		memmove(items + (place + 1) * size, items + place * size, (i - place) * size);
+		memcpy(items + place * size, moving, size);
+	}
+}
+
 void sort_by_key(void *items, size_t count, size_t item_size)
 {
 	uint64_t bits = bits_to_sort(items, count, item_size);
 
 	if (!bits)
 		return;
+	if (count <= FEW_ITEMS && item_size <= MAX_SMALL_ITEM) {
+		sort_by_insertion(items, count, item_size);
+		return;
+	}
 	SCOPED_FREE uint8_t *spare = xreallocarray(NULL, count, item_size);
 	uint8_t *from = items;
 
@@ -55,13 +78,31 @@ void sort_by_key(void *items, size_t count, size_t item_size)
 
 		if (!((bits >> shift) % DIGIT_VALUES))
 			continue;
-		/* With the usual size, a key and a pointer, as a constant, a copy is no call. */
+		/* With the usual sizes as constants, a copy is no call. */
 		if (item_size == 2 * sizeof(uint64_t))
 			move_by_digit(to, from, count, 2 * sizeof(uint64_t), shift);
+		else if (item_size == 3 * sizeof(uint64_t))
+			move_by_digit(to, from, count, 3 * sizeof(uint64_t), shift);
 		else
 			move_by_digit(to, from, count, item_size, shift);
 		from = to;
 	}
 	if (from == spare)
 		memcpy(items, spare, count * item_size);
+}
+
+void sort_by_key_then(void *items, size_t count, size_t item_size,
+		      int (*compare)(const void *, const void *))
+{
+	uint8_t *all = items;
+
+	sort_by_key(items, count, item_size);
+	for (size_t first = 0, end = 1; end <= count; end++) {
+		if (end < count &&
+		    load_u64(all + end * item_size) == load_u64(all + first * item_size))
+			continue;
+		if (end - first > 1)
+			qsort(all + first * item_size, end - first, item_size, compare);
+		first = end;
+	}
 }

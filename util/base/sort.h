@@ -8,6 +8,10 @@
 /* Sorts items that each start with a uint64_t key. Equal keys keep their order. */
 void sort_by_key(void *items, size_t count, size_t item_size);
 
+/* The same, but items with equal keys are put in the order of @compare. */
+void sort_by_key_then(void *items, size_t count, size_t item_size,
+		      int (*compare)(const void *, const void *));
+
 /* How many of the @count ascending @keys are at most @key. */
 static inline size_t count_up_to(const uint64_t *keys, size_t count, uint64_t key)
 {

@@ -94,10 +94,7 @@ static void log_batch(void *context, void *state, const struct mem_sample *sampl
 	struct log_worker *worker = state;
 
 	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
-		uint64_t tick =
-			sample->time_ns == TIME_UNKNOWN ? 0 : sample->time_ns / ACCESS_TICK_NS;
-
-		if (!sample->addr || !survives(tick, worker->halvings))
+		if (!sample->addr || !survives(access_tick(sample->time_ns), worker->halvings))
 			continue;
 		struct line_key byte = byte_key_of(sample);
 		struct line_key region = line_key_round(byte, ACCESS_LOG_REACH);
@@ -106,9 +103,8 @@ static void log_batch(void *context, void *state, const struct mem_sample *sampl
 		if ((kind.reads || kind.writes) &&
 		    HASH_FIND(&log->regions, struct log_region, &region))
 			ARRAY_PUSH(&worker->accesses.list,
-				   (struct timed_access){
-					   byte, tick, sample->cpu < 0 ? sample->tid : sample->cpu,
-					   sample->size, kind.writes });
+				   timed_access_of(byte, sample->time_ns, sample->cpu, sample->tid,
+						   sample->size, kind.writes));
 	}
 	if (worker->accesses.list.count > worker->kept + MAX(worker->kept, MAX_LOGGED)) {
 		worker->halvings = thin(&worker->accesses, MAX_LOGGED, worker->halvings);

@@ -25,6 +25,19 @@ struct timed_access {
 	bool writes;
 };
 
+static inline uint64_t access_tick(uint64_t time_ns)
+{
+	return time_ns == TIME_UNKNOWN ? 0 : time_ns / ACCESS_TICK_NS;
+}
+
+static inline struct timed_access timed_access_of(struct line_key byte, uint64_t time_ns,
+						  int32_t cpu, int32_t tid, uint16_t size,
+						  bool writes)
+{
+	return (struct timed_access){ byte, access_tick(time_ns), cpu < 0 ? tid : cpu, size,
+				      writes };
+}
+
 struct timed_accesses {
 	ARRAY(struct timed_access) list;
 };

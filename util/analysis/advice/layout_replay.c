@@ -20,6 +20,7 @@
 #include "util/analysis/advice/conflicts.h"
 #include "util/analysis/advice/new_layout.h"
 #include "util/base/scoped.h"
+#include "util/base/sort.h"
 
 enum {
 	MAX_REPLAYED = 1 << 15,
@@ -101,9 +102,13 @@ static uint32_t object_of(struct layout_replay *replay, const struct advised_lin
 	return replay->objects.count - 1;
 }
 
-/* Reads the line and the structs that reach into it: of an array, only those elements. */
-static void read_around(const struct layout_replay *replay, struct line_key line,
-			struct access_log *log, struct timed_accesses *out)
+struct replayed_range {
+	struct line_key start;
+	uint64_t size;
+};
+
+/* The line and the structs that reach into it: of an array, only those elements. */
+static struct replayed_range range_around(const struct layout_replay *replay, struct line_key line)
 {
 	int64_t from = 0, to = replay->line_size;
 
@@ -121,8 +126,43 @@ static void read_around(const struct layout_replay *replay, struct line_key line
 		from = MIN(from, MAX(start, -reach));
 		to = MAX(to, MIN(start + (int64_t)object->size, replay->line_size + reach));
 	}
-	access_log_expect(log, line);
-	access_log_read(log, (struct line_key){ line.space, line.position + from }, to - from, out);
+	return (struct replayed_range){ { line.space, line.position + from }, to - from };
+}
+
+static void read_touches(const struct advised_line *line, struct timed_accesses *out)
+{
+	const struct touch *touches = line->touches.items;
+
+	for (size_t i = 0; i < line->touches.count; i++)
+		if (touches[i].offset >= 0)
+			ARRAY_PUSH(
+				&out->list,
+				timed_access_of(
+					(struct line_key){ line->key.space,
+							   line->key.position + touches[i].offset },
+					touches[i].time_ns, touches[i].cpu, touches[i].tid,
+					touches[i].size, touches[i].writes));
+}
+
+/* Touches and the log are thinned differently, so all lines must come from one of them. */
+static void read_accesses(const struct layout_replay *replay, const struct advised_line *lines,
+			  size_t count, struct access_log *log, struct timed_accesses *out)
+{
+	bool touches_suffice = true;
+
+	for (size_t i = 0; i < count; i++) {
+		touches_suffice &= lines[i].touches.count &&
+				   range_around(replay, lines[i].key).size == replay->line_size;
+		access_log_expect(log, lines[i].key);
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct replayed_range range = range_around(replay, lines[i].key);
+
+		if (touches_suffice)
+			read_touches(&lines[i], out);
+		else
+			access_log_read(log, range.start, range.size, out);
+	}
 }
 
 static uint64_t offset_without_indices(const struct data_type *type, uint64_t offset)
@@ -183,12 +223,10 @@ static void add_byte(struct layout_replay *replay, const struct advised_line *li
 	ARRAY_PUSH(&replay->bytes, byte);
 }
 
-static int compare_by_time(const void *left, const void *right)
+static int compare_within_tick(const void *left, const void *right)
 {
 	const struct replayed_access *a = left, *b = right;
 
-	if (a->tick != b->tick)
-		return COMPARE(a->tick, b->tick);
 	if (a->cpu != b->cpu)
 		return COMPARE(a->cpu, b->cpu);
 	if (a->byte != b->byte)
@@ -216,10 +254,7 @@ static void load_accesses(struct layout_replay *replay, const struct advised_lin
 {
 	SCOPED_ARRAY struct timed_accesses timed = { 0 };
 
-	for (size_t i = 0; i < count; i++)
-		access_log_expect(log, lines[i].key);
-	for (size_t i = 0; i < count; i++)
-		read_around(replay, lines[i].key, log, &timed);
+	read_accesses(replay, lines, count, log, &timed);
 	add_tails(&timed, replay->line_size);
 	timed_accesses_thin(&timed, MAX_REPLAYED);
 	ARRAY_FOR_EACH(access, &timed.list) {
@@ -231,7 +266,8 @@ static void load_accesses(struct layout_replay *replay, const struct advised_lin
 						     replay->bytes.count - 1, MAX(access->size, 1),
 						     access->writes });
 	}
-	ARRAY_SORT(&replay->accesses, compare_by_time);
+	sort_by_key_then(replay->accesses.items, replay->accesses.count,
+			 sizeof(*replay->accesses.items), compare_within_tick);
 }
 
 struct numbered_line {
@@ -325,18 +361,12 @@ static bool is_false_sharing(const struct layout_replay *replay, const struct tr
 	       !is_on_same_bytes(replay, transfer);
 }
 
-static int compare_closest_first(const void *left, const void *right)
-{
-	return COMPARE(((const struct transfer *)left)->ticks,
-		       ((const struct transfer *)right)->ticks);
-}
-
 static void choose_window(struct layout_replay *replay, struct transfers *transfers)
 {
 	size_t seen = 0;
 
 	replay->window_ticks = MIN_WINDOW_TICKS;
-	ARRAY_SORT(&transfers->list, compare_closest_first);
+	sort_by_key(transfers->list.items, transfers->list.count, sizeof(*transfers->list.items));
 	ARRAY_FOR_EACH(transfer, &transfers->list)
 		if (replay->bytes.items[transfer->low->byte].in_finding &&
 		    is_false_sharing(replay, transfer) && seen++ < WANTED_TRANSFERS)

@@ -7,12 +7,14 @@
 
 #include "util/analysis/advice/access_log.h"
 #include "util/analysis/advice/layout_plan.h"
+#include "util/analysis/contention/touches.h"
 #include "util/view/findings.h"
 
 /* A line of a finding, with its data named. */
 struct advised_line {
 	struct line_key key;
 	const struct line_detail *detail;
+	struct touch_list touches; /* may be empty; they can spare the access log its pass */
 };
 
 /* An object, or the part of a block that has one type. */

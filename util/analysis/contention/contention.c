@@ -176,6 +176,20 @@ static void settle_tails(struct contention *contention)
 						    contention->line_size);
 }
 
+static void keep_falsely_shared_touches(struct contention *contention)
+{
+	const struct line_set *candidates = &contention->totals.candidates;
+	struct tally *tally = &contention->tally;
+	size_t *kept = xcalloc(candidates->lines.count, sizeof(*kept));
+
+	for (size_t i = 0; i < tally->lines.count; i++)
+		if (verdict_has_false_sharing(contention->judgements[i].verdict))
+			kept[line_set_find(candidates, &tally->lines.items[i].key)] =
+				contention->judgements[i].sized_touches;
+	touches_keep(&tally->touches, kept, candidates->lines.count);
+	free(kept);
+}
+
 bool contention_find(struct contention *contention, struct recording *recording,
 		     struct symbols *symbols, const struct contention_options *options,
 		     struct error *err)
@@ -200,9 +214,18 @@ bool contention_find(struct contention *contention, struct recording *recording,
 	if (!judge_lines(recording, &contention->totals, tally, &contention->sites,
 			 contention->judgements, err))
 		return false;
-	touches_fini(&tally->touches);
+	keep_falsely_shared_touches(contention);
 	contention_rank(contention);
 	return true;
+}
+
+struct touch_list contention_touches(const struct contention *contention, size_t position)
+{
+	size_t number = line_set_find(&contention->totals.candidates,
+				      &contention->lines[position].tally->key);
+
+	return number == LINE_NOT_IN_SET ? (struct touch_list){ 0 } :
+					   touches_of_line(&contention->tally.touches, number);
 }
 
 struct running_line_scan {

@@ -48,6 +48,9 @@ bool contention_find(struct contention *contention, struct recording *recording,
 		     struct symbols *symbols, const struct contention_options *options,
 		     struct error *err);
 
+/* Those of the line at @position, by time. Only falsely shared lines have any. */
+struct touch_list contention_touches(const struct contention *contention, size_t position);
+
 /* Takes back the verdict on the line at @position. It shows once contention_rank() is called. */
 void contention_drop_verdict(struct contention *contention, size_t position);
 

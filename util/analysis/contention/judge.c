@@ -418,6 +418,7 @@ static bool judge_alone(void *context, unsigned worker, size_t job, struct error
 
 	size_touches(judging, candidate);
 	touch_list_sort(candidate->touches);
+	candidate->result->sized_touches = candidate->touches.count;
 	sightings_gather(&scratch->sightings, candidate->touches, (struct hit_choice){ 0 });
 	count_causes(candidate, scratch);
 	if (judging->search.window_ns)

@@ -13,6 +13,7 @@ struct judgement {
 	uint64_t support; /* snoops, sightings that are paired, or watchpoint hits */
 	double contended_part; /* of the line's samples */
 	struct time_span span; /* of the contention */
+	size_t sized_touches; /* they now lead the line's touches, by time */
 	uint64_t pool; /* equal for lines of one variable or allocation site with one busiest writer
 			*/
 	uint64_t shared_bytes[MAX_TOUCHED_BYTES / 64]; /* a bit for each at which CPUs truly meet */

@@ -60,6 +60,10 @@ static void mark_lines(const struct totals_scan *scan, struct counter_state *sta
 	struct line_key line = line_key_of(sample, scan->line_size);
 	uint32_t cpu = sample_cpu_or_thread(sample);
 
+	if (sample->role == ROLE_MEASURED) {
+		state->part.cpu_bits |= UINT64_C(1) << cpu % 64;
+		state->part.thread_bits |= UINT64_C(1) << (uint32_t)sample->tid % 64;
+	}
 	if (!kind.reads && !kind.writes)
 		return;
 	if ((is_marked && sharing_filter_mark(&scan->filter, line, cpu, kind.writes)) ||
@@ -77,8 +81,7 @@ static void count_samples(const struct totals_scan *scan, struct counter_state *
 	const uint64_t marked_part = scan->totals->marked_part;
 	struct recording_totals *part = &state->part;
 	/* Inverted and plus one, so that a zeroed state and TIME_UNKNOWN both lose to any time. */
-	uint64_t earliest = part->first_ns, latest = part->last_ns, cpus = 0, threads = 0,
-		 periods = 0;
+	uint64_t earliest = part->first_ns, latest = part->last_ns, periods = 0;
 	uint32_t weights = 0, presumed = 0;
 	const struct mem_sample *chosen[COUNT_BATCH];
 	size_t chosen_count = 0;
@@ -94,8 +97,6 @@ static void count_samples(const struct totals_scan *scan, struct counter_state *
 			continue;
 		earliest = MAX(earliest, ~sample->time_ns);
 		latest = MAX(latest, sample->time_ns + 1);
-		cpus |= UINT64_C(1) << sample_cpu_or_thread(sample) % 64;
-		threads |= UINT64_C(1) << (uint32_t)sample->tid % 64;
 		periods += MAX(sample->period, 1);
 		weights |= sample->weight;
 		presumed += !!(sample->misc & SAMPLE_MISC_PRESUMED);
@@ -106,8 +107,6 @@ static void count_samples(const struct totals_scan *scan, struct counter_state *
 		mark_lines(scan, state, chosen[i]);
 	part->first_ns = earliest;
 	part->last_ns = latest;
-	part->cpu_bits |= cpus;
-	part->thread_bits |= threads;
 	part->periods += periods;
 	part->presumed += presumed;
 	part->has_latency |= weights != 0;

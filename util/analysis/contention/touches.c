@@ -89,6 +89,22 @@ struct touch_list touches_of_line(const struct touches *touches, size_t line)
 				    count };
 }
 
+void touches_keep(struct touches *touches, const size_t *kept, size_t line_count)
+{
+	size_t count = 0;
+
+	for (size_t line = 0; line < line_count; line++) {
+		if (kept[line])
+			memmove(touches->all.items + count,
+				touches->all.items + touches->starts[line],
+				kept[line] * sizeof(struct touch));
+		touches->starts[line] = count;
+		count += kept[line];
+	}
+	touches->starts[line_count] = touches->all.count = touches->all.capacity = count;
+	touches->all.items = xreallocarray(touches->all.items, MAX(count, 1), sizeof(struct touch));
+}
+
 static int compare_simultaneous(const void *left, const void *right)
 {
 	const struct touch *a = left, *b = right;
@@ -102,15 +118,7 @@ static int compare_simultaneous(const void *left, const void *right)
 
 void touch_list_sort(struct touch_list list)
 {
-	sort_by_key(list.items, list.count, sizeof(*list.items));
-	for (size_t first = 0, end = 1; end <= list.count; end++) {
-		if (end < list.count && list.items[end].time_ns == list.items[first].time_ns)
-			continue;
-		if (end - first > 1)
-			qsort(list.items + first, end - first, sizeof(*list.items),
-			      compare_simultaneous);
-		first = end;
-	}
+	sort_by_key_then(list.items, list.count, sizeof(*list.items), compare_simultaneous);
 }
 
 void touches_fini(struct touches *touches)

@@ -96,6 +96,9 @@ void touches_group(struct touches *touches, size_t line_count);
 /* In no useful order. Threads may work on different lines' at once. */
 struct touch_list touches_of_line(const struct touches *touches, size_t line);
 
+/* Keeps the first @kept[line] touches of each line, and frees the others' memory. */
+void touches_keep(struct touches *touches, const size_t *kept, size_t line_count);
+
 /* By time; the same order for any order before. Touches of one timer sample end up together. */
 void touch_list_sort(struct touch_list list);
 

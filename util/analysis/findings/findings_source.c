@@ -74,7 +74,8 @@ const struct advice *findings_source_advice(struct findings_source *source, size
 
 		describe_line(source->contention, finding->lines[i], arena, detail);
 		lines[i] = (struct advised_line){
-			source->contention->lines[finding->lines[i]].tally->key, detail
+			source->contention->lines[finding->lines[i]].tally->key, detail,
+			contention_touches(source->contention, finding->lines[i])
 		};
 	}
 	struct advice advice = advice_for_finding(finding->total->verdict, lines, count,
