@@ -17,8 +17,8 @@
 
 #include <assert.h>
 
-#include "util/analysis/advice/conflicts.h"
 #include "util/analysis/advice/new_layout.h"
+#include "util/analysis/naming/line_access.h"
 #include "util/base/scoped.h"
 #include "util/base/sort.h"
 

@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-#include "util/analysis/advice/conflicts.h"
+#include "util/analysis/naming/line_access.h"
 #include "util/base/scoped.h"
 
 /* After a letter, only a change of case starts one: bigLock, GIOLock. */

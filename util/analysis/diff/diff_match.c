@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/diff/diff_match.h"
 
-#include "util/analysis/advice/conflicts.h"
 #include "util/analysis/findings/stable_names.h"
+#include "util/analysis/naming/line_access.h"
 #include "util/base/scoped.h"
 
 /* An access with less than this part of the busiest one's samples may be missed by another run. */

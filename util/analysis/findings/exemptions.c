@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-#include "util/analysis/advice/conflicts.h"
+#include "util/analysis/naming/line_access.h"
 #include "util/base/scoped.h"
 
 /* Also "stats" for "struct stats", "server.c" for "server.c:20" and "add" for "add(int)". */

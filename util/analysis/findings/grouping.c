@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/findings/grouping.h"
 
-#include "util/analysis/advice/conflicts.h"
 #include "util/analysis/findings/line_accesses.h"
 #include "util/analysis/findings/stable_names.h"
+#include "util/analysis/naming/line_access.h"
 #include "util/base/intern.h"
 #include "util/base/scoped.h"
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/findings/near_misses.h"
 
-#include "util/analysis/advice/conflicts.h"
 #include "util/analysis/contention/access_scan.h"
 #include "util/analysis/contention/sharing_filter.h"
+#include "util/analysis/naming/line_access.h"
 #include "util/base/scoped.h"
 
 enum {

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "util/analysis/advice/conflicts.h"
+#include "util/analysis/naming/line_access.h"
 #include "util/base/scoped.h"
 
 static void add_without_indices(struct buffer *out, const char *path, enum source_language language)
