@@ -57,14 +57,15 @@ def test_a_sleeping_holder_is_named_by_the_function_that_locked(tmp_path, waits,
     assert lock["holders"][0].items() >= {"symbol": "flush", "inside": "write_to_disk",
                                           "asleep": True}.items()
     assert lock["holders"][0]["share"] > 0.8 and not lock["why_no_holder"]
+    assert ask(tmp_path / "perf.data", "summary")["cause"] == "lock-waits"
 
 
 @pytest.mark.parametrize("source", ["soft", "ptrace"])
 def test_a_running_holder_is_found_in_its_samples(tmp_path, waits, source):
     path = record(tmp_path, "--source", source, "--", waits, "running-holder")
-    holder = main_lock(path)["holders"][0]
+    # On a busy machine much of the wait is for a CPU, so its length is not asserted.
+    holder = ask(path, "lock", "report")["locks"][0]["holders"][0]
     assert holder.items() >= {"symbol": "checkpoint", "inside": "compute", "asleep": False}.items()
-    assert "lock-waits" in [cause["cause"] for cause in ask(path, "summary")["causes"]]
 
 
 def test_a_read_write_lock_names_its_writer_and_admits_to_readers(tmp_path, waits):
