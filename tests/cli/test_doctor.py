@@ -52,7 +52,8 @@ def test_paranoid_3(tmp_path):
     assert "kernel.perf_event_paranoid=2" in machine.record("--source", "soft", status=1).stderr
 
     def without_ptrace(*words, **options):
-        return tool("deny", "ptrace", fake.FAKE_MEMPROF, *words, env=machine.environment(), **options)
+        return tool("deny", "ptrace", fake.FAKE_MEMPROF, *words, env=machine.environment(),
+                    **options)
 
     said = without_ptrace("record", "-o", machine.data, "true", status=1).stderr
     assert "kernel.perf_event_paranoid=2" in said
