@@ -91,8 +91,8 @@ static inline void hash_table_prefetch_slot(const struct hash_table *table, uint
 	__builtin_prefetch(&table->slots[hash & table->slot_mask]);
 }
 
-static inline void hash_table_prefetch_entry(const struct hash_table *table, uint32_t hash,
-					     size_t entry_size)
+__attribute__((always_inline)) static inline void
+hash_table_prefetch_entry(const struct hash_table *table, uint32_t hash, size_t entry_size)
 {
 	uint32_t likely = table->slots[hash & table->slot_mask].entry;
 	const char *entry = (const char *)table->entries + (likely - !!likely) * entry_size;
