@@ -4,6 +4,7 @@
 #include "cmd/exports.h"
 #include "cmd/findings_output.h"
 #include "cmd/options/gate_options.h"
+#include "cmd/time_reports.h"
 #include "ui/c2c/pareto_text.h"
 #include "util/analysis/findings/pareto.h"
 #include "util/base/scoped.h"
@@ -106,6 +107,7 @@ static bool run(struct invocation *call, struct error *err)
 	struct settings *settings = call->settings;
 	SCOPED(output) output = { 0 };
 	SCOPED(c2c_analysis) analysis = { 0 };
+	SCOPED(time_reports) reports = { &analysis };
 
 	settings->output.stdio |= settings->tables.only_totals;
 	output_init(&output, &settings->output);
@@ -113,6 +115,8 @@ static bool run(struct invocation *call, struct error *err)
 			      err))
 		return false;
 	gate_options_judge(&settings->gate, &analysis.source.findings, call);
+	if (output.format == FORMAT_BROWSER || output.format == FORMAT_HTML)
+		settings->findings.documents = time_reports_if_recorded(&reports);
 	if (output.format == FORMAT_STDIO)
 		show_tables(&analysis, &settings->tables, &output);
 	else if (format_is_export(output.format))

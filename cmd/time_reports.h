@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The summary, the locks and the layouts of an open recording, each made when first needed: for
- * `summary`, and to go beside the findings of `run`. It must not be moved.
+ * `summary`, and to go beside the findings. It must not be moved.
  */
 #pragma once
 

@@ -131,9 +131,10 @@ static void add_click_area(const struct browser_frame *frame, unsigned row, unsi
 		   (struct click_area){ row, first, frame->sheet->column, key });
 }
 
+/* With its brackets and the space after it. */
 static unsigned tab_width(const struct browser_frame *frame, size_t tab)
 {
-	return MIN(text_width(tab_title(frame->browser, tab)), WIDEST_TAB) + 2;
+	return MIN(text_width(tab_title(frame->browser, tab)), WIDEST_TAB) + 3;
 }
 
 /* Tabs drop out on the left if the current one would not fit. */
@@ -142,7 +143,7 @@ static size_t first_tab_shown(const struct browser_frame *frame, unsigned room)
 	size_t first = frame->browser->tab;
 	unsigned used = tab_width(frame, first);
 
-	while (first && (used += tab_width(frame, first - 1) + 1) <= room)
+	while (first && (used += tab_width(frame, first - 1)) <= room)
 		first--;
 	return first;
 }
