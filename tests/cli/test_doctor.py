@@ -52,8 +52,9 @@ def test_paranoid_3(tmp_path):
     assert "kernel.perf_event_paranoid=2" in machine.record("--source", "soft", status=1).stderr
 
     def without_ptrace(*words, **options):
-        return tool("deny", "ptrace", fake.FAKE_MEMPROF, *words, env=machine.environment(),
-                    **options)
+        # The leak sanitizer needs ptrace itself.
+        env = {**machine.environment(), "LSAN_OPTIONS": "detect_leaks=0"}
+        return tool("deny", "ptrace", fake.FAKE_MEMPROF, *words, env=env, **options)
 
     said = without_ptrace("record", "-o", machine.data, "true", status=1).stderr
     assert "kernel.perf_event_paranoid=2" in said

@@ -89,7 +89,8 @@ def test_it_is_chosen_with_a_note_and_doctor_says_so(data):
 
 
 def test_where_ptrace_is_denied_too_the_error_has_both_remedies(data):
-    said = run(DENY, "perf,ptrace", MEMPROF, "record", "-o", data, "true", status=1).stderr
+    env = {**os.environ, "LSAN_OPTIONS": "detect_leaks=0"}  # it needs ptrace itself
+    said = run(DENY, "perf,ptrace", MEMPROF, "record", "-o", data, "true", status=1, env=env).stderr
     assert "PERFMON" in said and "SYS_PTRACE" in said and not data.exists()
 
 
@@ -148,7 +149,9 @@ def test_a_cheap_writer_is_found_with_debug_registers(folder, data):
             if sample["event"] == "soft-evidence-watchpoint" and sample["addr"] in shared} == {0, 8}
 
 
-@pytest.mark.parametrize("name, flags", [("cheap_writer", ["-DPADDED"]), ("taking_turns", [])])
+# A turn must be well longer than a round, which takes 0.4 ms in a build with sanitizers.
+@pytest.mark.parametrize("name, flags", [("cheap_writer", ["-DPADDED"]),
+                                         ("taking_turns", ["-DTURN_SECONDS=0.005"])])
 def test_a_program_without_contention_has_no_finding(folder, data, name, flags):
     ranges = record_enough(data, build(name, folder, "-O2", *flags), "-s{}")
     assert fault(data, ranges, None) is None

@@ -274,7 +274,9 @@ def test_page_faults_by_name(data):
 
 
 def test_stack_copies_let_perf_unwind(data):
-    memprof("record", *FAULTS, "--call-graph", "dwarf,16384", "-o", data, "ls")
+    # Few enough faults that their stacks fit the ring, however late it is drained.
+    memprof("record", "-U", "-e", "software/config=2,period=5/", "--call-graph", "dwarf,16384",
+            "-o", data, "ls")
     assert "sample_stack_user: 16384" in run(need("perf"), "evlist", "-v", "-i", data).stdout
     assert "__libc_start" in run("perf", "script", "-i", data, "-F", "ip,sym").stdout
 

@@ -2,6 +2,10 @@
 /* The threads write one line in turns of 0.7 ms, and work elsewhere meanwhile. */
 #include "workload.h"
 
+#ifndef TURN_SECONDS
+#define TURN_SECONDS 0.0007
+#endif
+
 static struct {
 	long hits PAD;
 } counters[MAX_THREADS] ALONE;
@@ -16,7 +20,7 @@ static void setup(void)
 
 static void work(int id)
 {
-	bool has_turn = (long)(seconds_now() / 0.0007) % frame.threads == id;
+	bool has_turn = (long)(seconds_now() / TURN_SECONDS) % frame.threads == id;
 	long *hits = has_turn ? &counters[id].hits : &own[id].hits;
 
 	for (int i = 0; i < 500; i++)
