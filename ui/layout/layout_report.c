@@ -137,7 +137,8 @@ void layout_report_compose(struct document *document, const struct layout_view *
 
 	if (!view->type_count) {
 		document_heading(document, STYLE_STRONG,
-				 "Too few samples fell on any struct or class of a known type.", NULL);
+				 "Too few samples fell on any struct or class of a known type.",
+				 NULL);
 		document_paragraph(
 			document, NULL,
 			"Types need a build with -g. Recording with --heap finds more of those on the heap.");

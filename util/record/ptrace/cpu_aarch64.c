@@ -79,16 +79,18 @@ uint64_t cpu_sampled_register(const struct cpu_state *state, unsigned number)
 
 /*
  * The result has replaced the first argument in X0, and no register set has the kernel's copy.
- * PTRACE_GET_SYSCALL_INFO shows it, but only at some kinds of stop, which it tells by their siginfo.
- * So the stop is labelled as one of those for a moment. (Restoring the call's number, to read
- * /proc/TID/syscall, would not do: recent kernels then overwrite their copy with X0.)
+ * PTRACE_GET_SYSCALL_INFO shows it, but only at some kinds of stop, which it tells by their
+ * siginfo. So the stop is labelled as one of those for a moment. (Restoring the call's number, to
+ * read /proc/TID/syscall, would not do: recent kernels then overwrite their copy with X0.)
  */
 static bool read_first_argument(int32_t tid, uint64_t *argument)
 {
-	siginfo_t real, label = { .si_signo = SIGTRAP, .si_code = SIGTRAP | PTRACE_EVENT_SECCOMP << 8 };
+	siginfo_t real,
+		label = { .si_signo = SIGTRAP, .si_code = SIGTRAP | PTRACE_EVENT_SECCOMP << 8 };
 	struct __ptrace_syscall_info call = { 0 };
 
-	if (ptrace(PTRACE_GETSIGINFO, tid, NULL, &real) || ptrace(PTRACE_SETSIGINFO, tid, NULL, &label))
+	if (ptrace(PTRACE_GETSIGINFO, tid, NULL, &real) ||
+	    ptrace(PTRACE_SETSIGINFO, tid, NULL, &label))
 		return false;
 	ptrace(PTRACE_GET_SYSCALL_INFO, tid, ptrace_word(sizeof(call)), &call);
 	ptrace(PTRACE_SETSIGINFO, tid, NULL, &real);
