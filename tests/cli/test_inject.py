@@ -75,7 +75,8 @@ def test_a_recording_without_a_trace_becomes_a_plain_file(tmp_path):
 def test_nothing_is_lost(tmp_path):
     path = simulate(tmp_path, "spe")
     original = path.read_bytes()
-    assert f"replace {path}, the input" in memprof("inject", "-i", path, "-o", path, status=2).stderr
+    refusal = memprof("inject", "-i", path, "-o", path, status=2)
+    assert f"replace {path}, the input" in refusal.stderr
     refusal = memprof("inject", "-i", path, "-o", tmp_path / "x", "--no-itrace", status=1)
     assert "would be lost" in refusal.stderr and not (tmp_path / "x").exists()
     assert "--jit" in memprof("inject", "-i", path, "-j", status=2).stderr
