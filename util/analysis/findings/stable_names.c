@@ -70,8 +70,9 @@ const char *stable_code_name(const struct line_access *access, struct arena *are
 static const char *path_of(const struct line_access *access, const struct access_place *place,
 			   uint32_t line_size, bool *in_struct)
 {
-	for (const struct path_step *step = place->steps; step < place->steps + place->step_count;
-	     step++) {
+	for (size_t i = 0; i < place->step_count; i++) {
+		const struct path_step *step = &place->steps[i];
+
 		*in_struct |= step->member != NULL;
 		if (step->member && step->parent_name && step->parent->size <= line_size)
 			return step->parent_name;
