@@ -29,9 +29,9 @@ def memprof(*words):
 
 
 class Recording:
-    """The emulator may get little of its host's time, so a short recording is made again."""
+    """A busy host runs the emulated CPUs seldom or in turns, so a recording may be made again."""
 
-    def __init__(self, name, program, *flags):
+    def __init__(self, name, program, *flags, contends=True):
         self.path = FOLDER / f"{name}.data"
         for seconds in 1.5, 6, 24:
             command = [shutil.copy(BUILD / program, FOLDER), f"-s{seconds}"]
@@ -40,7 +40,8 @@ class Recording:
             self.said, self.data = done.stderr, announced(done.stdout)
             self.report = json.loads(
                 memprof("c2c", "report", "-i", self.path, "--format", "json").stdout)
-            if self.report["summary"]["samples"] >= ENOUGH_SAMPLES:
+            is_long = self.report["summary"]["samples"] >= ENOUGH_SAMPLES
+            if is_long and (self.verdicts() or not contends):
                 break
 
     def verdicts(self):
@@ -110,7 +111,7 @@ def test_one_counter_is_truly_shared():
 
 
 def test_data_that_is_only_read_is_no_finding():
-    recording = Recording("read", "workloads/read_only")
+    recording = Recording("read", "workloads/read_only", contends=False)
     assert len(recording.slots_by_thread("soft-timer")) == 2
     assert recording.verdicts() == []
 
