@@ -466,8 +466,11 @@ TEST(a_line_under_one_percent_of_the_time_is_no_finding)
 	assert_int_equal(verdict_of(&story), VERDICT_NONE);
 }
 
-/* A busy reader. Only watchpoints see the writer: after @late_ns, and then every @gap_ns. */
-static enum verdict verdict_of_hits(uint64_t late_ns, uint64_t gap_ns)
+/*
+ * A busy reader. Only watchpoints see the writer: after @late_ns, and then every @gap_ns, but for
+ * one pause.
+ */
+static enum verdict verdict_of_hits(uint64_t late_ns, uint64_t gap_ns, uint64_t pause_ns)
 {
 	STORY;
 	for (int tick = 0; tick < TICKS; tick++)
@@ -475,7 +478,8 @@ static enum verdict verdict_of_hits(uint64_t late_ns, uint64_t gap_ns)
 			ACT(tick, cpu, cpu ? IDLE : 0, .reads = true);
 			for (uint64_t hit = 0; hit < 4 && tick % 100 == 0; hit++)
 				ACT(tick, cpu, 8 * cpu, .reads = !cpu, .role = ROLE_WATCHPOINT,
-				    .delay_ns = cpu ? late_ns + hit * gap_ns : hit * HIT_NS);
+				    .delay_ns = cpu ? late_ns + hit * gap_ns + hit / 2 * pause_ns :
+						      hit * HIT_NS);
 		}
 	enum verdict verdict = verdict_of(&story);
 
@@ -488,12 +492,14 @@ static enum verdict verdict_of_hits(uint64_t late_ns, uint64_t gap_ns)
 
 TEST(watchpoints_convict_only_a_frequent_and_simultaneous_writer)
 {
-	assert_int_equal(verdict_of_hits(HIT_NS, HIT_NS), VERDICT_FALSE_SHARING);
+	assert_int_equal(verdict_of_hits(HIT_NS, HIT_NS, 0), VERDICT_FALSE_SHARING);
 	/* The recorder had its CPU, and then interrupted it to arm further slots. */
-	assert_int_equal(verdict_of_hits(3 * HIT_NS + 90000, 3 * HIT_NS), VERDICT_FALSE_SHARING);
-	assert_int_equal(verdict_of_hits(HIT_NS, 60000), VERDICT_NONE);
-	assert_int_equal(verdict_of_hits(HIT_NS, 200000), VERDICT_NONE);
-	assert_int_equal(verdict_of_hits(500000, HIT_NS), VERDICT_NONE);
+	assert_int_equal(verdict_of_hits(3 * HIT_NS + 90000, 3 * HIT_NS, 0), VERDICT_FALSE_SHARING);
+	assert_int_equal(verdict_of_hits(HIT_NS, HIT_NS, 90000), VERDICT_FALSE_SHARING);
+	assert_int_equal(verdict_of_hits(HIT_NS, HIT_NS, 400000), VERDICT_NONE);
+	assert_int_equal(verdict_of_hits(HIT_NS, 60000, 0), VERDICT_NONE);
+	assert_int_equal(verdict_of_hits(HIT_NS, 200000, 0), VERDICT_NONE);
+	assert_int_equal(verdict_of_hits(500000, HIT_NS, 0), VERDICT_NONE);
 }
 
 TEST(bursts_that_span_a_hand_over_prove_nothing_against_the_timer)

@@ -21,7 +21,7 @@ enum {
 
 struct thread_hits {
 	struct touch first;
-	uint64_t last_ns;
+	uint64_t last_ns, longest_gap_ns;
 	unsigned count;
 	bool writes;
 };
@@ -47,21 +47,28 @@ static void add_hit(struct burst_hits *burst, const struct touch *hit)
 	burst->last_ns = hit->time_ns;
 	if (at == MAX_THREADS)
 		return;
-	if (at == burst->thread_count)
+	if (at == burst->thread_count) {
 		burst->threads[burst->thread_count++] = (struct thread_hits){ *hit };
-	else
-		burst->trap_ns = MIN(burst->trap_ns, hit->time_ns - burst->threads[at].last_ns);
+	} else {
+		uint64_t gap_ns = hit->time_ns - burst->threads[at].last_ns;
+
+		burst->trap_ns = MIN(burst->trap_ns, gap_ns);
+		burst->threads[at].longest_gap_ns = MAX(burst->threads[at].longest_gap_ns, gap_ns);
+	}
 	burst->threads[at].last_ns = hit->time_ns;
 	burst->threads[at].count++;
 	burst->threads[at].writes |= hit->writes;
 }
 
-/* A gap holds the trap itself, and may hold the interrupt that arms another slot. */
+/*
+ * A gap holds the trap itself, and may hold the interrupt that arms another slot. One of them may
+ * also hold the arming of the other threads, so the longest is left out, up to a point.
+ */
 static bool is_frequent(const struct burst_hits *burst, const struct thread_hits *thread)
 {
 	return thread->count >= MIN_HITS &&
-	       (thread->last_ns - thread->first.time_ns) / (thread->count - 1) <=
-		       MAX_GAP_NS + 2 * burst->trap_ns;
+	       thread->last_ns - thread->first.time_ns - MIN(thread->longest_gap_ns, AT_ONCE_NS) <=
+		       (thread->count - 2) * (MAX_GAP_NS + 2 * burst->trap_ns);
 }
 
 static void score_burst(struct burst_hits *burst, struct burst_score *score)
