@@ -448,6 +448,17 @@ TEST(a_clean_run_is_conclusive_only_if_its_threads_ran_at_once)
 	assert_int_equal(doubts_of_clean_run(1, 1), DOUBT_NOT_AT_ONCE);
 }
 
+TEST(a_launcher_on_another_cpu_does_not_hide_that_the_program_had_one)
+{
+	STORY;
+	ACT(0, 1, IDLE, .generation = 2);
+	for (int tick = 1; tick < 2 * TICKS; tick++)
+		ACT(tick, 0, IDLE, .generation = tick / 20 % 2);
+	assert_int_equal(verdict_of(&story), VERDICT_NONE);
+	assert_non_null(strstr(story.source.findings.why_inconclusive,
+			       "All threads ran on one CPU nearly all the time"));
+}
+
 TEST(a_visitor_that_takes_no_time_is_no_contention)
 {
 	STORY;
@@ -585,6 +596,7 @@ int main(void)
 		cmocka_unit_test(samples_in_windows_weigh_as_much_as_the_time_they_stand_for),
 		cmocka_unit_test(a_finding_says_when_it_happened),
 		cmocka_unit_test(a_clean_run_is_conclusive_only_if_its_threads_ran_at_once),
+		cmocka_unit_test(a_launcher_on_another_cpu_does_not_hide_that_the_program_had_one),
 		cmocka_unit_test(a_visitor_that_takes_no_time_is_no_contention),
 		cmocka_unit_test(a_line_under_one_percent_of_the_time_is_no_finding),
 		cmocka_unit_test(watchpoints_convict_only_a_frequent_and_simultaneous_writer),

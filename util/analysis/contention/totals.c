@@ -61,7 +61,7 @@ static void mark_lines(const struct totals_scan *scan, struct counter_state *sta
 	uint32_t cpu = sample_cpu_or_thread(sample);
 
 	if (sample->role == ROLE_MEASURED) {
-		state->part.cpu_bits |= UINT64_C(1) << cpu % 64;
+		state->part.cpu_samples[cpu % COUNT_OF(state->part.cpu_samples)]++;
 		state->part.thread_bits |= UINT64_C(1) << (uint32_t)sample->tid % 64;
 	}
 	if (!kind.reads && !kind.writes)
@@ -185,7 +185,8 @@ static void collect(void *context, void *private)
 	counts_add(&totals->counts, &part->counts);
 	totals->periods += part->periods;
 	totals->presumed += part->presumed;
-	totals->cpu_bits |= part->cpu_bits;
+	for (size_t cpu = 0; cpu < COUNT_OF(totals->cpu_samples); cpu++)
+		totals->cpu_samples[cpu] += part->cpu_samples[cpu];
 	totals->thread_bits |= part->thread_bits;
 	totals->has_latency |= part->has_latency;
 	totals->first_ns = MIN(totals->first_ns, ~part->first_ns);

@@ -12,9 +12,8 @@ struct recording_totals {
 	uint64_t presumed; /* samples whose address is presumed, not traced */
 	uint64_t first_ns, last_ns; /* TIME_UNKNOWN and 0 if no sample has a time */
 	uint64_t period_ns; /* the usual gap between one CPU's samples; 0 without times */
-	/* Of the marked and the snooped samples: numbers modulo 64, which tells one from several.
-	 */
-	uint64_t cpu_bits, thread_bits;
+	/* The marked and the snooped samples, by number modulo 64: that tells one from several. */
+	uint64_t cpu_samples[64], thread_bits;
 	bool has_latency;
 	/* Each line with a snoop, or with two CPUs and a write among its marked samples; and a few
 	 * more. */

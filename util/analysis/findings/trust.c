@@ -21,6 +21,8 @@ enum {
 
 /* Threads that run at once for less of the samples than this hardly get to contend. */
 static const double min_parallel_share = 0.1;
+/* A launcher such as taskset may be sampled elsewhere before it confines the program. */
+static const double one_cpu_share = 0.95;
 /* So much of the samples, in code or on lines that cannot be judged, could hide false sharing. */
 static const double notable_share = 0.05;
 
@@ -66,16 +68,29 @@ static void doubt_short_run(struct assessment *assessment, const char *what, uin
 	      has, needed, what, ceil(10 * needed * seconds_each) / 10);
 }
 
+static double busiest_cpu_share(const struct recording_totals *totals)
+{
+	uint64_t all = 0, most = 0;
+
+	for (size_t cpu = 0; cpu < COUNT_OF(totals->cpu_samples); cpu++) {
+		all += totals->cpu_samples[cpu];
+		most = MAX(most, totals->cpu_samples[cpu]);
+	}
+	return all ? (double)most / all : 1;
+}
+
 static void doubt_parallelism(struct assessment *assessment, double parallel_share)
 {
 	const struct recording_totals *totals = &assessment->contention->totals;
+	double on_one_cpu = busiest_cpu_share(totals);
 
 	if (__builtin_popcountll(totals->thread_bits) < 2)
 		DOUBT(assessment, DOUBT_NOT_AT_ONCE,
 		      "Only one thread was sampled, and it takes two on different CPUs to contend. Record the program while several of its threads are busy.");
-	else if (__builtin_popcountll(totals->cpu_bits) < 2)
+	else if (on_one_cpu >= (parallel_share < min_parallel_share ? one_cpu_share : 1))
 		DOUBT(assessment, DOUBT_NOT_AT_ONCE,
-		      "All threads ran on one CPU, and they contend only while they run at once. Give the program two or more CPUs.");
+		      "All threads ran on one CPU%s, and they contend only while they run at once. Keep several busy, on two or more CPUs.",
+		      on_one_cpu < 1 ? " nearly all the time" : "");
 	else if (parallel_share < min_parallel_share)
 		DOUBT(assessment, DOUBT_NOT_AT_ONCE,
 		      "Two threads ran at once in only %.0f%% of the samples, and only then can they contend. Record under more load, on CPUs that nothing else uses.",
