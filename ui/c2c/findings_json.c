@@ -186,7 +186,7 @@ void findings_write_json(FILE *out, const struct findings *findings, size_t top,
 	struct json json = { out };
 
 	json_begin_report(&json, findings->file, findings->host,
-			  sample_source_name(findings->source));
+			  source_traits[findings->source].name);
 	json_u64(&json, "line_size", findings->line_size);
 	json_string(&json, "ranking", findings->ranking);
 	json_u64(&json, "line_count", findings->line_count);

@@ -218,7 +218,7 @@ static struct cell line_cell(const struct table *table, size_t row, size_t colum
 	enum field field = rows->columns[column].field;
 	const struct cell cells[] = {
 		[FIELD_HOST] = cell_text(findings->host),
-		[FIELD_SOURCE] = cell_text(sample_source_name(findings->source)),
+		[FIELD_SOURCE] = cell_text(source_traits[findings->source].name),
 		[FIELD_RANK] = cell_count(row + 1),
 		[FIELD_ADDRESS] = cell_hex(line->address),
 		[FIELD_LABEL] = cell_text(verdict_words(line->verdict)->label),

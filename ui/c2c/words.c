@@ -91,7 +91,7 @@ const char *words_overview(struct arena *arena, const struct findings *findings)
 	return arena_printf(
 		arena, "%s in %s from %s", found,
 		words_count(arena, counts_get(&findings->summary, COUNTER_SAMPLES), "sample"),
-		sample_source_title(findings->source));
+		source_traits[findings->source].title);
 }
 
 const char *words_other_lines(struct arena *arena, const struct findings *findings)

@@ -8,7 +8,7 @@ static void write_recording(struct json *json, const char *key, const struct fin
 {
 	json_begin_object(json, key);
 	json_string(json, "file", findings->file);
-	json_string(json, "source", sample_source_name(findings->source));
+	json_string(json, "source", source_traits[findings->source].name);
 	json_u64(json, "samples", counts_get(&findings->summary, COUNTER_SAMPLES));
 	json_bool(json, "conclusive", !findings->doubts);
 	json_string(json, "why_inconclusive", findings->why_inconclusive);

@@ -8,5 +8,5 @@
 static inline struct report_origin report_origin_of(const struct recording *recording)
 {
 	return (struct report_origin){ recording->file.name, recording->file.features.hostname,
-				       sample_source_name(recording->source), recording->notes };
+				       source_traits[recording->source].name, recording->notes };
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A source of memory samples, as far as recording goes. arch/recorders.c lists them, best first. */
+/* A source of memory samples, as far as recording goes. arch/sources.c lists them, best first. */
 #pragma once
 
 #include "util/record/plan.h"

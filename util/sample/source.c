@@ -1,18 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/sample/source.h"
 
-/* An event is of the first source that any one sign points to. Each is a part of a name. */
-static const struct source_signs {
-	enum sample_source source;
-	const char *pmu, *cpuid, *arch;
-} sources[] = {
-	{ SOURCE_IBS, .pmu = "ibs_op", .cpuid = "AuthenticAMD" },
-	{ SOURCE_SPE, .pmu = "arm_spe", .arch = "aarch64" },
-	{ SOURCE_SPE, .arch = "arm64" },
-	{ SOURCE_POWER, .arch = "ppc" },
-	{ SOURCE_PEBS, .cpuid = "GenuineIntel" },
-};
-
 bool event_has_memory_samples(const struct event *event)
 {
 	const uint64_t needed = PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
@@ -48,16 +36,24 @@ static enum sample_source source_of_event(const struct features *features,
 					  const struct event *event)
 {
 	const char *pmu = pmu_name(features, event->attr.type);
+	enum sample_source of_machine = SOURCE_NONE; /* the event's own PMU counts for more */
 
 	if (event->attr.type == PERF_TYPE_SOFTWARE)
 		return source_of_software_event(&event->attr);
 	if (event->attr.type == PERF_TYPE_BREAKPOINT)
 		return SOURCE_OTHER;
-	for (const struct source_signs *signs = sources; signs < sources + COUNT_OF(sources);
-	     signs++)
-		if (mentions(pmu, signs->pmu) || mentions(features->cpuid, signs->cpuid) ||
-		    mentions(features->arch, signs->arch))
-			return signs->source;
+	for (enum sample_source source = SOURCE_NONE; source < SOURCE_COUNT; source++) {
+		const struct source_traits *signs = &source_traits[source];
+
+		if (mentions(pmu, signs->pmu))
+			return source;
+		if (mentions(features->cpuid, signs->cpuid) ||
+		    mentions(features->arch, signs->arch[0]) ||
+		    mentions(features->arch, signs->arch[1]))
+			of_machine = source;
+	}
+	if (of_machine)
+		return of_machine;
 	return event->attr.precise_ip ? SOURCE_PEBS : SOURCE_OTHER;
 }
 

@@ -42,7 +42,7 @@ static struct line_summary summarise(const struct contention *contention, struct
 	/* An access that straddles two lines costs its time on the one that is contended. */
 	bool takes_tails = judged->evidence && line_set_find(contended, &before) == LINE_NOT_IN_SET;
 	const struct tally_row *first = line->rows;
-	bool by_timer = sample_source_measures_time(contention->recording->source);
+	bool by_timer = source_traits[contention->recording->source].measures_time;
 	double all_samples = MAX(counts_get(&contention->totals.counts, COUNTER_SAMPLES), 1);
 	uint64_t time_ns = 0;
 

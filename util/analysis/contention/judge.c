@@ -112,7 +112,7 @@ static bool are_two(const struct row_users *users)
 static bool survey_rows(const struct judging *judging, struct candidate *candidate)
 {
 	const struct tally_line *line = candidate->line;
-	bool local_hitm_proves = !sample_source_snoops_own_cache(judging->recording->source);
+	bool local_hitm_proves = !source_traits[judging->recording->source].snoops_own_cache;
 	struct row_users all = { 0 }, marked = { 0 };
 	bool modified = false;
 
@@ -311,7 +311,7 @@ static bool has_frequent_cause(const struct judging *judging, const struct candi
 	double all = counts_get(&judging->totals->counts, COUNTER_SAMPLES);
 	double least = MIN(min_cause_share * all, min_cause_part * sum->samples);
 
-	if (!sample_source_measures_time(judging->recording->source))
+	if (!source_traits[judging->recording->source].measures_time)
 		return sum->writes >= MIN_WRITES;
 	return sum->writes >= least && sum->visits >= least;
 }

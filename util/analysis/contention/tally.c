@@ -185,7 +185,7 @@ bool tally_collect(struct tally *tally, struct recording *recording, uint32_t li
 				      which,
 				      time_slices_for(counts_get(&totals->counts, COUNTER_SAMPLES),
 						      totals->first_ns, totals->period_ns),
-				      sample_source_measures_time(recording->source) ?
+				      source_traits[recording->source].measures_time ?
 					      MAX(totals->period_ns, 1) :
 					      0 };
 	struct access_scan scan = { .stage = "Tallying",

@@ -195,7 +195,7 @@ static const char *ranking_text(const struct contention *contention)
 	if (contention->options.ranking != RANK_BY_EVIDENCE)
 		return texts[contention->options.ranking];
 	if (!totals->snooped)
-		return sample_source_measures_time(contention->recording->source) ?
+		return source_traits[contention->recording->source].measures_time ?
 			       "share of the time while contended" :
 			       "samples while contended";
 	if (!counts_get(totals, COUNTER_PEER))

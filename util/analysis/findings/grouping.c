@@ -165,7 +165,7 @@ static struct cause *cause_of_line(const struct grouping *grouping, size_t posit
 static void drop_small_causes(const struct grouping *grouping)
 {
 	struct contention *contention = grouping->contention;
-	double min_share = sample_source_measures_time(contention->recording->source) ?
+	double min_share = source_traits[contention->recording->source].measures_time ?
 				   MIN_TIME_PERCENT / 100.0 :
 				   min_inferred_share;
 	bool dropped = false;

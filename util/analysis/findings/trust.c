@@ -196,7 +196,7 @@ static const char *explain_no_findings(const struct assessment *assessment, stru
 	const struct contention *contention = assessment->contention;
 	const char *lines = "--show-all lists every line.";
 
-	if (sample_source_measures_time(contention->recording->source))
+	if (source_traits[contention->recording->source].measures_time)
 		return arena_printf(
 			arena,
 			"No data that takes %d%% of the time or more was used by two CPUs at once with one writing. %s",
@@ -224,7 +224,7 @@ void trust_assess(struct findings *findings, struct contention *contention, stru
 	const struct recording *recording = contention->recording;
 	SCOPED(assessment) assessment = { contention,
 					  counts_get(&contention->totals.counts, COUNTER_SAMPLES) };
-	bool by_timer = sample_source_measures_time(recording->source);
+	bool by_timer = source_traits[recording->source].measures_time;
 
 	if (!assessment.samples && recording->filter.apply) {
 		DOUBT(&assessment, DOUBT_TOO_SHORT,

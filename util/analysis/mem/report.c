@@ -439,7 +439,7 @@ static void make_view(struct mem_report *report)
 	report->view = (struct mem_view){
 		.file = recording->file.name,
 		.host = recording->file.features.hostname,
-		.source = sample_source_name(recording->source),
+		.source = source_traits[recording->source].name,
 		.sort_order = report->request.sort_order,
 		.by_period = report->request.layout->costing.by_period,
 		.lost_samples = recording->machine.loss.lost_samples,

@@ -409,7 +409,7 @@ static void add_samples(struct overview *overview, const struct recording *recor
 		trace_bytes += chunk->payload.size;
 	overview_begin(overview, "samples", "Samples", NULL, 0);
 	overview_add(overview, "source", "source",
-		     cell_text(sample_source_name(recording->source)));
+		     cell_text(source_traits[recording->source].name));
 	overview_add(overview, "memory_samples", "memory samples", cell_count(memory_samples));
 	overview_add(overview, "trace", "AUX trace",
 		     cell_text(recording->decoder ? recording->decoder->name : NULL));
