@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/relay.h"
 
+#include "util/base/thread.h"
+
 static void await(sem_t *semaphore)
 {
 	while (sem_wait(semaphore))
@@ -28,7 +30,7 @@ void relay_start(struct relay *relay)
 {
 	sem_init(&relay->given, 0, 0);
 	sem_init(&relay->consumed, 0, 0);
-	relay->threaded = !pthread_create(&relay->thread, NULL, serve, relay);
+	relay->threaded = thread_start_beside(&relay->thread, serve, relay);
 }
 
 bool relay_wait(struct relay *relay, struct error *err)

@@ -101,7 +101,10 @@ void sort_by_key_then(void *items, size_t count, size_t item_size,
 		if (end < count &&
 		    load_u64(all + end * item_size) == load_u64(all + first * item_size))
 			continue;
-		if (end - first > 1)
+		/* Most ties are two items, and most of those are in order. */
+		if (end - first > 2 ||
+		    (end - first == 2 &&
+		     compare(all + first * item_size, all + (first + 1) * item_size) > 0))
 			qsort(all + first * item_size, end - first, item_size, compare);
 		first = end;
 	}

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/workers.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
-/* Jobs keep their buffers on the heap; small stacks leave room under `ulimit -v`. */
-enum {
-	STACK_SIZE = 1 << 20
-};
+#include "util/base/thread.h"
 
 struct pool {
 	worker_job *run;
@@ -86,18 +82,13 @@ bool workers_run(const struct workers *workers, const char *stage, size_t jobs, 
 			     .err = err };
 	size_t wanted = MIN(MIN(workers->count, WORKERS_MAX), jobs);
 	pthread_t threads[WORKERS_MAX];
-	pthread_attr_t attr;
 	size_t started = 0;
 
 	if (workers->notes)
 		notes_begin_sorting(workers->notes);
-	pthread_attr_init(&attr);
-	pthread_attr_setstacksize(&attr, STACK_SIZE);
 	/* A thread that cannot start leaves its share to the others. */
-	while (started + 1 < wanted &&
-	       !pthread_create(&threads[started], &attr, worker_main, &pool))
+	while (started + 1 < wanted && thread_start_beside(&threads[started], worker_main, &pool))
 		started++;
-	pthread_attr_destroy(&attr);
 	work(&pool, 0);
 	while (started)
 		pthread_join(threads[--started], NULL);

@@ -188,6 +188,13 @@ static bool is_inside(struct placement at, uint64_t addr)
 	return spans_find(&binary_symtab(at.binary)->spans, addr - at.bias);
 }
 
+bool data_has_binary(struct data_reader *reader, const struct mapping *mapping)
+{
+	struct binary *binary = placements_find(reader->placements, mapping).binary;
+
+	return binary && (binary->image.elf || binary_symtab(binary)->entries.count);
+}
+
 bool data_area(struct data_reader *reader, struct code_address user, const struct mapping *data,
 	       uint64_t addr, struct variable_area *area)
 {

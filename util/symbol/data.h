@@ -31,6 +31,9 @@ struct variable_area {
 bool data_area(struct data_reader *reader, struct code_address user, const struct mapping *data,
 	       uint64_t addr, struct variable_area *area);
 
+/* False if no address in @mapping, which may be NULL, can have a variable or a type. */
+bool data_has_binary(struct data_reader *reader, const struct mapping *mapping);
+
 /* The first variable with a byte from the recorded address @from up to @to, or NULL. */
 const struct variable *data_variable(struct data_reader *reader, const struct variable_area *area,
 				     uint64_t from, uint64_t to);

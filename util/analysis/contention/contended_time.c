@@ -12,27 +12,59 @@ enum {
 	FEW_GAPS = 24, /* too few to tell long ones from short ones */
 };
 
+/* The sighting shortly before @later that pairs with it within the window, or NULL. */
+static const struct sighting *partner_of(const struct sightings *sightings,
+					 const struct sighting *later, uint64_t window_ns)
+{
+	for (ptrdiff_t back = 1; back <= MIN(later - sightings->list.items, LOOK_BACK); back++) {
+		const struct sighting *earlier = later - back;
+
+		if (sightings_pair(earlier, later))
+			return later->touches->time_ns - earlier->touches->time_ns <= window_ns ?
+				       earlier :
+				       NULL;
+	}
+	return NULL;
+}
+
+/* Encounters on a line that begin within half a window are one. The line's begin at @first. */
+static void add_encounter(struct contended_time *time, size_t first, struct time_span span,
+			  uint64_t window_ns)
+{
+	struct time_span *last = time->spans.count > first ? ARRAY_LAST(&time->spans) : NULL;
+
+	if (last && span.first_ns - last->first_ns <= window_ns / 2)
+		last->last_ns = MAX(last->last_ns, span.last_ns);
+	else
+		ARRAY_PUSH(&time->spans, span);
+}
+
 void contended_time_add(struct contended_time *time, const struct sightings *sightings,
 			uint64_t window_ns)
 {
-	ARRAY_FOR_EACH(sighting, &sightings->list)
-		if (sighting->touches->snooped)
-			ARRAY_PUSH(&time->spans, (struct time_span){ sighting->touches->time_ns,
-								     sighting->touches->time_ns });
-	for (size_t i = 1; i < sightings->list.count; i++) {
-		const struct sighting *later = &sightings->list.items[i], *earlier = later - 1;
+	const struct sighting *all = sightings->list.items;
+	/* For the latest sightings, the last one of the encounter that each begins, or NULL. */
+	const struct sighting *ends[2 * LOOK_BACK] = { 0 };
+	size_t first = time->spans.count;
 
-		while (later - earlier < (ptrdiff_t)MIN(i, LOOK_BACK) &&
-		       !sightings_pair(earlier, later))
-			earlier--;
-		struct time_span span = { earlier->touches->time_ns, later->touches->time_ns };
+	for (size_t i = 0; i < sightings->list.count + LOOK_BACK; i++) {
+		const struct sighting *later = i < sightings->list.count ? &all[i] : NULL;
+		const struct sighting *earlier =
+			later ? partner_of(sightings, later, window_ns) : NULL;
 
-		if (!sightings_pair(earlier, later) || span.last_ns - span.first_ns > window_ns)
-			continue;
-		time->paired++;
+		ends[i % COUNT_OF(ends)] = later && later->touches->snooped ? later : NULL;
+		time->paired += earlier != NULL;
 		/* Of two CPUs that are sampled all the time, each has a partner this close. */
-		if (span.last_ns - span.first_ns <= window_ns / 2)
-			ARRAY_PUSH(&time->spans, span);
+		if (earlier && later->touches->time_ns - earlier->touches->time_ns <= window_ns / 2)
+			ends[(earlier - all) % COUNT_OF(ends)] = later;
+		const struct sighting *end =
+			i < LOOK_BACK ? NULL : ends[(i - LOOK_BACK) % COUNT_OF(ends)];
+
+		if (end)
+			add_encounter(time, first,
+				      (struct time_span){ all[i - LOOK_BACK].touches->time_ns,
+							  end->touches->time_ns },
+				      window_ns);
 	}
 }
 

@@ -3,9 +3,9 @@
  * When two CPUs were using a line, as far as samples can show it.
  *
  * An encounter is a snoop, or a pair of sightings that are close in time. A CPU that spends little
- *time on the line is seldom sampled there although it never leaves, so encounters are joined into
- *spans across any gap that their usual spacing makes likely. A CPU that comes in bursts leaves
- *longer gaps:
+ * time on the line is seldom sampled there although it never leaves, so encounters are joined into
+ * spans across any gap that their usual spacing makes likely. A CPU that comes in bursts leaves
+ * longer gaps:
  *
  *	CPU 0     xxxxxxxxxxxxxxxxxxxxxxxx        xxxxxxxxxxxxxxxxxxxxxxxx
  *	CPU 1     x....x...x.....x....x..x        xxx...............xxx...
@@ -18,6 +18,11 @@
 struct time_span {
 	uint64_t first_ns, last_ns;
 };
+
+static inline struct time_span time_span_union(struct time_span a, struct time_span b)
+{
+	return (struct time_span){ MIN(a.first_ns, b.first_ns), MAX(a.last_ns, b.last_ns) };
+}
 
 /* Zeroed is empty. */
 struct contended_time {

@@ -6,8 +6,14 @@
 #include "util/analysis/contention/access_scan.h"
 #include "util/base/scoped.h"
 
+enum {
+	LINES_PER_JOB = 1024,
+	/* Advice replays the first lines of a finding, and a finding's lines are of few pools. */
+	TOUCHED_LINES_OF_A_POOL = 128,
+};
+
 struct ranked_line {
-	bool comes_first;
+	bool is_listed, comes_first;
 	uint64_t metric, snooped, samples, address;
 	struct listed_line line;
 };
@@ -28,10 +34,23 @@ uint64_t ranking_metric(enum ranking ranking, const struct line_summary *summary
 					   counts_get(&summary->counts, counters[ranking]);
 }
 
-/* @contended has the lines with a verdict. */
-static struct line_summary summarise(const struct contention *contention, struct listed_line listed,
-				     const struct line_set *contended)
+struct line_ranking {
+	struct contention *contention;
+	struct line_set contended; /* the lines with a verdict, if any line has tails */
+	struct ranked_line *lines;
+	size_t count;
+};
+
+static void line_ranking_fini(struct line_ranking *ranking)
 {
+	line_set_fini(&ranking->contended);
+	free(ranking->lines);
+}
+
+static struct line_summary summarise(const struct line_ranking *ranking, struct listed_line listed,
+				     const struct tally_rows *rows)
+{
+	const struct contention *contention = ranking->contention;
 	const struct judgement *judged = listed.judgement;
 	const struct tally_line *line = listed.tally;
 	struct line_summary summary = { .verdict = judged->verdict,
@@ -40,13 +59,14 @@ static struct line_summary summarise(const struct contention *contention, struct
 					.is_untimed = judged->evidence && !judged->timed };
 	struct line_key before = { line->key.space, line->key.position - contention->line_size };
 	/* An access that straddles two lines costs its time on the one that is contended. */
-	bool takes_tails = judged->evidence && line_set_find(contended, &before) == LINE_NOT_IN_SET;
-	const struct tally_row *first = line->rows;
+	bool takes_tails = line->has_tails && judged->evidence &&
+			   line_set_find(&ranking->contended, &before) == LINE_NOT_IN_SET;
+	const struct tally_row *first = rows->list.items;
 	bool by_timer = source_traits[contention->recording->source].measures_time;
 	double all_samples = MAX(counts_get(&contention->totals.counts, COUNTER_SAMPLES), 1);
 	uint64_t time_ns = 0;
 
-	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
+	ARRAY_FOR_EACH(row, &rows->list) {
 		access_count(&summary.counts, row->key.kind, tally_row_samples(row));
 		summary.same_node_snoops += row->key.kind.snooped && row->key.kind.same_node ?
 						    tally_row_samples(row) :
@@ -106,56 +126,122 @@ static void forget_list(struct contention *contention)
 	free(contention->summaries);
 }
 
-static void list_lines(struct contention *contention, const struct ranked_line *ranked,
-		       size_t count, const struct line_set *contended)
+static bool measure_lines(void *context, unsigned worker UNUSED, size_t job,
+			  struct error *err UNUSED)
 {
+	const struct line_ranking *ranking = context;
+	const struct contention *contention = ranking->contention;
+	enum ranking by = contention->options.ranking;
+	SCOPED(tally_rows) rows = { 0 };
+
+	for (size_t i = job * LINES_PER_JOB; i < MIN((job + 1) * LINES_PER_JOB, ranking->count);
+	     i++) {
+		struct listed_line line = { &contention->tally.lines.items[i],
+					    &contention->judgements[i] };
+
+		tally_line_read(line.tally, &rows);
+		if (!rows.list.count)
+			continue;
+		struct line_summary summary = summarise(ranking, line, &rows);
+
+		ranking->lines[i] = (struct ranked_line){
+			summary.evidence || (contention->options.show_all && summary.samples),
+			by == RANK_BY_EVIDENCE && line.judgement->evidence,
+			ranking_metric(by, &summary),
+			summary.counts.snooped,
+			summary.samples,
+			summary.address,
+			line
+		};
+	}
+	return true;
+}
+
+static bool summarise_lines(void *context, unsigned worker UNUSED, size_t job,
+			    struct error *err UNUSED)
+{
+	const struct line_ranking *ranking = context;
+	SCOPED(tally_rows) rows = { 0 };
 	SCOPED(id_set) tids = { 0 };
 	SCOPED(id_set) cpus = { 0 };
 
-	forget_list(contention);
-	contention->line_count = count;
-	contention->summaries = xcalloc(count, sizeof(*contention->summaries));
-	contention->lines = xcalloc(count, sizeof(*contention->lines));
-	for (size_t i = 0; i < count; i++) {
-		struct line_summary *summary = &contention->summaries[i];
+	for (size_t i = job * LINES_PER_JOB; i < MIN((job + 1) * LINES_PER_JOB, ranking->count);
+	     i++) {
+		struct line_summary *summary = &ranking->contention->summaries[i];
 
-		contention->lines[i] = ranked[i].line;
-		line_set_add(&contention->positions, &ranked[i].line.tally->key);
-		*summary = summarise(contention, ranked[i].line, contended);
+		tally_line_read(ranking->lines[i].line.tally, &rows);
+		*summary = summarise(ranking, ranking->lines[i].line, &rows);
 		tids.ids.count = cpus.ids.count = 0;
-		tally_line_add_users(ranked[i].line.tally, &tids, &cpus);
+		tally_rows_add_users(&rows, &tids, &cpus);
 		summary->thread_count = tids.ids.count - id_set_has(&tids, -1);
 		summary->cpu_count = cpus.ids.count - id_set_has(&cpus, -1);
+		ranking->lines[i].line.users =
+			hash_mix(hash_bytes(tids.ids.items, tids.ids.count * sizeof(int32_t)),
+				 hash_bytes(cpus.ids.items, cpus.ids.count * sizeof(int32_t)));
 	}
+	return true;
+}
+
+static void run_on_lines(struct line_ranking *ranking, worker_job *job)
+{
+	struct error unused;
+
+	workers_run(&(struct workers){ ranking->contention->recording->workers.count }, NULL,
+		    (ranking->count + LINES_PER_JOB - 1) / LINES_PER_JOB, job, ranking, &unused);
+}
+
+struct pool_lines {
+	uint64_t key, count;
+};
+
+static void keep_touches_for_advice(const struct line_ranking *ranking)
+{
+	const struct line_set *candidates = &ranking->contention->totals.candidates;
+	SCOPED_FREE size_t *kept = xcalloc(candidates->lines.count, sizeof(*kept));
+	SCOPED(hash_table) pools = { 0 };
+
+	for (size_t i = 0; i < ranking->count; i++) {
+		struct listed_line line = ranking->lines[i].line;
+
+		if (verdict_has_false_sharing(line.judgement->verdict) &&
+		    HASH_INSERT(&pools, struct pool_lines, &line.judgement->pool)->count++ <
+			    TOUCHED_LINES_OF_A_POOL)
+			kept[line_set_find(candidates, &line.tally->key)] =
+				line.judgement->sized_touches;
+	}
+	touches_keep(&ranking->contention->tally.touches, kept, candidates->lines.count);
 }
 
 void contention_rank(struct contention *contention)
 {
-	enum ranking ranking = contention->options.ranking;
 	const struct tally *tally = &contention->tally;
-	SCOPED_ARRAY ARRAY(struct ranked_line) ranked = { 0 };
-	SCOPED(line_set) contended = { 0 };
+	SCOPED(line_ranking) ranking = {
+		contention, .lines = xcalloc(tally->lines.count, sizeof(*ranking.lines)),
+		.count = tally->lines.count
+	};
+	bool has_tails = false;
+	size_t listed = 0;
 
-	for (size_t i = 0; i < tally->lines.count; i++)
+	forget_list(contention);
+	ARRAY_FOR_EACH(line, &tally->lines)
+		has_tails |= line->has_tails;
+	for (size_t i = 0; has_tails && i < tally->lines.count; i++)
 		if (contention->judgements[i].evidence)
-			line_set_add(&contended, &tally->lines.items[i].key);
-	for (size_t i = 0; i < tally->lines.count; i++) {
-		struct listed_line line = { &tally->lines.items[i], &contention->judgements[i] };
-
-		if (!line.tally->row_count)
-			continue;
-		struct line_summary summary = summarise(contention, line, &contended);
-
-		if (summary.evidence || (contention->options.show_all && summary.samples))
-			ARRAY_PUSH(&ranked,
-				   (struct ranked_line){ ranking == RANK_BY_EVIDENCE &&
-								 line.judgement->evidence,
-							 ranking_metric(ranking, &summary),
-							 summary.counts.snooped, summary.samples,
-							 summary.address, line });
+			line_set_add(&ranking.contended, &tally->lines.items[i].key);
+	run_on_lines(&ranking, measure_lines);
+	for (size_t i = 0; i < ranking.count; i++)
+		if (ranking.lines[i].is_listed)
+			ranking.lines[listed++] = ranking.lines[i];
+	contention->line_count = ranking.count = listed;
+	qsort(ranking.lines, listed, sizeof(*ranking.lines), compare_ranks);
+	keep_touches_for_advice(&ranking);
+	contention->summaries = xcalloc(listed, sizeof(*contention->summaries));
+	contention->lines = xcalloc(listed, sizeof(*contention->lines));
+	run_on_lines(&ranking, summarise_lines);
+	for (size_t i = 0; i < listed; i++) {
+		contention->lines[i] = ranking.lines[i].line;
+		line_set_add(&contention->positions, &contention->lines[i].tally->key);
 	}
-	ARRAY_SORT(&ranked, compare_ranks);
-	list_lines(contention, ranked.items, ranked.count, &contended);
 }
 
 void contention_drop_verdict(struct contention *contention, size_t position)
@@ -165,29 +251,16 @@ void contention_drop_verdict(struct contention *contention, size_t position)
 	contention->judgements[line] = (struct judgement){ 0 };
 }
 
-/* Tails lie at offset 0, so their rows come first. */
 static void settle_tails(struct contention *contention)
 {
-	ARRAY_FOR_EACH(line, &contention->tally.lines)
-		for (size_t i = 0; i < line->row_count && !tally_row_offset(line, &line->rows[i]);
-		     i++)
-			if (line->rows[i].key.head)
-				row_sites_set_sizes(&contention->sites, line,
-						    contention->line_size);
-}
+	SCOPED(tally_rows) rows = { 0 };
 
-static void keep_falsely_shared_touches(struct contention *contention)
-{
-	const struct line_set *candidates = &contention->totals.candidates;
-	struct tally *tally = &contention->tally;
-	size_t *kept = xcalloc(candidates->lines.count, sizeof(*kept));
-
-	for (size_t i = 0; i < tally->lines.count; i++)
-		if (verdict_has_false_sharing(contention->judgements[i].verdict))
-			kept[line_set_find(candidates, &tally->lines.items[i].key)] =
-				contention->judgements[i].sized_touches;
-	touches_keep(&tally->touches, kept, candidates->lines.count);
-	free(kept);
+	ARRAY_FOR_EACH(line, &contention->tally.lines) {
+		if (!line->has_tails)
+			continue;
+		tally_line_read(line, &rows);
+		row_sites_set_sizes(&contention->sites, line, &rows, contention->line_size);
+	}
 }
 
 bool contention_find(struct contention *contention, struct recording *recording,
@@ -200,11 +273,13 @@ bool contention_find(struct contention *contention, struct recording *recording,
 		.naming = naming_new(symbols, recording),
 		.options = *options,
 		.line_size = recording->machine.line_size << options->double_lines,
+		.names_lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	struct tally *tally = &contention->tally;
 
 	recording->presumes = true;
-	row_sites_init(&contention->sites, &recording->machine, symbols, contention->naming);
+	row_sites_init(&contention->sites, &recording->machine, symbols, contention->naming,
+		       &contention->names_lock);
 	if (!recording_totals_take(&contention->totals, recording, contention->line_size, err) ||
 	    !tally_collect(tally, recording, contention->line_size, &contention->totals,
 			   options->show_all ? TALLY_ALL_LINES : TALLY_CANDIDATES, err))
@@ -214,7 +289,6 @@ bool contention_find(struct contention *contention, struct recording *recording,
 	if (!judge_lines(recording, &contention->totals, tally, &contention->sites,
 			 contention->judgements, err))
 		return false;
-	keep_falsely_shared_touches(contention);
 	contention_rank(contention);
 	return true;
 }

@@ -23,6 +23,7 @@ struct contention_options {
 struct listed_line {
 	struct tally_line *tally;
 	const struct judgement *judgement;
+	uint64_t users; /* a hash of its threads and CPUs */
 };
 
 struct contention {
@@ -34,6 +35,7 @@ struct contention {
 	struct recording_totals totals;
 	struct tally tally;
 	struct row_sites sites;
+	pthread_mutex_t names_lock;
 	struct judgement *judgements; /* of the tally's lines */
 
 	/* In the order of rank. */
@@ -48,7 +50,8 @@ bool contention_find(struct contention *contention, struct recording *recording,
 		     struct symbols *symbols, const struct contention_options *options,
 		     struct error *err);
 
-/* Those of the line at @position, by time. Only falsely shared lines have any. */
+/* Those of the line at @position, by time. Only the first falsely shared lines of each pool have
+ * any. */
 struct touch_list contention_touches(const struct contention *contention, size_t position);
 
 /* Takes back the verdict on the line at @position. It shows once contention_rank() is called. */

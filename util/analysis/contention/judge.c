@@ -10,7 +10,7 @@
 #include "util/analysis/contention/bursts.h"
 #include "util/analysis/contention/verdict.h"
 #include "util/base/scoped.h"
-#include "util/base/sort.h"
+#include "util/heap/ownership.h"
 
 enum {
 	MAX_WIDENINGS = 4,
@@ -18,6 +18,7 @@ enum {
 	MIN_SNOOPS = 5,
 	MIN_WRITES = 3,
 	WELL_SEEN = 24, /* sightings of one thread */
+	JOBS_PER_WORKER = 64,
 	MIN_MISSED_PAIRS = 6, /* a line that lacks all of so many is unlike its pool */
 };
 
@@ -34,15 +35,16 @@ static const double min_meeting_part = 0.01;
 /* A line with a write and two users, or with snoops. */
 struct candidate {
 	uint64_t pool; /* first, to sort by */
-	const struct tally_line *line;
+	struct tally_line *line;
 	struct touch_list touches;
+	struct time_span used; /* from its first access to its last */
 	struct judgement *result;
 	uint64_t samples;
 	uint64_t snoops, proving_snoops;
 	uint64_t writes, visits; /* sightings that write, and those not of the busiest thread */
 	int32_t well_seen_tid; /* the busiest thread, if its sightings show which bytes it uses */
 	struct hit_choice hits;
-	bool assumes_writes, has_two_users, is_judged;
+	bool assumes_writes, has_two_users;
 };
 
 struct pool {
@@ -52,16 +54,24 @@ struct pool {
 
 /* One worker's memory, reused from line to line. */
 struct scratch {
+	struct row_sites sites;
+	size_t recent_line;
+	struct tally_rows rows;
 	struct sightings sightings;
 	struct hash_table threads;
+	ARRAY(struct candidate) unsettled;
+	char apart[64]; /* keeps the next worker's off this one's cache line */
 };
 
 struct judging {
 	struct recording *recording;
 	const struct recording_totals *totals;
+	const struct tally *tally;
+	struct judgement *results;
+	size_t lines_per_job;
 	uint32_t line_size;
 	struct pair_search search; /* with the narrowest window */
-	ARRAY(struct candidate) candidates;
+	ARRAY(struct candidate) candidates; /* those that are judged in pools */
 	ARRAY(struct pool) pools;
 	struct scratch *scratch;
 };
@@ -69,6 +79,9 @@ struct judging {
 static void judging_fini(struct judging *judging)
 {
 	for (unsigned i = 0; judging->scratch && i < judging->recording->workers.count; i++) {
+		row_sites_fini(&judging->scratch[i].sites);
+		ARRAY_FREE(&judging->scratch[i].unsettled);
+		tally_rows_fini(&judging->scratch[i].rows);
 		ARRAY_FREE(&judging->scratch[i].sightings.list);
 		hash_table_fini(&judging->scratch[i].threads);
 	}
@@ -109,14 +122,14 @@ static bool are_two(const struct row_users *users)
 }
 
 /* Fills what the rows tell. False if the line cannot be contended. */
-static bool survey_rows(const struct judging *judging, struct candidate *candidate)
+static bool survey_rows(const struct judging *judging, struct candidate *candidate,
+			const struct tally_rows *rows)
 {
-	const struct tally_line *line = candidate->line;
 	bool local_hitm_proves = !source_traits[judging->recording->source].snoops_own_cache;
 	struct row_users all = { 0 }, marked = { 0 };
 	bool modified = false;
 
-	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
+	ARRAY_FOR_EACH(row, &rows->list) {
 		struct access_kind kind = row->key.kind;
 		uint64_t snoops = kind.snooped * tally_row_samples(row);
 
@@ -146,12 +159,12 @@ static bool survey_rows(const struct judging *judging, struct candidate *candida
 }
 
 /* Rows of one instruction and offset are neighbours. Without a write, the busiest of all. */
-static const struct tally_row *busiest_writer(const struct tally_line *line)
+static const struct tally_row *busiest_writer(const struct tally_rows *rows)
 {
-	const struct tally_row *best = line->rows, *first = line->rows;
+	const struct tally_row *best = rows->list.items, *first = best;
 	uint64_t best_weight = 0, weight = 0;
 
-	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
+	ARRAY_FOR_EACH(row, &rows->list) {
 		if (row->key.ip != first->key.ip ||
 		    row->key.byte.position != first->key.byte.position) {
 			first = row;
@@ -167,7 +180,8 @@ static const struct tally_row *busiest_writer(const struct tally_line *line)
 }
 
 /* Touches do not keep their instruction, so each gets the size of the busiest row at its offset. */
-static void size_touches(const struct judging *judging, struct candidate *candidate)
+static void size_touches(const struct judging *judging, struct candidate *candidate,
+			 const struct tally_rows *rows)
 {
 	const struct tally_line *line = candidate->line;
 	const struct tally_row *busiest[MAX_UNSIZED_HEAD + MAX_TOUCHED_BYTES];
@@ -175,7 +189,7 @@ static void size_touches(const struct judging *judging, struct candidate *candid
 	size_t kept = 0;
 
 	memset(busiest, 0, (MAX_UNSIZED_HEAD + judging->line_size) * sizeof(*busiest));
-	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
+	ARRAY_FOR_EACH(row, &rows->list) {
 		int offset = (int)tally_row_offset(line, row) - row->key.head;
 
 		if (!row->key.size && (!at_offset[offset] || row->count > at_offset[offset]->count))
@@ -272,14 +286,8 @@ static struct time_span time_in_use(struct pool pool)
 {
 	struct time_span used = { TIME_UNKNOWN, 0 };
 
-	for (size_t i = 0; i < pool.count; i++) {
-		const struct tally_line *line = pool.lines[i].line;
-
-		for (size_t row = 0; row < line->row_count; row++) {
-			used.first_ns = MIN(used.first_ns, line->rows[row].first_ns);
-			used.last_ns = MAX(used.last_ns, line->rows[row].last_ns);
-		}
-	}
+	for (size_t i = 0; i < pool.count; i++)
+		used = time_span_union(used, pool.lines[i].used);
 	return used;
 }
 
@@ -409,25 +417,64 @@ static void judge_pool(const struct judging *judging, struct pool pool, struct p
 			judge_by_watchpoints(judging, &pool.lines[i], scratch);
 }
 
-static bool judge_alone(void *context, unsigned worker, size_t job, struct error *err UNUSED)
+/* Fills the candidate from its line's rows and touches. False if it cannot be contended. */
+static bool prepare(const struct judging *judging, struct candidate *candidate,
+		    struct scratch *scratch)
 {
-	const struct judging *judging = context;
-	struct candidate *candidate = &judging->candidates.items[job];
-	struct scratch *scratch = &judging->scratch[worker];
+	size_t number = line_set_find_near(&judging->totals->candidates, &candidate->line->key,
+					   &scratch->recent_line);
+	struct tally_rows *rows = &scratch->rows;
+
+	if (number == LINE_NOT_IN_SET)
+		return false;
+	tally_line_read(candidate->line, rows);
+	if (!survey_rows(judging, candidate, rows))
+		return false;
+	row_sites_set_sizes(&scratch->sites, candidate->line, rows, judging->line_size);
+	candidate->used = (struct time_span){ TIME_UNKNOWN, 0 };
+	ARRAY_FOR_EACH(row, &rows->list)
+		candidate->used = time_span_union(
+			candidate->used, (struct time_span){ row->first_ns, row->last_ns });
+	if (!rows->list.count)
+		return false;
+	candidate->pool = row_sites_pool(&scratch->sites, busiest_writer(rows));
+	candidate->touches = touches_of_line(&judging->tally->touches, number);
+	size_touches(judging, candidate, rows);
+	touch_list_sort(candidate->touches);
+	candidate->result->pool = candidate->pool;
+	candidate->result->sized_touches = candidate->touches.count;
+	return true;
+}
+
+static void judge_alone(const struct judging *judging, struct candidate *candidate,
+			struct scratch *scratch)
+{
 	struct pair_counts counts = { 0 };
 
-	size_touches(judging, candidate);
-	touch_list_sort(candidate->touches);
-	candidate->result->sized_touches = candidate->touches.count;
 	sightings_gather(&scratch->sightings, candidate->touches, (struct hit_choice){ 0 });
 	count_causes(candidate, scratch);
 	if (judging->search.window_ns)
 		pair_counts_add(&counts, &scratch->sightings, &judging->search);
-	candidate->is_judged =
-		verdict_is_settled(&counts, &judging->search) || !candidate->has_two_users;
-	if (candidate->is_judged)
+	if (verdict_is_settled(&counts, &judging->search) || !candidate->has_two_users)
 		judge_pool(judging, (struct pool){ candidate, 1 }, judging->search, &counts,
 			   scratch);
+	else
+		ARRAY_PUSH(&scratch->unsettled, *candidate);
+}
+
+static bool judge_each_alone(void *context, unsigned worker, size_t job, struct error *err UNUSED)
+{
+	const struct judging *judging = context;
+	size_t first = job * judging->lines_per_job;
+
+	for (size_t i = first; i < MIN(first + judging->lines_per_job, judging->tally->lines.count);
+	     i++) {
+		struct candidate candidate = { .line = &judging->tally->lines.items[i],
+					       .result = &judging->results[i] };
+
+		if (prepare(judging, &candidate, &judging->scratch[worker]))
+			judge_alone(judging, &candidate, &judging->scratch[worker]);
+	}
 	return true;
 }
 
@@ -449,32 +496,25 @@ static bool judge_together(void *context, unsigned worker, size_t job, struct er
 	return true;
 }
 
-static void list_candidates(struct judging *judging, const struct tally *tally,
-			    struct row_sites *sites, struct judgement *results)
+static int compare_candidates(const void *left, const void *right)
 {
-	for (size_t i = 0; i < tally->lines.count; i++) {
-		struct tally_line *line = &tally->lines.items[i];
-		size_t number = line_set_find(&judging->totals->candidates, &line->key);
-		struct candidate candidate = { .line = line, .result = &results[i] };
+	const struct candidate *a = left, *b = right;
 
-		if (number == LINE_NOT_IN_SET || !survey_rows(judging, &candidate))
-			continue;
-		row_sites_set_sizes(sites, line, judging->line_size);
-		candidate.pool = results[i].pool = row_sites_pool(sites, busiest_writer(line));
-		candidate.touches = touches_of_line(&tally->touches, number);
-		ARRAY_PUSH(&judging->candidates, candidate);
-	}
+	return a->pool != b->pool ? COMPARE(a->pool, b->pool) :
+				    line_key_compare(&a->line->key, &b->line->key);
 }
 
 static void list_pools(struct judging *judging)
 {
+	for (unsigned i = 0; i < judging->recording->workers.count; i++) {
+		ARRAY_FOR_EACH(candidate, &judging->scratch[i].unsettled)
+			ARRAY_PUSH(&judging->candidates, *candidate);
+		ARRAY_FREE(&judging->scratch[i].unsettled);
+	}
+	ARRAY_SORT(&judging->candidates, compare_candidates);
 	struct candidate *lines = judging->candidates.items;
-	size_t count = 0;
+	size_t count = judging->candidates.count;
 
-	ARRAY_FOR_EACH(candidate, &judging->candidates)
-		if (!candidate->is_judged)
-			lines[count++] = *candidate;
-	sort_by_key(lines, count, sizeof(*lines));
 	for (size_t i = 0; i < count; i++) {
 		if (!i || lines[i].pool != lines[i - 1].pool)
 			ARRAY_PUSH(&judging->pools, (struct pool){ &lines[i] });
@@ -533,14 +573,21 @@ bool judge_lines(struct recording *recording, const struct recording_totals *tot
 	SCOPED(judging) judging = {
 		.recording = recording,
 		.totals = totals,
+		.tally = tally,
+		.results = results,
+		.lines_per_job =
+			tally->lines.count / recording->workers.count / JOBS_PER_WORKER + 1,
 		.line_size = tally->line_size,
 		.search = narrowest_search(recording, totals),
 		.scratch = xcalloc(recording->workers.count, sizeof(*judging.scratch)),
 	};
+	size_t jobs = (tally->lines.count + judging.lines_per_job - 1) / judging.lines_per_job;
 
-	list_candidates(&judging, tally, sites, results);
-	if (!workers_run(&recording->workers, stage, judging.candidates.count, judge_alone,
-			 &judging, err))
+	ownership_load(naming_ownership(sites->naming));
+	for (unsigned i = 0; i < recording->workers.count; i++)
+		row_sites_init(&judging.scratch[i].sites, &recording->machine, sites->symbols,
+			       sites->naming, sites->lock);
+	if (!workers_run(&recording->workers, stage, jobs, judge_each_alone, &judging, err))
 		return false;
 	list_pools(&judging);
 	if (!workers_run(&recording->workers, stage, judging.pools.count, judge_together, &judging,

@@ -29,6 +29,25 @@ static inline size_t line_set_find(const struct line_set *set, const struct line
 		       LINE_NOT_IN_SET;
 }
 
+/*
+ * The same, for lines that mostly come in the order of their numbers: that saves a cache miss.
+ * *@recent is any number at first, and follows the lines that are found.
+ */
+static inline size_t line_set_find_near(const struct line_set *set, const struct line_key *line,
+					size_t *recent)
+{
+	const struct line_set_entry *entries = HASH_ENTRIES(&set->lines, struct line_set_entry);
+
+	for (size_t near = *recent; near < MIN(*recent + 2, set->lines.count); near++)
+		if (entries[near].key.position == line->position &&
+		    entries[near].key.space == line->space)
+			return *recent = near;
+	size_t found = line_set_find(set, line);
+
+	*recent = found == LINE_NOT_IN_SET ? *recent : found;
+	return found;
+}
+
 /* It passes the line before each too, where an access that straddles the two begins. */
 static inline void line_set_make_sieve(const struct line_set *set, uint32_t line_size,
 				       struct address_sieve *sieve)

@@ -17,17 +17,22 @@ void sightings_gather(struct sightings *sightings, struct touch_list touches,
 	for (size_t i = 0; i < touches.count; i++) {
 		const struct touch *touch = &touches.items[i];
 		struct sighting *last = sightings->list.count ? ARRAY_LAST(&sightings->list) : NULL;
+		int16_t end = (int16_t)(touch->offset + touch->size);
 
 		assert(!i || touch[-1].time_ns <= touch->time_ns);
 		if (touch->role == TOUCH_PRESUMED || (touch->role == ROLE_WATCHPOINT &&
 						      (!hits.any || touch->tid == hits.except_tid)))
 			continue;
-		if (touch->role == ROLE_NEARBY && last && last->touches + last->count == touch &&
+		if (touch->role == ROLE_NEARBY && last && last->count < UINT16_MAX &&
+		    last->touches + last->count == touch &&
 		    last->touches->time_ns == touch->time_ns && last->touches->tid == touch->tid) {
 			last->count++;
 			last->writes |= touch->writes;
+			last->start = MIN(last->start, touch->offset);
+			last->end = MAX(last->end, end);
 		} else {
-			ARRAY_PUSH(&sightings->list, (struct sighting){ touch, 1, touch->writes });
+			ARRAY_PUSH(&sightings->list, (struct sighting){ touch, 1, touch->offset,
+									end, touch->writes });
 		}
 	}
 }
@@ -36,6 +41,8 @@ void sightings_gather(struct sightings *sightings, struct touch_list touches,
 static inline int meeting_byte(const struct sighting *one, const struct sighting *other,
 			       int writers)
 {
+	if (one->end <= other->start || other->end <= one->start)
+		return NO_MEETING;
 	for (const struct touch *a = one->touches; a < one->touches + one->count; a++)
 		for (const struct touch *b = other->touches; b < other->touches + other->count; b++)
 			if (a->writes + b->writes >= writers && a->offset < b->offset + b->size &&
@@ -74,18 +81,19 @@ static void note_details(const struct pair_search *search, const struct sighting
 			   meeting);
 }
 
+/* One more band takes the pairs that are beyond all. */
 static uint64_t band_width_ns(uint64_t window_ns, unsigned band)
 {
-	if (window_ns == UINT64_MAX)
-		return window_ns;
+	if (window_ns == UINT64_MAX || band == PAIR_BANDS)
+		return UINT64_MAX;
 	return band < WINDOW_BAND ? window_ns >> (WINDOW_BAND - band) :
 				    window_ns << (band - WINDOW_BAND);
 }
 
 /* Pairs @anchor with the sightings after it and before @end. A pair goes in one of @bands only. */
 static void count_partners(struct pair_counts *counts, struct pair_band *bands,
-			   const struct sighting *anchor, const struct sighting *end,
-			   const struct pair_search *search)
+			   const uint64_t *widths_ns, const struct sighting *anchor,
+			   const struct sighting *end, const struct pair_search *search)
 {
 	size_t partners = end - anchor - 1, stride = partners / MAX_PARTNERS + 1;
 	uint32_t in_band[PAIR_BANDS + 1] = { 0 };
@@ -104,7 +112,7 @@ static void count_partners(struct pair_counts *counts, struct pair_band *bands,
 			count_pair(&counts->own, meeting);
 			continue;
 		}
-		while (band < PAIR_BANDS && gap_ns > band_width_ns(search->window_ns, band))
+		while (gap_ns > widths_ns[band])
 			band++;
 		in_band[band]++;
 		count_pair(&bands[band].seen, meeting);
@@ -127,6 +135,8 @@ static void count_partners(struct pair_counts *counts, struct pair_band *bands,
 static void add_bands(struct pair_counts *counts, const struct pair_band *bands)
 {
 	for (unsigned narrower = 0; narrower < PAIR_BANDS; narrower++) {
+		if (!bands[narrower].seen.pairs)
+			continue;
 		for (unsigned i = narrower; i < PAIR_BANDS; i++) {
 			counts->bands[i].seen.pairs += bands[narrower].seen.pairs;
 			counts->bands[i].seen.meets += bands[narrower].seen.meets;
@@ -154,8 +164,10 @@ void pair_counts_add(struct pair_counts *counts, const struct sightings *sightin
 				  search->window_ns * FAR_WINDOWS;
 	const struct sighting *end = sightings->list.items;
 	struct pair_band bands[PAIR_BANDS + 1] = { 0 };
-	uint64_t comparisons = 0;
+	uint64_t comparisons = 0, widths_ns[PAIR_BANDS + 1];
 
+	for (unsigned band = 0; band <= PAIR_BANDS; band++)
+		widths_ns[band] = band_width_ns(search->window_ns, band);
 	ARRAY_FOR_EACH(anchor, &sightings->list) {
 		end = end_of_partners(sightings, anchor, end, far_ns);
 		comparisons += MIN(end - anchor - 1, MAX_PARTNERS);
@@ -169,7 +181,7 @@ void pair_counts_add(struct pair_counts *counts, const struct sightings *sightin
 	ARRAY_FOR_EACH(anchor, &sightings->list) {
 		end = end_of_partners(sightings, anchor, end, far_ns);
 		if (hash_mix(hash_mix(1, anchor - sightings->list.items), 0) <= chosen)
-			count_partners(counts, bands, anchor, end, search);
+			count_partners(counts, bands, widths_ns, anchor, end, search);
 	}
 	add_bands(counts, bands);
 }

@@ -22,7 +22,8 @@ enum {
 
 struct sighting {
 	const struct touch *touches; /* the first has the time, the CPU and the thread */
-	uint32_t count;
+	uint16_t count;
+	int16_t start, end; /* of the bytes between their first and their last */
 	bool writes;
 };
 

@@ -8,18 +8,19 @@ struct row_size {
 	enum size_origin origin;
 };
 
-struct instruction_size {
-	struct instruction_place {
-		uint64_t backing, offset;
+struct known_instruction {
+	struct instruction_use {
+		const struct mapping *code, *data;
+		uint64_t ip;
 	} key;
-	uint32_t bytes;
-	bool decoded;
+	uint32_t bytes; /* 0 if it cannot be decoded */
+	bool may_have_member, is_known;
 };
 
 void row_sites_init(struct row_sites *sites, const struct machine *machine, struct symbols *symbols,
-		    struct naming *naming)
+		    struct naming *naming, pthread_mutex_t *lock)
 {
-	*sites = (struct row_sites){ symbols, naming, xcalloc(1, sizeof(*sites->locator)) };
+	*sites = (struct row_sites){ symbols, naming, lock, xcalloc(1, sizeof(*sites->locator)) };
 	sites->locator->timeline = machine->timeline;
 }
 
@@ -56,20 +57,34 @@ struct access_site row_sites_site(struct row_sites *sites, const struct tally_ro
 	};
 }
 
-static uint32_t instruction_size(struct row_sites *sites, const struct access_site *site)
+static const struct known_instruction *instruction_at(struct row_sites *sites,
+						      const struct access_site *site)
 {
-	struct instruction_place place = { site->code->backing->id,
-					   mapping_file_offset(site->code, site->ip) };
-	struct instruction_size *known =
-		HASH_INSERT(&sites->instruction_sizes, struct instruction_size, &place);
+	struct instruction_use use = { site->code, site->data, site->ip };
+	struct known_instruction *known =
+		HASH_INSERT(&sites->instructions, struct known_instruction, &use);
 	struct instruction instruction;
 
-	if (!known->decoded &&
-	    symbols_instruction(sites->symbols, site->code, site->ip, &instruction) &&
+	if (known->is_known)
+		return known;
+	known->is_known = true;
+	pthread_mutex_lock(sites->lock);
+	if (site->code && symbols_instruction(sites->symbols, site->code, site->ip, &instruction) &&
 	    instruction.has_operand)
 		known->bytes = instruction.operand.size;
-	known->decoded = true;
-	return known->bytes;
+	known->may_have_member =
+		!known->bytes && naming_has_sources(sites->naming, site->code, site->data);
+	pthread_mutex_unlock(sites->lock);
+	return known;
+}
+
+static uint32_t member_size(struct row_sites *sites, const struct access_site *site)
+{
+	pthread_mutex_lock(sites->lock);
+	uint32_t bytes = naming_member_size(sites->naming, site);
+
+	pthread_mutex_unlock(sites->lock);
+	return bytes;
 }
 
 static struct row_size size_of_row(struct row_sites *sites, const struct tally_row *row)
@@ -77,13 +92,14 @@ static struct row_size size_of_row(struct row_sites *sites, const struct tally_r
 	if (row->key.size)
 		return (struct row_size){ row->key.size, SIZE_FROM_SAMPLE };
 	struct access_site site = row_sites_site(sites, row);
-	uint32_t bytes = site.code ? instruction_size(sites, &site) : 0;
+	const struct known_instruction *known = instruction_at(sites, &site);
 
-	if (bytes)
-		return (struct row_size){ bytes, SIZE_FROM_INSTRUCTION };
+	if (known->bytes)
+		return (struct row_size){ known->bytes, SIZE_FROM_INSTRUCTION };
 	if (row->key.head)
 		return (struct row_size){ 0, SIZE_ASSUMED };
-	bytes = naming_member_size(sites->naming, &site);
+	uint32_t bytes = known->may_have_member ? member_size(sites, &site) : 0;
+
 	return bytes ? (struct row_size){ bytes, SIZE_FROM_MEMBER } :
 		       (struct row_size){ LARGEST_ASSUMED_SIZE, SIZE_ASSUMED };
 }
@@ -94,17 +110,16 @@ static bool same_access(const struct tally_row *a, const struct tally_row *b)
 	       a->key.size == b->key.size && a->key.head == b->key.head && a->pid == b->pid;
 }
 
-void row_sites_set_sizes(struct row_sites *sites, struct tally_line *line, uint32_t line_size)
+void row_sites_set_sizes(struct row_sites *sites, struct tally_line *line, struct tally_rows *rows,
+			 uint32_t line_size)
 {
 	uint32_t next_offset = line_size;
 	size_t kept = 0;
 
-	if (!line->row_count || line->rows->bytes)
-		return;
-	for (size_t i = line->row_count; i--;) {
-		struct tally_row *row = &line->rows[i];
+	for (size_t i = rows->list.count; i--;) {
+		struct tally_row *row = &rows->list.items[i];
 		uint32_t offset = tally_row_offset(line, row);
-		bool last = i + 1 == line->row_count;
+		bool last = i + 1 == rows->list.count;
 
 		if (!last && same_access(row, row + 1)) {
 			row->bytes = row[1].bytes;
@@ -119,10 +134,13 @@ void row_sites_set_sizes(struct row_sites *sites, struct tally_line *line, uint3
 		row->bytes = MIN(size.bytes - MIN(row->key.head, size.bytes),
 				 (size.origin == SIZE_ASSUMED ? next_offset : line_size) - offset);
 	}
-	for (size_t i = 0; i < line->row_count; i++)
-		if (line->rows[i].bytes)
-			line->rows[kept++] = line->rows[i];
-	line->row_count = kept;
+	ARRAY_FOR_EACH(row, &rows->list)
+		if (row->bytes && &rows->list.items[kept++] != row)
+			rows->list.items[kept - 1] = *row;
+	if (kept == rows->list.count)
+		return;
+	rows->list.count = kept;
+	line->packed_size = tally_rows_repack(rows, line->packed, line->packed_size);
 }
 
 static uint64_t hash_of_home(struct row_sites *sites, const struct access_site *site)
@@ -142,10 +160,13 @@ uint64_t row_sites_pool(struct row_sites *sites, const struct tally_row *row)
 {
 	struct access_site site = row_sites_site(sites, row);
 	bool in_file = site.code && site.code->backing->kind == BACKING_FILE;
+
+	pthread_mutex_lock(sites->lock);
 	uint64_t parts[] = { in_file ? site.code->backing->id + 1ULL : 0,
 			     in_file ? mapping_file_offset(site.code, site.ip) : site.ip,
 			     hash_of_home(sites, &site) };
 
+	pthread_mutex_unlock(sites->lock);
 	return hash_words(parts, sizeof(parts));
 }
 
@@ -153,6 +174,6 @@ void row_sites_fini(struct row_sites *sites)
 {
 	free(sites->locator);
 	row_callers_fini(&sites->callers);
-	hash_table_fini(&sites->instruction_sizes);
+	hash_table_fini(&sites->instructions);
 	*sites = (struct row_sites){ 0 };
 }

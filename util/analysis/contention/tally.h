@@ -6,9 +6,9 @@
  */
 #pragma once
 
+#include "util/analysis/contention/tally_rows.h"
 #include "util/analysis/contention/totals.h"
 #include "util/analysis/contention/touches.h"
-#include "util/sample/access_class.h"
 
 enum {
 	/* Whether an access of unknown size has a tail shows only once its instruction is decoded.
@@ -16,49 +16,29 @@ enum {
 	MAX_UNSIZED_HEAD = LARGEST_ASSUMED_SIZE - 1
 };
 
-/* Samples that differ only in their time and latency. */
-struct tally_row {
-	struct row_key {
-		struct line_key byte;
-		uint64_t ip;
-		int32_t tid, cpu;
-		uint64_t phys_line;
-		struct access_kind kind;
-		uint8_t role; /* enum sample_role */
-		bool wrong_path; /* perf counts it, but it is no evidence */
-		uint16_t size; /* as the samples give it, or 0 */
-		uint16_t head; /* of a tail: its bytes in the line before */
-	} key;
-	uint64_t count;
-	uint64_t latency; /* summed */
-	uint64_t cost; /* the same, each times its period; from a timer, the periods alone */
-	uint64_t first_ns, last_ns;
-	uint64_t addr; /* virtual, of the first sample */
-	int32_t pid;
-	bool is_marked; /* one of the samples was, in the sharing filter */
-	/* Set by row_sites_set_sizes(). */
-	uint8_t size_origin; /* enum size_origin */
-	uint16_t bytes; /* within the line */
-};
-
-_Static_assert(sizeof(struct row_key) == 48, "a hash key has no padding");
-
 struct tally_line {
 	struct line_key key;
-	struct tally_row *rows; /* by offset, then ip and thread */
-	size_t row_count;
+	uint8_t *packed; /* its rows, by offset, then ip and thread */
+	size_t packed_size;
+	bool has_tails;
 };
 
 enum {
-	TALLY_SHARDS = 128
+	TALLY_SHARDS = 256
 };
 
 struct tally {
 	uint32_t line_size;
 	ARRAY(struct tally_line) lines; /* in no useful order */
 	struct touches touches; /* under the lines' numbers among the candidates */
-	struct hash_table shards[TALLY_SHARDS];
+	uint8_t *packed[TALLY_SHARDS];
 };
+
+/* Replaces @rows. Thread-safe. */
+static inline void tally_line_read(const struct tally_line *line, struct tally_rows *rows)
+{
+	tally_rows_unpack(rows, line->packed, line->packed_size);
+}
 
 enum tallied_lines {
 	TALLY_CANDIDATES,
@@ -96,14 +76,5 @@ static inline uint32_t tally_row_offset(const struct tally_line *line, const str
 {
 	return row->key.byte.position - line->key.position;
 }
-
-/* Tails, and evidence that carries no time, count as nothing. */
-static inline uint64_t tally_row_samples(const struct tally_row *row)
-{
-	return row->key.role == ROLE_MEASURED && !row->key.head ? row->count : 0;
-}
-
-/* Adds the threads and the CPUs that use the line; -1 stands for the unknown. */
-void tally_line_add_users(const struct tally_line *line, struct id_set *tids, struct id_set *cpus);
 
 void tally_fini(struct tally *tally);

@@ -4,6 +4,7 @@
 #include "util/analysis/contention/access_scan.h"
 #include "util/analysis/contention/sharing_filter.h"
 #include "util/base/scoped.h"
+#include "util/base/sort.h"
 
 enum {
 	AUX_BYTES_PER_SAMPLE = 64, /* as in an SPE record */
@@ -207,6 +208,23 @@ static uint64_t estimate_samples(const struct recording *recording)
 	       aux_bytes / AUX_BYTES_PER_SAMPLE;
 }
 
+struct sorted_line {
+	uint64_t position, space;
+};
+
+/* Later steps go through the lines by number, and neighbours in memory are often used together. */
+static void number_by_position(struct line_set *set)
+{
+	SCOPED_ARRAY ARRAY(struct sorted_line) lines = { 0 };
+
+	HASH_FOR_EACH(entry, &set->lines, struct line_set_entry)
+		ARRAY_PUSH(&lines, (struct sorted_line){ entry->key.position, entry->key.space });
+	sort_by_key(lines.items, lines.count, sizeof(*lines.items));
+	hash_table_clear(&set->lines);
+	ARRAY_FOR_EACH(line, &lines)
+		line_set_add(set, &(struct line_key){ line->space, line->position });
+}
+
 static void totals_scan_fini(struct totals_scan *scan)
 {
 	sharing_filter_fini(&scan->filter);
@@ -229,6 +247,7 @@ bool recording_totals_take(struct recording_totals *totals, struct recording *re
 					     .marked_part = sharing_filter_part(samples) };
 	if (!access_scan_run(recording, &scan, err))
 		return false;
+	number_by_position(&totals->candidates);
 	totals->period_ns = sample_source_timer_ns(&recording->file);
 	if (!totals->period_ns)
 		totals->period_ns = median_gap(context.gaps);

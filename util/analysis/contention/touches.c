@@ -3,10 +3,13 @@
 
 #include <string.h>
 
+#include "util/base/scoped.h"
 #include "util/base/sort.h"
+#include "util/base/workers.h"
 
 enum {
 	RADIX_BITS = 6,
+	MAX_SCATTERED = 1 << 17,
 	MAX_TIMED_SAMPLES = 1 << 21,
 	SLICE_PERIODS =
 		1024, /* at least; several times the widest window in which pairs are sought */
@@ -60,15 +63,58 @@ static void partition(const struct touches *touches, size_t first, size_t count,
 			all[filled[group]] = all[place];
 			all[place] = moving;
 		}
-		if (shift)
-			partition(touches, first + (group << shift), lines, shift - RADIX_BITS);
 	}
 }
 
+/* In one step, through a copy that stays in the cache. */
+static void scatter(const struct touches *touches, size_t first, size_t count)
+{
+	const size_t *starts = touches->starts + first;
+	size_t size = starts[count] - starts[0];
+	SCOPED_FREE struct touch *copy = xreallocarray(NULL, size, sizeof(*copy));
+	SCOPED_FREE size_t *filled = xreallocarray(NULL, count, sizeof(*filled));
+
+	memcpy(copy, touches->all.items + starts[0], size * sizeof(*copy));
+	memcpy(filled, starts, count * sizeof(*filled));
+	for (size_t i = 0; i < size; i++)
+		touches->all.items[filled[copy[i].line - first]++] = copy[i];
+}
+
+static void group_lines(const struct touches *touches, size_t first, size_t count, unsigned shift)
+{
+	if (touches->starts[first + count] - touches->starts[first] <= MAX_SCATTERED) {
+		scatter(touches, first, count);
+		return;
+	}
+	partition(touches, first, count, shift);
+	for (size_t done = 0; shift && done < count; done += (size_t)1 << shift)
+		group_lines(touches, first + done, MIN(count - done, (size_t)1 << shift),
+			    shift - RADIX_BITS);
+}
+
+struct touch_grouping {
+	const struct touches *touches;
+	size_t line_count;
+	unsigned shift; /* of the first digit */
+};
+
+static bool group_below_first_digit(void *context, unsigned worker UNUSED, size_t digit,
+				    struct error *err UNUSED)
+{
+	const struct touch_grouping *grouping = context;
+	size_t first = digit << grouping->shift;
+
+	group_lines(grouping->touches, first,
+		    MIN(grouping->line_count - first, (size_t)1 << grouping->shift),
+		    grouping->shift - RADIX_BITS);
+	return true;
+}
+
 /* A digit of the line's number at a time: a swap among many lines would miss every cache. */
-void touches_group(struct touches *touches, size_t line_count)
+void touches_group(struct touches *touches, size_t line_count, unsigned threads)
 {
 	unsigned shift = 0;
+	struct error unused;
 
 	touches->starts = xcalloc(line_count + 1, sizeof(*touches->starts));
 	ARRAY_FOR_EACH(touch, &touches->all)
@@ -79,6 +125,10 @@ void touches_group(struct touches *touches, size_t line_count)
 		shift += RADIX_BITS;
 	if (line_count)
 		partition(touches, 0, line_count, shift);
+	if (shift && touches->all.count)
+		workers_run(&(struct workers){ threads }, NULL, ((line_count - 1) >> shift) + 1,
+			    group_below_first_digit,
+			    &(struct touch_grouping){ touches, line_count, shift }, &unused);
 }
 
 struct touch_list touches_of_line(const struct touches *touches, size_t line)
@@ -94,12 +144,14 @@ void touches_keep(struct touches *touches, const size_t *kept, size_t line_count
 	size_t count = 0;
 
 	for (size_t line = 0; line < line_count; line++) {
-		if (kept[line])
-			memmove(touches->all.items + count,
-				touches->all.items + touches->starts[line],
-				kept[line] * sizeof(struct touch));
+		struct touch_list list = touches_of_line(touches, line);
+
+		list.count = MIN(list.count, kept[line]);
+		if (list.count)
+			memmove(touches->all.items + count, list.items,
+				list.count * sizeof(struct touch));
 		touches->starts[line] = count;
-		count += kept[line];
+		count += list.count;
 	}
 	touches->starts[line_count] = touches->all.count = touches->all.capacity = count;
 	touches->all.items = xreallocarray(touches->all.items, MAX(count, 1), sizeof(struct touch));

@@ -91,12 +91,12 @@ static inline bool touch_is_sample(const struct touch *touch)
 void touches_merge(struct touches *touches, struct touches *more);
 
 /* Call it once, after the last touch is added. All line numbers are below @line_count. */
-void touches_group(struct touches *touches, size_t line_count);
+void touches_group(struct touches *touches, size_t line_count, unsigned threads);
 
 /* In no useful order. Threads may work on different lines' at once. */
 struct touch_list touches_of_line(const struct touches *touches, size_t line);
 
-/* Keeps the first @kept[line] touches of each line, and frees the others' memory. */
+/* Keeps at most the first @kept[line] touches of each line, and frees the others' memory. */
 void touches_keep(struct touches *touches, const size_t *kept, size_t line_count);
 
 /* By time; the same order for any order before. Touches of one timer sample end up together. */

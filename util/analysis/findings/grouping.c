@@ -53,7 +53,7 @@ struct grouping {
 	struct intern names;
 	struct hash_table causes;
 	struct hash_table by_pool; /* and by the kind of sharing */
-	struct hash_table by_line;
+	size_t *by_line; /* a cause for each of the tally's lines, whose places outlast a ranking */
 };
 
 static void grouping_fini(struct grouping *grouping)
@@ -61,7 +61,7 @@ static void grouping_fini(struct grouping *grouping)
 	intern_fini(&grouping->names);
 	hash_table_fini(&grouping->causes);
 	hash_table_fini(&grouping->by_pool);
-	hash_table_fini(&grouping->by_line);
+	free(grouping->by_line);
 }
 
 static enum verdict sharing_of(enum verdict verdict)
@@ -146,8 +146,7 @@ static void find_causes(struct grouping *grouping)
 									 name_line(grouping, i) + 1;
 
 		first->cause = first->cause ? first->cause : cause;
-		HASH_INSERT(&grouping->by_line, struct cause_of, &contention->lines[i].tally->key)
-			->cause = cause;
+		grouping->by_line[judged - contention->judgements] = cause - 1;
 	}
 }
 
@@ -159,7 +158,7 @@ static struct cause *cause_of_line(const struct grouping *grouping, size_t posit
 	if (!line.judgement->evidence)
 		return NULL;
 	return root_of(grouping,
-		       HASH_FIND(&grouping->by_line, struct cause_of, &line.tally->key)->cause - 1);
+		       grouping->by_line[line.judgement - grouping->contention->judgements]);
 }
 
 static void drop_small_causes(const struct grouping *grouping)
@@ -223,12 +222,18 @@ static void add_to_total(struct line_summary *total, const struct line_summary *
 	counts_add(&total->counts, &line->counts);
 }
 
+struct seen_users {
+	uint64_t key;
+};
+
 static void sum_lines(struct ranked_finding *ranked, const struct contention *contention)
 {
 	const size_t *lines = ranked->lines, *end = lines + ranked->finding.line_count;
 	struct line_summary *total = ranked->total;
 	SCOPED(id_set) threads = { 0 };
 	SCOPED(id_set) cpus = { 0 };
+	SCOPED(tally_rows) rows = { 0 };
+	SCOPED(hash_table) seen = { 0 };
 	uint64_t mixed = 0;
 
 	*total = contention->summaries[lines[0]];
@@ -238,7 +243,11 @@ static void sum_lines(struct ranked_finding *ranked, const struct contention *co
 		if (line > lines)
 			add_to_total(total, summary);
 		mixed += summary->verdict == VERDICT_MIXED ? summary->samples : 0;
-		tally_line_add_users(contention->lines[*line].tally, &threads, &cpus);
+		if (HASH_FIND(&seen, struct seen_users, &contention->lines[*line].users))
+			continue;
+		HASH_INSERT(&seen, struct seen_users, &contention->lines[*line].users);
+		tally_line_read(contention->lines[*line].tally, &rows);
+		tally_rows_add_users(&rows, &threads, &cpus);
 	}
 	total->verdict = 2 * mixed > total->samples ? VERDICT_MIXED : sharing_of(total->verdict);
 	total->thread_count = threads.ids.count - id_set_has(&threads, -1);
@@ -301,7 +310,8 @@ static void list_other_lines(struct findings *findings, struct finding *list,
 void grouping_list_findings(struct findings *findings, struct contention *contention,
 			    struct arena *arena)
 {
-	SCOPED(grouping) grouping = { contention };
+	SCOPED(grouping) grouping = { contention, .by_line = xcalloc(contention->tally.lines.count,
+								     sizeof(size_t)) };
 	size_t count = 0;
 
 	find_causes(&grouping);

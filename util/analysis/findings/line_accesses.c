@@ -50,13 +50,13 @@ static int compare_placed(const void *left, const void *right)
 }
 
 static void place_rows(struct placed_rows *placed, struct contention *contention,
-		       const struct tally_line *line)
+		       const struct tally_line *line, const struct tally_rows *rows)
 {
 	struct row_callers *callers = &contention->sites.callers;
 	struct row_callers_scope scope = { contention->recording, contention->symbols,
 					   &contention->positions, contention->line_size };
 
-	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
+	ARRAY_FOR_EACH(row, &rows->list) {
 		if (row->key.wrong_path)
 			continue;
 		const struct mapping *code = row_sites_sample(&contention->sites, row).code;
@@ -207,14 +207,14 @@ static int compare_described(const void *left, const void *right)
 	return a_samples != b_samples ? COMPARE(b_samples, a_samples) : COMPARE(a->order, b->order);
 }
 
-static void list_users(const struct machine *machine, const struct tally_line *line,
+static void list_users(const struct machine *machine, const struct tally_rows *rows,
 		       struct arena *arena, struct line_detail *detail)
 {
 	SCOPED(id_set) tids = { 0 };
 	SCOPED(id_set) cpus = { 0 };
 	SCOPED(id_set) nodes = { 0 };
 
-	tally_line_add_users(line, &tids, &cpus);
+	tally_rows_add_users(rows, &tids, &cpus);
 	ARRAY_FOR_EACH(cpu, &cpus.ids)
 		id_set_add(&nodes, machine_cpu_node(machine, *cpu));
 	detail->tids = id_list_of_known(&tids, arena);
@@ -248,9 +248,11 @@ void line_accesses_describe(struct contention *contention, size_t position, stru
 	struct tally_line *line = contention->lines[position].tally;
 	SCOPED_ARRAY ARRAY(struct described_access) described = { 0 };
 	SCOPED(placed_rows) parts = { 0 };
+	SCOPED(tally_rows) rows = { 0 };
 
-	row_sites_set_sizes(&contention->sites, line, contention->line_size);
-	place_rows(&parts, contention, line);
+	tally_line_read(line, &rows);
+	row_sites_set_sizes(&contention->sites, line, &rows, contention->line_size);
+	place_rows(&parts, contention, line, &rows);
 	const struct placed_row *placed = parts.list.items;
 	size_t count = parts.list.count;
 
@@ -278,7 +280,7 @@ void line_accesses_describe(struct contention *contention, size_t position, stru
 	}
 	*use = (struct line_use){ contention->summaries[position].address, contention->line_size,
 				  sites, described.count };
-	list_users(&contention->recording->machine, line, arena, detail);
+	list_users(&contention->recording->machine, &rows, arena, detail);
 	if (contention->summaries[position].finding)
 		suggest_call_graph(contention->recording, detail, use);
 }

@@ -20,10 +20,11 @@ struct party {
 static void add_parties(const struct contention *contention, size_t position, enum matrix_axis axis,
 			bool by_id, struct hash_table *parties)
 {
-	const struct tally_line *line = contention->lines[position].tally;
+	SCOPED(tally_rows) rows = { 0 };
 	bool by_hardware = contention->summaries[position].evidence == EVIDENCE_HARDWARE;
 
-	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++) {
+	tally_line_read(contention->lines[position].tally, &rows);
+	ARRAY_FOR_EACH(row, &rows.list) {
 		int32_t user = axis == AXIS_THREAD ? row->key.tid : row->key.cpu;
 		int32_t id = axis == AXIS_NODE ?
 				     machine_cpu_node(&contention->recording->machine, user) :

@@ -162,10 +162,12 @@ static void build_rows(struct pareto_line *out, struct contention *contention,
 		       const struct pareto_options *options, struct arena *arena)
 {
 	const struct row_builder builder = { contention, display, options, arena };
+	SCOPED(tally_rows) rows = { 0 };
 	SCOPED_ARRAY ARRAY(struct keyed_row) keyed = { 0 };
 	SCOPED_ARRAY ARRAY(struct pareto_row) shown = { 0 };
 
-	for (const struct tally_row *row = line->rows; row < line->rows + line->row_count; row++)
+	tally_line_read(line, &rows);
+	ARRAY_FOR_EACH(row, &rows.list)
 		if (tally_row_samples(row))
 			ARRAY_PUSH(&keyed, key_row(&builder, line, row));
 	ARRAY_SORT(&keyed, compare_keyed);

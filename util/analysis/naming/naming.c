@@ -134,6 +134,14 @@ static struct typed_place place_of(struct naming *naming, const struct access_si
 	return (struct typed_place){ 0 };
 }
 
+bool naming_has_sources(struct naming *naming, const struct mapping *code,
+			const struct mapping *data)
+{
+	return ownership_load(naming->sources.ownership) ||
+	       data_has_binary(naming->sources.reader, code) ||
+	       data_has_binary(naming->sources.reader, data);
+}
+
 uint32_t naming_member_size(struct naming *naming, const struct access_site *site)
 {
 	SCOPED(arena) arena = { 0 };

@@ -24,6 +24,10 @@ struct ownership *naming_ownership(struct naming *naming);
 void naming_describe(struct naming *naming, const struct line_use *use, struct line_detail *detail,
 		     struct arena *arena);
 
+/* False if nothing that this code does to this data can be named. Either may be NULL. */
+bool naming_has_sources(struct naming *naming, const struct mapping *code,
+			const struct mapping *data);
+
 /* The size of the scalar that starts at the site's address, or 0. */
 uint32_t naming_member_size(struct naming *naming, const struct access_site *site);
 
