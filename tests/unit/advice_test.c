@@ -576,7 +576,8 @@ TEST(the_log_has_the_cpus_of_the_accesses_around_a_line)
 	for (size_t i = 0; i < found.list.count; i++) {
 		assert_int_equal(found.list.items[i].cpu, i + 1);
 		assert_int_equal(found.list.items[i].writes, i == 0);
-		assert_int_equal(found.list.items[i].tick, (i + 1) * 1000000 / ACCESS_TICK_NS);
+		assert_int_equal(found.list.items[i].instant,
+				 (i + 1) * 1000000 / ACCESS_INSTANT_NS);
 	}
 }
 
@@ -584,13 +585,14 @@ TEST(thinning_keeps_neighbours_in_time_together)
 {
 	SCOPED_ARRAY struct timed_accesses accesses = { 0 };
 
-	for (uint64_t tick = 0; tick < 100000; tick++)
+	for (uint64_t instant = 0; instant < 100000; instant++)
 		for (int copy = 0; copy < 2; copy++)
-			ARRAY_PUSH(&accesses.list, (struct timed_access){ { 0, LINE }, tick });
+			ARRAY_PUSH(&accesses.list, (struct timed_access){ { 0, LINE }, instant });
 	timed_accesses_thin(&accesses, 10000);
 	assert_in_range(accesses.list.count, 2500, 10000);
 	for (size_t i = 0; i + 1 < accesses.list.count; i += 2)
-		assert_int_equal(accesses.list.items[i].tick + 1, accesses.list.items[i + 1].tick);
+		assert_int_equal(accesses.list.items[i].instant + 1,
+				 accesses.list.items[i + 1].instant);
 }
 
 int main(void)

@@ -7,7 +7,7 @@
 enum {
 	MAX_LOGGED = 1 << 18,
 	/* Thinning keeps whole stretches, so accesses that were close in time stay together. */
-	STRETCH_TICKS = 128,
+	STRETCH_INSTANTS = 128,
 	MAX_HALVINGS = 24,
 };
 
@@ -18,8 +18,8 @@ static int compare_by_byte(const void *left, const void *right)
 
 	if (order)
 		return order;
-	if (a->tick != b->tick)
-		return COMPARE(a->tick, b->tick);
+	if (a->instant != b->instant)
+		return COMPARE(a->instant, b->instant);
 	if (a->cpu != b->cpu)
 		return COMPARE(a->cpu, b->cpu);
 	return a->size != b->size ? COMPARE(a->size, b->size) : COMPARE(a->writes, b->writes);
@@ -27,9 +27,9 @@ static int compare_by_byte(const void *left, const void *right)
 
 /* Each halving keeps a part of what the last one kept, so the order of the samples cannot matter.
  */
-static bool survives(uint64_t tick, unsigned halvings)
+static bool survives(uint64_t instant, unsigned halvings)
 {
-	return !(hash_mix(0, tick / STRETCH_TICKS) & ((UINT64_C(1) << halvings) - 1));
+	return !(hash_mix(0, instant / STRETCH_INSTANTS) & ((UINT64_C(1) << halvings) - 1));
 }
 
 static void keep_survivors(struct timed_accesses *accesses, unsigned halvings)
@@ -38,7 +38,7 @@ static void keep_survivors(struct timed_accesses *accesses, unsigned halvings)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < accesses->list.count; i++)
-		if (survives(items[i].tick, halvings) &&
+		if (survives(items[i].instant, halvings) &&
 		    (!kept || compare_by_byte(&items[kept - 1], &items[i])))
 			items[kept++] = items[i];
 	accesses->list.count = kept;
@@ -94,7 +94,7 @@ static void log_batch(void *context, void *state, const struct mem_sample *sampl
 	struct log_worker *worker = state;
 
 	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
-		if (!sample->addr || !survives(access_tick(sample->time_ns), worker->halvings))
+		if (!sample->addr || !survives(access_instant(sample->time_ns), worker->halvings))
 			continue;
 		struct line_key byte = byte_key_of(sample);
 		struct line_key region = line_key_round(byte, ACCESS_LOG_REACH);

@@ -13,28 +13,29 @@
 enum {
 	/* How far from a line its surroundings reach, in bytes. */
 	ACCESS_LOG_REACH = 32 << 10,
-	/* Accesses of one CPU within one tick count as one moment, and equal ones as one access. */
-	ACCESS_TICK_NS = 50000,
+	/* Accesses of one CPU within one instant count as one moment, and equal ones as one access.
+	 */
+	ACCESS_INSTANT_NS = 50000,
 };
 
 struct timed_access {
 	struct line_key byte;
-	uint64_t tick; /* 0 for all, if the samples have no times */
+	uint64_t instant; /* 0 for all, if the samples have no times */
 	int32_t cpu; /* or the thread, if the samples have no CPU */
 	uint16_t size; /* or 0 */
 	bool writes;
 };
 
-static inline uint64_t access_tick(uint64_t time_ns)
+static inline uint64_t access_instant(uint64_t time_ns)
 {
-	return time_ns == TIME_UNKNOWN ? 0 : time_ns / ACCESS_TICK_NS;
+	return time_ns == TIME_UNKNOWN ? 0 : time_ns / ACCESS_INSTANT_NS;
 }
 
 static inline struct timed_access timed_access_of(struct line_key byte, uint64_t time_ns,
 						  int32_t cpu, int32_t tid, uint16_t size,
 						  bool writes)
 {
-	return (struct timed_access){ byte, access_tick(time_ns), cpu < 0 ? tid : cpu, size,
+	return (struct timed_access){ byte, access_instant(time_ns), cpu < 0 ? tid : cpu, size,
 				      writes };
 }
 

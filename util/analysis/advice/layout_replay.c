@@ -27,7 +27,7 @@ enum {
 	/* How many earlier accesses to its line an access is compared with. */
 	MAX_LOOK_BACK = 32,
 	/* The window is this long, or as long as it takes to hold so many transfers. */
-	MIN_WINDOW_TICKS = 1000000 / ACCESS_TICK_NS,
+	MIN_WINDOW_INSTANTS = 1000000 / ACCESS_INSTANT_NS,
 	WANTED_TRANSFERS = 24,
 	/* Where a language cannot align, an object may start at any multiple of this. */
 	START_STEP = 8,
@@ -53,7 +53,7 @@ struct replayed_byte {
 };
 
 struct replayed_access {
-	uint64_t tick;
+	uint64_t instant;
 	int32_t cpu;
 	uint32_t byte;
 	uint16_t size;
@@ -65,8 +65,8 @@ struct layout_replay {
 	ARRAY(struct replayed_object) objects; /* the first is for bytes without a name */
 	struct hash_table fields;
 	ARRAY(struct replayed_byte) bytes; /* by address */
-	ARRAY(struct replayed_access) accesses; /* by tick, then CPU */
-	uint64_t window_ticks;
+	ARRAY(struct replayed_access) accesses; /* by instant, then CPU */
+	uint64_t window_instants;
 	double heaviest, regularity; /* of the finding's heaviest conflict */
 };
 
@@ -223,7 +223,7 @@ static void add_byte(struct layout_replay *replay, const struct advised_line *li
 	ARRAY_PUSH(&replay->bytes, byte);
 }
 
-static int compare_within_tick(const void *left, const void *right)
+static int compare_within_instant(const void *left, const void *right)
 {
 	const struct replayed_access *a = left, *b = right;
 
@@ -262,12 +262,12 @@ static void load_accesses(struct layout_replay *replay, const struct advised_lin
 			add_byte(replay, lines, count, access->byte);
 		field_at(replay, replay->bytes.count - 1)->uses++;
 		ARRAY_PUSH(&replay->accesses,
-			   (struct replayed_access){ access->tick, access->cpu,
+			   (struct replayed_access){ access->instant, access->cpu,
 						     replay->bytes.count - 1, MAX(access->size, 1),
 						     access->writes });
 	}
 	sort_by_key_then(replay->accesses.items, replay->accesses.count,
-			 sizeof(*replay->accesses.items), compare_within_tick);
+			 sizeof(*replay->accesses.items), compare_within_instant);
 }
 
 struct numbered_line {
@@ -300,7 +300,7 @@ static void assign_lines(struct layout_replay *replay, struct new_layout *layout
 }
 
 struct transfer {
-	uint64_t ticks; /* between the two */
+	uint64_t instants; /* between the two */
 	const struct replayed_access *low, *high; /* by address */
 };
 
@@ -310,7 +310,7 @@ struct transfers {
 
 static bool same_moment(const struct replayed_access *a, const struct replayed_access *b)
 {
-	return a->tick == b->tick && a->cpu == b->cpu;
+	return a->instant == b->instant && a->cpu == b->cpu;
 }
 
 /* Pairs each access with those of the moment before its own on the line, if another CPU had it. */
@@ -339,7 +339,7 @@ static void find_transfers(const struct layout_replay *replay, struct transfers 
 			if (earlier->cpu == all[i].cpu || (moment && !same_moment(moment, earlier)))
 				break;
 			moment = earlier;
-			ARRAY_PUSH(&out->list, (struct transfer){ all[i].tick - earlier->tick,
+			ARRAY_PUSH(&out->list, (struct transfer){ all[i].instant - earlier->instant,
 								  is_lower ? earlier : &all[i],
 								  is_lower ? &all[i] : earlier });
 		}
@@ -365,12 +365,12 @@ static void choose_window(struct layout_replay *replay, struct transfers *transf
 {
 	size_t seen = 0;
 
-	replay->window_ticks = MIN_WINDOW_TICKS;
+	replay->window_instants = MIN_WINDOW_INSTANTS;
 	sort_by_key(transfers->list.items, transfers->list.count, sizeof(*transfers->list.items));
 	ARRAY_FOR_EACH(transfer, &transfers->list)
 		if (replay->bytes.items[transfer->low->byte].in_finding &&
 		    is_false_sharing(replay, transfer) && seen++ < WANTED_TRANSFERS)
-			replay->window_ticks = MAX(replay->window_ticks, transfer->ticks);
+			replay->window_instants = MAX(replay->window_instants, transfer->instants);
 }
 
 static void count_true_sharing(struct layout_replay *replay, const struct transfers *transfers)
@@ -378,7 +378,8 @@ static void count_true_sharing(struct layout_replay *replay, const struct transf
 	ARRAY_FOR_EACH(transfer, &transfers->list) {
 		struct replayed_field *field = field_at(replay, transfer->high->byte);
 
-		if (transfer->ticks > replay->window_ticks || !is_on_same_bytes(replay, transfer))
+		if (transfer->instants > replay->window_instants ||
+		    !is_on_same_bytes(replay, transfer))
 			continue;
 		field->revisits++;
 		field->rewrites += transfer->low->writes && transfer->high->writes;
@@ -461,7 +462,8 @@ static void sum_conflicts(const struct layout_replay *replay, const struct trans
 	ARRAY_FOR_EACH(transfer, &transfers->list) {
 		uint32_t low = transfer->low->byte, high = transfer->high->byte;
 
-		if (transfer->ticks > replay->window_ticks || !is_false_sharing(replay, transfer))
+		if (transfer->instants > replay->window_instants ||
+		    !is_false_sharing(replay, transfer))
 			continue;
 		struct conflict conflict = conflict_between(replay, low, high);
 		struct conflict_key key = { replay->bytes.items[low].field,
@@ -509,7 +511,7 @@ static double regularity_of(const struct layout_replay *replay, const struct con
 	return (double)sum->transfers / MIN(a->uses, b->uses);
 }
 
-/* Plays the present layout, for the window and the yardsticks that every later run uses too. */
+/* Plays the present layout, for the window and the yardsinstants that every later run uses too. */
 static void measure_finding(struct layout_replay *replay)
 {
 	SCOPED_ARRAY struct transfers transfers = { 0 };
