@@ -91,11 +91,16 @@ static inline void hash_table_prefetch_slot(const struct hash_table *table, uint
 	__builtin_prefetch(&table->slots[hash & table->slot_mask]);
 }
 
+/* Follows the slots as a lookup would, since a busy table has many collisions. */
 __attribute__((always_inline)) static inline void
 hash_table_prefetch_entry(const struct hash_table *table, uint32_t hash, size_t entry_size)
 {
-	uint32_t likely = table->slots[hash & table->slot_mask].entry;
-	const char *entry = (const char *)table->entries + (likely - !!likely) * entry_size;
+	const struct hash_slot *slot = &table->slots[hash & table->slot_mask];
+
+	for (size_t at = hash + 1; slot->entry && slot->hash != hash; at++)
+		slot = &table->slots[at & table->slot_mask];
+	const char *entry =
+		(const char *)table->entries + (slot->entry - !!slot->entry) * entry_size;
 
 	__builtin_prefetch(entry);
 	__builtin_prefetch(entry + entry_size - 1);

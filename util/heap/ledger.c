@@ -281,22 +281,6 @@ static uint32_t hash_of(uint32_t image, uint64_t start)
 	return hash_words(&(struct entry_key){ start, image }, sizeof(struct entry_key));
 }
 
-/* Follows the slots as a lookup would, since a busy table has many collisions. */
-static void prefetch_entry(const struct hash_table *table, uint32_t hash)
-{
-	const struct hash_slot *slot = &table->slots[hash & table->slot_mask];
-
-	for (size_t at = hash + 1; slot->entry && slot->hash != hash; at++)
-		slot = &table->slots[at & table->slot_mask];
-	if (!slot->entry)
-		return;
-	const struct ledger_entry *entry =
-		&HASH_ENTRIES(table, struct ledger_entry)[slot->entry - 1];
-
-	__builtin_prefetch(&entry->key);
-	__builtin_prefetch(&entry->freed_after);
-}
-
 void ledger_prefetch(const struct ledger *ledger, uint32_t image, const uint64_t *starts,
 		     size_t count)
 {
@@ -313,7 +297,7 @@ void ledger_prefetch(const struct ledger *ledger, uint32_t image, const uint64_t
 		hash_table_prefetch_slot(table, hashes[used++]);
 	}
 	for (size_t i = 0; i < used; i++)
-		prefetch_entry(table, hashes[i]);
+		hash_table_prefetch_entry(table, hashes[i], sizeof(struct ledger_entry));
 }
 
 static void add_live_blocks(const struct ledger *ledger, struct block_table *table)

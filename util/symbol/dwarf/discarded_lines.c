@@ -10,6 +10,8 @@
 
 #include <dwarf.h>
 
+#include "util/base/varint.h"
+
 struct line_header {
 	uint8_t length_size; /* of the length of the table: 4 or 8 */
 	uint8_t instruction_size, line_range, opcode_base;
@@ -19,19 +21,6 @@ struct line_header {
 struct line_sequence {
 	uint64_t start, size;
 };
-
-static uint64_t read_leb128(struct cursor *in)
-{
-	uint64_t value = 0;
-
-	for (unsigned shift = 0;; shift += 7) {
-		uint8_t byte = cursor_u8(in);
-
-		value |= shift < 64 ? (uint64_t)(byte & 0x7f) << shift : 0;
-		if (byte < 0x80)
-			return value;
-	}
-}
 
 /* Narrows @in to the table's opcodes. */
 static bool read_header(struct cursor *in, struct line_header *header)
@@ -64,11 +53,11 @@ static uint64_t advance_of(struct cursor *in, const struct line_header *header, 
 		return (uint64_t)(special / header->line_range) * header->instruction_size;
 	}
 	if (opcode == DW_LNS_advance_pc)
-		return read_leb128(in) * header->instruction_size;
+		return varint_read(in) * header->instruction_size;
 	if (opcode == DW_LNS_fixed_advance_pc)
 		return cursor_u16(in);
 	for (unsigned i = 0; i < header->operand_counts[opcode - 1]; i++)
-		read_leb128(in);
+		varint_read(in);
 	return 0;
 }
 
@@ -84,7 +73,7 @@ static struct line_sequence read_sequence(struct cursor *in, const struct line_h
 			sequence.size += advance_of(in, header, opcode);
 			continue;
 		}
-		struct cursor extended = cursor_take(in, read_leb128(in), 1);
+		struct cursor extended = cursor_take(in, varint_read(in), 1);
 
 		opcode = cursor_u8(&extended);
 		if (opcode == DW_LNE_end_sequence)
