@@ -12,7 +12,7 @@
 #include "util/script/dump.h"
 
 enum {
-	WRITE_BYTES = 1024 * 1024,
+	WRITE_BYTES = 64 * 1024, /* what a pipe holds */
 	EVENT_WIDTH_MAX = 256, /* one endless name must not lengthen every line */
 };
 
@@ -123,8 +123,8 @@ static bool list(struct script *script, struct script_settings *settings, struct
 	script->symbols = symbol_options_open(&settings->symbols, &recording->machine, notes);
 	script->format = line_format(settings, &recording->events);
 	settings->listing.rows.all_fields = json;
-	/* A file or a pipe takes about as long to accept the text as it takes to make it. */
-	if (recording->workers.count > 1 && !json)
+	/* Merging and formatting take two CPUs. A file or a pipe can keep a third one busy. */
+	if (recording->workers.count > 2 && !json)
 		relay_start(&script->writer);
 	return filter_options_apply(&settings->filter, recording, script->symbols, err) &&
 	       listing_run(recording, script->symbols, &settings->listing, &sink, err);

@@ -169,32 +169,49 @@ static void add_cpu_mode(struct buffer *out, uint16_t mode)
 	put_spaces(out, 1, 6);
 }
 
-static inline void add_three_digits(struct buffer *out, uint32_t value)
+static inline uint8_t *write_three_digits(uint8_t *to, uint32_t value)
 {
-	uint8_t *digits = put_room(out, 3);
+	to[0] = '0' + value / 100;
+	to[1] = '0' + value / 10 % 10;
+	to[2] = '0' + value % 10;
+	return to + 3;
+}
 
-	digits[0] = '0' + value / 100;
-	digits[1] = '0' + value / 10 % 10;
-	digits[2] = '0' + value % 10;
-	out->size += 3;
+/* Neighbouring lines mostly have the same. */
+static void add_milliseconds(struct sample_text *text, struct buffer *out, uint64_t milliseconds)
+{
+	size_t start = out->size;
+
+	if (LIKELY(text->recent_time.size && text->recent_time.milliseconds == milliseconds)) {
+		memcpy(put_room(out, 0), text->recent_time.text, sizeof(text->recent_time.text));
+		out->size = start + text->recent_time.size;
+		return;
+	}
+	put_decimal(out, milliseconds / 1000, 5);
+	PUT(out, ".");
+	put_padded(out, milliseconds % 1000, 3, '0');
+	text->recent_time.milliseconds = milliseconds;
+	text->recent_time.size = out->size - start;
+	memcpy(text->recent_time.text, out->bytes + start, text->recent_time.size);
 }
 
 static void add_time(struct sample_text *text, struct buffer *out, uint64_t time_ns)
 {
 	if (text->origin != TIME_FROM_BOOT && !text->has_origin)
 		text->origin_ns = time_ns;
-	uint64_t shown = time_ns - MIN(text->origin_ns, time_ns), part = shown % NS_PER_SECOND;
+	uint64_t shown = time_ns - MIN(text->origin_ns, time_ns), part = shown % NS_PER_MS;
 
 	text->has_origin = time_ns; /* side-band from before the start has time 0 */
 	if (text->origin == TIME_FROM_PREVIOUS)
 		text->origin_ns = time_ns;
-	put_decimal(out, shown / NS_PER_SECOND, 5);
-	PUT(out, ".");
-	add_three_digits(out, part / 1000000);
-	add_three_digits(out, part / 1000 % 1000);
+	add_milliseconds(text, out, shown / NS_PER_MS);
+	uint8_t *end = write_three_digits(put_room(out, 0), part / 1000);
+
 	if (text->nanoseconds)
-		add_three_digits(out, part % 1000);
-	PUT(out, ": ");
+		end = write_three_digits(end, part % 1000);
+	*end++ = ':';
+	*end++ = ' ';
+	out->size = end - out->bytes;
 }
 
 static void add_who(struct sample_text *text, struct buffer *out, const struct sample_row *row)

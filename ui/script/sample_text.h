@@ -18,6 +18,11 @@ struct sample_text {
 	size_t event_width;
 	bool has_origin;
 	uint64_t origin_ns;
+	struct {
+		uint64_t milliseconds;
+		size_t size;
+		char text[16]; /* 64 bits of nanoseconds have 11 digits of seconds */
+	} recent_time;
 	size_t data_src_width; /* the widest so far */
 	struct text_cache tasks, events, places;
 };

@@ -11,7 +11,7 @@
 enum {
 	TEXT_KEY_WORDS = 6,
 	TEXT_CACHE_SLOTS = 4096,
-	TEXT_PIECE_MAX = 192, /* longer ones are not kept */
+	TEXT_PIECE_MAX = 256, /* longer ones are not kept */
 };
 
 struct text_key {
@@ -21,19 +21,28 @@ struct text_key {
 struct text_piece {
 	struct text_key key;
 	uint64_t size; /* 0 if the slot is free */
-	char text[TEXT_PIECE_MAX];
+	_Alignas(64) char text[TEXT_PIECE_MAX]; /* most then take one cache line */
 };
 
 /* Zeroed is empty. */
 struct text_cache {
 	struct text_piece *slots;
+	void *memory; /* from calloc(), which does not align, but leaves unused pages untouched */
 };
+
+static inline void text_cache_allocate(struct text_cache *cache)
+{
+	char *memory = xcalloc(TEXT_CACHE_SLOTS + 1, sizeof(*cache->slots));
+
+	cache->memory = memory;
+	cache->slots = (void *)(memory + -(uintptr_t)memory % _Alignof(struct text_piece));
+}
 
 static inline struct text_piece *text_cache_slot(struct text_cache *cache,
 						 const struct text_key *key)
 {
 	if (UNLIKELY(!cache->slots))
-		cache->slots = xcalloc(TEXT_CACHE_SLOTS, sizeof(*cache->slots));
+		text_cache_allocate(cache);
 	return &cache->slots[hash_top_bits(key->words[0] + 31 * key->words[1], TEXT_CACHE_SLOTS)];
 }
 
@@ -73,5 +82,5 @@ static inline void text_cache_keep(struct text_cache *cache, const struct text_k
 
 static inline void text_cache_fini(struct text_cache *cache)
 {
-	free(cache->slots);
+	free(cache->memory);
 }

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/sample/aux_reader.h"
 
-/* Small enough to stay in the second-level cache between the kernel's copy and the decoder. */
 enum {
-	WINDOW_SIZE = 128 << 10
+	/* Small enough to stay in the second-level cache between the kernel's copy and the decoder.
+	 */
+	WINDOW_SIZE = 128 << 10,
+	/* An ordered scan first takes only a few samples from each run. */
+	FIRST_READ_SIZE = 16 << 10,
 };
 
 void aux_reader_start(struct aux_reader *reader, const struct input *input,
@@ -23,10 +26,12 @@ size_t aux_reader_fill(struct aux_reader *reader, size_t wanted)
 
 	if (held >= wanted || reader->chunk == reader->run.count)
 		return held;
+	size_t full = reader->bytes_read ? WINDOW_SIZE : FIRST_READ_SIZE;
+
 	reader->next = memmove(reader->window, reader->next, held);
-	while (held < WINDOW_SIZE && reader->chunk < reader->run.count) {
+	while (held < full && reader->chunk < reader->run.count) {
 		const struct span *payload = &reader->run.chunks[reader->chunk].payload;
-		size_t size = MIN(WINDOW_SIZE - held, payload->size - reader->chunk_done);
+		size_t size = MIN(full - held, payload->size - reader->chunk_done);
 
 		if (!input_read(reader->input, payload->offset + reader->chunk_done,
 				reader->window + held, size, &reader->err)) {

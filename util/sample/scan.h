@@ -7,7 +7,8 @@
 struct scan {
 	const char *stage; /* for the progress display */
 
-	/* Optional. Sees a batch before the timeline has filled it in, and drops what it can. */
+	/* Optional. Drops what it can from a batch, which the timeline may not have filled in yet.
+	 */
 	size_t (*preselect)(void *context, struct mem_sample *samples, size_t count);
 
 	/* @worker is below recording.workers.count. The samples last until it returns. */

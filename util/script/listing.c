@@ -140,6 +140,7 @@ static bool consume(void *context, unsigned worker UNUSED, const struct mem_samp
 {
 	struct listing *listing = context;
 
+	places_prefetch(&listing->rows.places, samples, count);
 	for (const struct mem_sample *sample = samples; sample < samples + count; sample++) {
 		if (sample->role != ROLE_MEASURED && !listing->options->evidence)
 			continue;

@@ -59,6 +59,22 @@ static struct row_place look_up(struct places *places, const struct mapping *map
 	return place;
 }
 
+static struct known_place *slot_of(const struct places *places, const struct mapping *mapping,
+				   uint64_t addr)
+{
+	return &places->known[hash_mix((uintptr_t)mapping, addr) % KNOWN_PLACES];
+}
+
+void places_prefetch(const struct places *places, const struct mem_sample *samples, size_t count)
+{
+	for (size_t i = 0; places->known && i < count; i++) {
+		const struct known_place *known = slot_of(places, samples[i].code, samples[i].ip);
+
+		__builtin_prefetch(known);
+		__builtin_prefetch(&known->place.inlined);
+	}
+}
+
 void places_find(struct places *places, const struct mapping *mapping, uint64_t addr,
 		 uint32_t fields, struct row_place *place)
 {
@@ -68,8 +84,7 @@ void places_find(struct places *places, const struct mapping *mapping, uint64_t 
 	}
 	if (!places->known)
 		places->known = xcalloc(KNOWN_PLACES, sizeof(*places->known));
-	struct known_place *known =
-		&places->known[hash_mix((uintptr_t)mapping, addr) % KNOWN_PLACES];
+	struct known_place *known = slot_of(places, mapping, addr);
 
 	fields &= NAMED_FIELDS;
 	if (known->mapping != mapping || known->place.addr != addr || known->fields != fields)

@@ -25,6 +25,9 @@ struct places {
 void places_find(struct places *places, const struct mapping *mapping, uint64_t addr,
 		 uint32_t fields, struct row_place *place);
 
+/* Lets the cache misses overlap that finding the samples' code would have one by one. */
+void places_prefetch(const struct places *places, const struct mem_sample *samples, size_t count);
+
 /* Appends @frame to places->chain, after the functions that were inlined there. */
 void places_add_frame(struct places *places, const struct call_frame *frame, uint32_t fields);
 
