@@ -9,6 +9,7 @@ enum {
 	KEYS = 5000,
 	REPEATS = 3,
 	WORDS = 3,
+	RECORD_WORDS = 5,
 };
 
 static void add_keys(struct group_sums *sums)
@@ -50,18 +51,20 @@ TEST(sums_survive_the_disk_and_families_stay_together)
 
 static int compare_records(const void *a, const void *b)
 {
-	return word_compare(a, b, WORDS);
+	return word_compare(a, b, RECORD_WORDS);
 }
 
 /* Few values in the first words, as with costs and sites; and all of the 64 bits in the last. */
 static uint64_t *random_records(size_t count)
 {
-	uint64_t *records = xcalloc(count, 8 * WORDS);
+	uint64_t *records = xcalloc(count, 8 * RECORD_WORDS);
 
 	for (size_t i = 0; i < count; i++) {
-		records[i * WORDS] = ~(hash_mix(i, 1) % 7);
-		records[i * WORDS + 1] = hash_mix(i, 2) % 40 << 32;
-		records[i * WORDS + 2] = hash_mix(i % 3000, 3);
+		records[i * RECORD_WORDS] = ~(hash_mix(i, 1) % 7);
+		records[i * RECORD_WORDS + 1] = hash_mix(i, 2) % 40 << 32;
+		records[i * RECORD_WORDS + 2] = hash_mix(i % 30, 3);
+		records[i * RECORD_WORDS + 3] = hash_mix(i, 4) % 2 << 63;
+		records[i * RECORD_WORDS + 4] = hash_mix(i % 3000, 5);
 	}
 	return records;
 }
@@ -73,20 +76,20 @@ TEST(runs_merge_in_order_whichever_way_they_are_read)
 	SCOPED(sorted_rows) rows = { 0 };
 	struct error err;
 
-	qsort(expected, KEYS, 8 * WORDS, compare_records);
+	qsort(expected, KEYS, 8 * RECORD_WORDS, compare_records);
 	spill_init(&spill, 1000);
-	sorted_rows_init(&rows, &spill, WORDS, 700);
+	sorted_rows_init(&rows, &spill, RECORD_WORDS, 700);
 	for (size_t first = 0, count = 0; first < KEYS; first += count) {
 		count = MIN(3 * count + 1, KEYS - first);
-		word_sort(records + first * WORDS, count, WORDS);
-		assert_true(sorted_rows_add(&rows, records + first * WORDS, count, &err));
+		word_sort(records + first * RECORD_WORDS, count, RECORD_WORDS);
+		assert_true(sorted_rows_add(&rows, records + first * RECORD_WORDS, count, &err));
 	}
 	assert_int_equal(rows.count, KEYS);
 	for (size_t step = 0; step < KEYS + 20; step++) {
 		size_t row = step < KEYS ? step : hash_mix(step, 4) % KEYS;
 
-		assert_memory_equal(sorted_rows_at(&rows, row, &err), expected + row * WORDS,
-				    8 * WORDS);
+		assert_memory_equal(sorted_rows_at(&rows, row, &err), expected + row * RECORD_WORDS,
+				    8 * RECORD_WORDS);
 	}
 }
 

@@ -79,7 +79,7 @@ static void add_row(struct stack_profile *profile, const struct mem_view *view, 
 	struct stack_label *labels = ARENA_NEW(&arena, struct stack_label, table->column_count);
 	size_t count = 0;
 
-	section->read_row(table, row, cells, &arena);
+	section->read_row(table, row, false, cells, &arena);
 	labels[count++] =
 		(struct stack_label){ "event", table->title,
 				      view->section_count > 1 ? LABEL_OUTERMOST : LABEL_ONLY };

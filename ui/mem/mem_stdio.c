@@ -8,6 +8,7 @@
 #include "ui/format/escape.h"
 #include "ui/format/glyph.h"
 #include "ui/format/phrases.h"
+#include "ui/format/put.h"
 #include "util/base/digits.h"
 #include "util/base/scoped.h"
 
@@ -100,34 +101,26 @@ static void add_cut(struct buffer *out, const char *text, unsigned width)
 	add_repeated(out, ' ', width);
 }
 
-/* The length of @text if it is all printable ASCII, as nearly every cell is; else 0. */
-static size_t plain_length(const char *text)
-{
-	size_t length = 0;
-
-	while (text[length] >= ' ' && text[length] <= '~')
-		length++;
-	return text[length] ? 0 : length;
-}
-
 static void add_aligned(const struct stdio_rows *rows, size_t position, const char *text,
 			struct buffer *out)
 {
 	const struct stdio_column *column = &rows->columns[position];
 	bool left = rows->table->columns[position].left_aligned;
-	size_t plain = plain_length(text), width = plain ? plain : text_width(text);
+	size_t length = strlen(text);
+	bool plain = is_plain_ascii((const uint8_t *)text, length);
+	size_t width = plain ? length : text_width(text);
 	size_t padding = column->width - MIN(width, column->width);
 	bool is_last = position + 1 == rows->table->column_count;
 
-	add_repeated(out, ' ', GAP + (left ? 0 : padding));
+	put_spaces(out, 0, GAP + (left ? 0 : padding));
 	if (column->is_cut && width > column->width && left)
 		add_cut(out, text, column->width);
 	else if (plain)
-		buffer_add(out, text, plain);
+		put_bytes(out, text, length);
 	else
 		escape_terminal(out, text);
 	if (left && !is_last)
-		add_repeated(out, ' ', padding);
+		put_spaces(out, 0, padding);
 }
 
 static void add_field(const struct stdio_rows *rows, size_t position, const char *text,
@@ -221,15 +214,19 @@ static void join_line(struct stdio_rows *rows)
 	buffer_add_u8(&rows->line, '\n');
 }
 
-static void update_line(struct stdio_rows *rows, const struct cell *cells, bool afresh,
+static void update_line(struct stdio_rows *rows, size_t row, bool follows, struct cell *cells,
 			struct arena *arena)
 {
+	uint64_t changed = rows->section->read_row(rows->table, row, follows, cells, arena);
 	bool fits = true;
 
-	for (size_t i = 0; i < rows->table->column_count; i++) {
+	/* The shift keeps the last bit, which stands for all further columns. */
+	for (size_t i = 0; changed && i < rows->table->column_count;
+	     i++, changed = changed >> 1 | (changed & UINT64_C(1) << 63)) {
 		const struct cell *above = &rows->columns[i].above;
 
-		if (afresh || cells[i].type != above->type || cells[i].number != above->number)
+		if (changed & 1 &&
+		    (!follows || cells[i].type != above->type || cells[i].number != above->number))
 			fits &= redraw(rows, i, cells[i], arena);
 	}
 	if (!fits)
@@ -243,9 +240,8 @@ static void stdio_rows_print(struct stdio_rows *rows, size_t first, size_t count
 	struct cell *cells = ARENA_NEW(&arena, struct cell, rows->table->column_count);
 
 	for (size_t row = first; row < first + count; row++) {
-		rows->section->read_row(rows->table, row, cells, &arena);
-		update_line(rows, cells, row == first, &arena);
-		buffer_add(&rows->text, rows->line.bytes, rows->line.size);
+		update_line(rows, row, row > first, cells, &arena);
+		put_bytes(&rows->text, (const char *)rows->line.bytes, rows->line.size);
 	}
 	fwrite(rows->text.bytes, 1, rows->text.size, out);
 	rows->text.size = 0;

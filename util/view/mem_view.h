@@ -36,10 +36,12 @@ struct mem_section {
 	 */
 	const char *const *longest_texts;
 	/*
-	 * Fills in all cells of a row: for millions of rows, three times as fast as table.cell().
+	 * Brings @cells up to date for a row: for millions of rows, several times as fast as
+	 * table.cell(). If @follows, they hold the row before. Returns a bit for each column that
+	 * may have changed; the last bit stands for all further ones too.
 	 */
-	void (*read_row)(const struct table *table, size_t row, struct cell *cells,
-			 struct arena *arena);
+	uint64_t (*read_row)(const struct table *table, size_t row, bool follows,
+			     struct cell *cells, struct arena *arena);
 };
 
 struct mem_view {

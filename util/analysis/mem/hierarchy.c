@@ -168,10 +168,12 @@ static struct cell tree_cell(const struct table *table, size_t row, size_t colum
 				    key_cell(tree, position, column - measures - 1, arena);
 }
 
-static void read_row(const struct table *table, size_t row, struct cell *cells, struct arena *arena)
+static uint64_t read_row(const struct table *table, size_t row, bool follows UNUSED,
+			 struct cell *cells, struct arena *arena)
 {
 	for (size_t column = 0; column < table->column_count; column++)
 		cells[column] = tree_cell(table, row, column, arena);
+	return UINT64_MAX;
 }
 
 static void replace_columns(struct table *table, const struct row_tree *tree, struct arena *arena)

@@ -111,6 +111,9 @@ void mem_layout_build(struct mem_layout *layout, const struct mem_fields *fields
 		else
 			add_measure(layout, field->measure);
 	}
+	ARRAY_FOR_EACH(column, &layout->columns)
+		if (column->field.key && column->field.key->number)
+			ARRAY_PUSH(&layout->numbered, column - layout->columns.items);
 	place_numbers(layout);
 	place_percentiles(layout);
 	choose_order(layout, fields, sort);
@@ -151,6 +154,7 @@ void mem_layout_fini(struct mem_layout *layout)
 	ARRAY_FREE(&layout->columns);
 	ARRAY_FREE(&layout->order);
 	ARRAY_FREE(&layout->labelled);
+	ARRAY_FREE(&layout->numbered);
 	ARRAY_FREE(&layout->summed);
 	ARRAY_FREE(&layout->percents);
 }

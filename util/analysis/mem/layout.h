@@ -34,6 +34,7 @@ struct mem_layout {
 	ARRAY(struct mem_column) columns;
 	ARRAY(struct mem_column) order; /* keys, ascending; then measures, descending */
 	ARRAY(const struct mem_key *) labelled;
+	ARRAY(size_t) numbered; /* the positions of the columns whose key has a number */
 	ARRAY(struct mem_column) summed; /* the measures that have sums of their own */
 	ARRAY(unsigned) percents;
 	unsigned needs; /* enum mem_need */

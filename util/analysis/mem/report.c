@@ -7,6 +7,7 @@
 #include "util/analysis/mem/report.h"
 
 #include "util/analysis/callers/caller_tree.h"
+#include "util/analysis/spill/word_sort.h"
 #include "util/base/scoped.h"
 
 enum {
@@ -59,7 +60,37 @@ static struct cell table_cell(const struct table *shown, size_t row, size_t posi
 				   mem_measure_cell(column, table->sums, table->base_cost);
 }
 
-static void read_row(const struct table *shown, size_t row, struct cell *cells, struct arena *arena)
+/* Neighbouring rows mostly have the same site and sums, and differ in an address or a latency. */
+static bool differs_only_in_numbers(const struct mem_table *table, const uint64_t *key_above)
+{
+	const struct mem_layout *layout = table->report->request.layout;
+
+	return mem_key_site(key_above) == mem_key_site(table->key) &&
+	       !word_compare(key_above + layout->key_words, table->sums,
+			     layout->sum_words + layout->percents.count);
+}
+
+static uint64_t read_changed_numbers(const struct mem_table *table, const uint64_t *key_above,
+				     struct cell *cells, struct arena *arena)
+{
+	const struct mem_layout *layout = table->report->request.layout;
+	uint64_t changed = 0;
+
+	ARRAY_FOR_EACH(position, &layout->numbered) {
+		const struct mem_column *column = &layout->columns.items[*position];
+		enum mem_number number = column->field.key->number;
+
+		if (mem_layout_number(layout, key_above, number) ==
+		    mem_layout_number(layout, table->key, number))
+			continue;
+		cells[*position] = key_cell(table, column, arena);
+		changed |= UINT64_C(1) << MIN(*position, 63);
+	}
+	return changed;
+}
+
+static uint64_t read_row(const struct table *shown, size_t row, bool follows, struct cell *cells,
+			 struct arena *arena)
 {
 	struct mem_table *table = (struct mem_table *)shown->context;
 	const struct mem_sites *sites = &table->report->sites;
@@ -67,8 +98,15 @@ static void read_row(const struct table *shown, size_t row, struct cell *cells, 
 
 	if (!mem_table_seek(table, row)) {
 		memset(cells, 0, shown->column_count * sizeof(*cells));
-		return;
+		return UINT64_MAX;
 	}
+	/* Within a window, the row before lies just before. */
+	const uint64_t *key_above = follows && row % MEM_WINDOW_ROWS ?
+					    table->key - mem_layout_row_words(sites->layout) :
+					    NULL;
+
+	if (key_above && differs_only_in_numbers(table, key_above))
+		return read_changed_numbers(table, key_above, cells, arena);
 	const uint64_t *label_of_slot = mem_sites_words(sites, table->site) + 1;
 
 	ARRAY_FOR_EACH(column, &sites->layout->columns) {
@@ -80,6 +118,7 @@ static void read_row(const struct table *shown, size_t row, struct cell *cells, 
 			*cells++ = key ? key_cell(table, column, arena) :
 					 mem_measure_cell(column, table->sums, table->base_cost);
 	}
+	return UINT64_MAX;
 }
 
 static struct column describe_column(const struct mem_names *names, const struct mem_column *column)

@@ -3,10 +3,13 @@
 
 #include <assert.h>
 
+#include "util/analysis/spill/word_sort.h"
 #include "util/base/scoped.h"
 
 enum {
-	PARTITIONS_MAX = 1024 /* each block is read in this many pieces */
+	PARTITIONS_MAX = 1024, /* each block is read in this many pieces */
+	/* After a table in which few keys came twice, so many blocks are filled without looking. */
+	UNSUMMED_BLOCKS = 7,
 };
 
 /* One table's entries in the spill, ordered by partition. */
@@ -17,6 +20,8 @@ struct group_block {
 
 struct group_worker {
 	struct hash_table table;
+	size_t located; /* keys since the last flush */
+	unsigned unsummed_blocks; /* still to come; the table's slots are unused meanwhile */
 	ARRAY(struct group_block) blocks;
 	ARRAY(uint64_t) staging;
 	char apart[64]; /* keeps the next worker's table off this one's cache line */
@@ -59,8 +64,8 @@ static uint32_t *order_by_partition(const struct group_sums *sums, struct group_
 	for (size_t partition = 1; partition <= sums->partition_count; partition++)
 		starts[partition] += starts[partition - 1];
 	for (size_t i = 0; i < count; i++)
-		memcpy(worker->staging.items + --starts[partitions[i]] * words, entries + i * words,
-		       8 * words);
+		word_copy(worker->staging.items + --starts[partitions[i]] * words,
+			  entries + i * words, words);
 	return starts;
 }
 
@@ -71,6 +76,11 @@ static bool flush(struct group_sums *sums, struct group_worker *worker, struct e
 	if (!size)
 		return true;
 	ARRAY_PUSH(&worker->blocks, (struct group_block){ 0, order_by_partition(sums, worker) });
+	if (worker->unsummed_blocks)
+		worker->unsummed_blocks--;
+	else if (worker->table.count > worker->located - worker->located / 8)
+		worker->unsummed_blocks = UNSUMMED_BLOCKS;
+	worker->located = 0;
 	hash_table_clear(&worker->table);
 	return spill_write(&sums->spill, worker->staging.items, size,
 			   &ARRAY_LAST(&worker->blocks)->offset, err);
@@ -107,13 +117,30 @@ static void locate(struct hash_table *table, const struct group_shape *shape, co
 	/* Growing moves the entries, so it must not happen within the batch. */
 	while (table->count + GROUP_BATCH > table->capacity)
 		hash_table_grow(table, entry_size);
-	/* With a constant size the compiler inlines memcmp(), which took an eighth of a scan. */
+	/* With the usual sizes as constants, comparing and copying a key takes no call. */
 	if (shape->key_words == 1)
 		locate_sized(table, 1, entry_size, keys, stride, count, found);
-	else if (shape->key_words == 3)
-		locate_sized(table, 3, entry_size, keys, stride, count, found);
+	else if (shape->key_words == 3 && shape->sum_words == 2)
+		locate_sized(table, 3, 5 * sizeof(uint64_t), keys, stride, count, found);
 	else
 		locate_sized(table, shape->key_words, entry_size, keys, stride, count, found);
+}
+
+static void append(struct hash_table *table, const struct group_shape *shape, const uint64_t *keys,
+		   size_t stride, size_t count, uint64_t **found)
+{
+	size_t words = group_entry_words(shape);
+
+	while (table->count + count > table->capacity)
+		hash_table_grow(table, 8 * words);
+	uint64_t *entry = HASH_ENTRIES(table, uint64_t) + table->count * words;
+
+	table->count += count;
+	memset(entry, 0, 8 * words * count);
+	for (size_t i = 0; i < count; i++, entry += words) {
+		word_copy(entry, keys + i * stride, shape->key_words);
+		found[i] = entry + shape->key_words;
+	}
 }
 
 bool group_sums_locate(struct group_sums *sums, unsigned worker, const uint64_t *keys,
@@ -124,7 +151,11 @@ bool group_sums_locate(struct group_sums *sums, unsigned worker, const uint64_t 
 	assert(count <= GROUP_BATCH);
 	if (own->table.count + GROUP_BATCH > sums->table_entries && !flush(sums, own, err))
 		return false;
-	locate(&own->table, &sums->shape, keys, stride, count, found);
+	own->located += count;
+	if (own->unsummed_blocks)
+		append(&own->table, &sums->shape, keys, stride, count, found);
+	else
+		locate(&own->table, &sums->shape, keys, stride, count, found);
 	return true;
 }
 

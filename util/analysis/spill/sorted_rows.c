@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The runs are merged by a tree of losers. Of n runs, run r is the leaf n + r, and node i holds the
+ * loser of the match between the winners below 2i and 2i + 1; node 0 holds the overall winner. When
+ * that is taken, its successor replays only the matches on the way up from its leaf.
+ */
 #include "util/analysis/spill/sorted_rows.h"
 
 #include <assert.h>
@@ -14,13 +19,19 @@ struct sorted_run {
 	uint64_t offset;
 	size_t count, read;
 	uint64_t *buffer;
-	const uint64_t *next, *end;
+	const uint64_t *end;
+};
+
+struct contestant {
+	const uint64_t *record; /* the run's next */
+	size_t run;
 };
 
 void sorted_rows_init(struct sorted_rows *rows, struct spill *spill, size_t words,
 		      size_t window_rows)
 {
 	*rows = (struct sorted_rows){ .spill = spill, .words = words, .window_rows = window_rows };
+	rows->greatest = memset(xcalloc(words, 8), 0xff, 8 * words);
 }
 
 bool sorted_rows_add(struct sorted_rows *rows, const uint64_t *records, size_t count,
@@ -40,63 +51,62 @@ bool sorted_rows_add(struct sorted_rows *rows, const uint64_t *records, size_t c
 	return true;
 }
 
-static bool refill(const struct sorted_rows *rows, struct sorted_run *run, struct error *err)
+static bool refill(const struct sorted_rows *rows, struct contestant *next, struct error *err)
 {
+	struct sorted_run *run = &rows->runs.items[next->run];
 	size_t count = MIN(run->count - run->read, READ_ROWS), row_size = 8 * rows->words;
 	uint64_t offset = run->offset + run->read * row_size;
 
 	run->read += count;
-	run->next = run->buffer;
-	run->end = run->buffer + count * rows->words;
+	next->record = count ? run->buffer : rows->greatest;
+	run->end = next->record + MAX(count, 1) * rows->words;
 	return spill_read(rows->spill, offset, run->buffer, count * row_size, err);
 }
 
-static bool precedes(const struct sorted_rows *rows, const struct sorted_run *a,
-		     const struct sorted_run *b)
+/* Plays @rising up from its leaf. While the tree is being built, it stops at the first free node.
+ */
+static inline void play(struct sorted_rows *rows, struct contestant rising)
 {
-	return word_compare(a->next, b->next, rows->words) < 0;
-}
+	struct contestant *nodes = rows->tournament;
+	size_t at = (rows->runs.count + rising.run) / 2, words = rows->words;
 
-static void sift_down(struct sorted_rows *rows, size_t at)
-{
-	struct sorted_run **heap = rows->heap.items, *run = heap[at];
+	for (; at && nodes[at].record; at /= 2) {
+		struct contestant pair[2] = { rising, nodes[at] };
+		bool loses = word_precedes(pair[1].record, pair[0].record, words);
 
-	for (size_t child; (child = 2 * at + 1) < rows->heap.count; at = child) {
-		child += child + 1 < rows->heap.count &&
-			 precedes(rows, heap[child + 1], heap[child]);
-		if (!precedes(rows, heap[child], run))
-			break;
-		heap[at] = heap[child];
+		rising = pair[loses];
+		nodes[at] = pair[!loses];
 	}
-	heap[at] = run;
+	nodes[at] = rising;
 }
 
 static bool restart(struct sorted_rows *rows, struct error *err)
 {
-	rows->heap.count = rows->merged = rows->window_start = rows->window_end = 0;
-	rows->next_window.size = 0;
-	ARRAY_FOR_EACH(run, &rows->runs) {
-		run->read = 0;
-		if (!refill(rows, run, err))
+	rows->merged = rows->window_start = rows->window_end = rows->next_window.size = 0;
+	free(rows->tournament);
+	rows->tournament = xcalloc(rows->runs.count, sizeof(*rows->tournament));
+	for (size_t run = 0; run < rows->runs.count; run++) {
+		struct contestant first = { .run = run };
+
+		rows->runs.items[run].read = 0;
+		if (!refill(rows, &first, err))
 			return false;
-		ARRAY_PUSH(&rows->heap, run);
+		play(rows, first);
 	}
-	for (size_t at = rows->heap.count; at--;)
-		sift_down(rows, at);
 	return true;
 }
 
 static bool take_least(struct sorted_rows *rows, uint64_t *record, struct error *err)
 {
-	struct sorted_run *run = rows->heap.items[0];
+	struct contestant least = rows->tournament[0];
 
-	memcpy(record, run->next, 8 * rows->words);
-	run->next += rows->words;
-	if (run->next == run->end && run->read == run->count)
-		rows->heap.items[0] = rows->heap.items[--rows->heap.count];
-	else if (run->next == run->end && !refill(rows, run, err))
+	word_copy(record, least.record, rows->words);
+	least.record += rows->words;
+	if (UNLIKELY(least.record == rows->runs.items[least.run].end) && !refill(rows, &least, err))
 		return false;
-	sift_down(rows, 0);
+	/* The runs' buffers together are larger than the nearest caches. */
+	__builtin_prefetch((const void *)((uintptr_t)least.record + 128));
+	play(rows, least);
 	return true;
 }
 
@@ -153,7 +163,8 @@ void sorted_rows_fini(struct sorted_rows *rows)
 	ARRAY_FOR_EACH(run, &rows->runs)
 		free(run->buffer);
 	ARRAY_FREE(&rows->runs);
-	ARRAY_FREE(&rows->heap);
+	free(rows->tournament);
+	free(rows->greatest);
 	buffer_fini(&rows->window);
 	buffer_fini(&rows->next_window);
 }

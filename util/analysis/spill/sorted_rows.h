@@ -18,12 +18,13 @@ struct sorted_rows {
 	size_t count;
 
 	ARRAY(struct sorted_run) runs;
-	ARRAY(struct sorted_run *) heap; /* the runs that have records left, the least first */
+	struct contestant *tournament;
+	uint64_t *greatest; /* a record of all ones, which stands for a run that has ended */
 	size_t merged; /* records taken from the runs since the start */
 	struct buffer window, next_window;
 	size_t window_start, window_end;
-	struct relay
-		merger; /* it alone uses the runs, the heap and the next window while it is busy */
+	/* While it is busy, it alone uses the runs, the tournament and the next window. */
+	struct relay merger;
 };
 
 /* @spill must outlive @rows, and several may share it. @rows must not be moved. */

@@ -58,5 +58,5 @@ void word_sort(uint64_t *records, size_t count, size_t words)
 		handles[i].record = copy + i * words;
 	sort_from(handles, count, 0, words);
 	for (size_t i = 0; i < count; i++)
-		memcpy(records + i * words, handles[i].record, 8 * words);
+		word_copy(records + i * words, handles[i].record, words);
 }
