@@ -156,6 +156,25 @@ def test_waiting_for_the_reader_of_a_fifo_can_be_interrupted(data):
         assert recorder.wait(60) == -signal.SIGTERM
 
 
+def test_a_recorder_that_is_held_up_loses_nothing(data, tmp_path):
+    """Here by a FIFO that nobody reads. The faults would fill the ring three times."""
+    faults = """
+import mmap, os, time
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+for _ in range(32):
+    mmap.mmap(-1, 500 * mmap.PAGESIZE)[::mmap.PAGESIZE] = bytes(500)
+    time.sleep(0.15)
+print(flush=True)
+"""
+    os.mkfifo(data)
+    with (started(MEMPROF, "record", *FAULTS, "-m", "256K", "-o", data,
+                  sys.executable, "-S", "-c", faults) as recorder, data.open("rb") as fifo):
+        recorder.stdout.readline()
+        (whole := tmp_path / "whole.data").write_bytes(fifo.read())
+        assert recorder.wait(60) == 0
+    assert info(whole)["overhead"]["lost"] == 0 and len(samples(whole)) > 16000
+
+
 def test_compression(data):
     memprof("record", *FAULTS, "-z", "-o", data, "ls")
     assert info(data)["file"]["compression"]

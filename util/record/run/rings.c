@@ -7,7 +7,7 @@
 #include "util/record/nmi_meter.h"
 #include "util/record/recorder.h"
 #include "util/record/run/calibrate.h"
-#include "util/record/run/event_set.h"
+#include "util/record/run/ring_keeper.h"
 
 /*
  * The kernel stamps a record before it puts it in its ring, and a virtual CPU can be held up in
@@ -17,6 +17,7 @@ static const uint64_t late_arrival_ns = 10000000;
 
 struct rings {
 	struct event_set set;
+	struct ring_keeper keeper;
 	struct run *run;
 	struct cpu_ring *draining;
 	struct nmi_meter nmi;
@@ -31,7 +32,10 @@ static bool open_events(void *self, struct run *run, struct error *err UNUSED)
 	struct rings *rings = self;
 
 	rings->run = run;
-	return event_set_open(&rings->set, run);
+	if (!event_set_open(&rings->set, run))
+		return false;
+	ring_keeper_start(&rings->keeper, &rings->set);
+	return true;
 }
 
 /* The kernel may update the page at any time, and counts each update in its lock. */
@@ -248,8 +252,8 @@ static bool drain(void *self, struct run *run UNUSED, uint64_t *horizon_ns, stru
 	*horizon_ns -= late_arrival_ns;
 	ARRAY_FOR_EACH(ring, &rings->set.rings) {
 		rings->draining = ring;
-		if (ring->owner)
-			kernel_event_drain(ring->owner, take_record, rings);
+		ring_keeper_drain(&rings->keeper, ring - rings->set.rings.items, take_record,
+				  rings);
 		if (!drain_trace(rings, ring, err))
 			return false;
 		if (ring->resumptions_due && !rings->stopped) {
@@ -323,6 +327,7 @@ static bool finish(void *self, struct run *run, struct notes *notes UNUSED,
 	struct rings *rings = self;
 
 	account_for_events(rings, run_overhead(run));
+	ring_keeper_fini(&rings->keeper);
 	/* Calibrating takes a ring of its own, for which the mlock limit may have no other room. */
 	event_set_close(&rings->set);
 	account_for_kernel_time(rings, run_overhead(run));
@@ -331,8 +336,11 @@ static bool finish(void *self, struct run *run, struct notes *notes UNUSED,
 
 static void rings_free(void *self)
 {
-	event_set_close(&((struct rings *)self)->set);
-	free(self);
+	struct rings *rings = self;
+
+	ring_keeper_fini(&rings->keeper);
+	event_set_close(&rings->set);
+	free(rings);
 }
 
 struct run_hook rings_hook(struct plan *plan, struct refusal *refusal)
