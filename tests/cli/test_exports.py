@@ -6,7 +6,8 @@ import re
 import shutil
 import subprocess
 from collections import Counter
-from struct import pack_into
+from dataclasses import replace
+from struct import pack, pack_into, unpack_from
 
 import pytest
 
@@ -99,6 +100,30 @@ def test_the_memory_report_keeps_its_samples_and_latency(chained, tmp_path):
     for stack, count in folded(*words).items():
         by_event[stack[0]] += count
     assert by_event == {event["event"]: event["samples"] for event in events}
+
+
+@pytest.mark.parametrize("report", ["c2c", "mem"])
+def test_a_sample_from_a_window_counts_like_as_many_single_ones(tmp_path, report):
+    """Every third sample stands for four ticks in one file, and is there four times in another."""
+    file = PerfFile.load(simulate(tmp_path, "soft", "-g", "--binary", MEMPROF, "--cpus", 4,
+                                  "--planted", 2, "--percent", 50, samples=4000))
+    weighed, repeated = [], []
+    for number, item in enumerate(file.records):
+        times = 4 if item.type == 9 and number % 3 == 0 else 1
+        repeated += [item] * times
+        if times > 1:
+            period = pack("<Q", times * unpack_from("<Q", item.body, 48)[0])
+            item = replace(item, body=item.body[:48] + period + item.body[56:])
+        weighed.append(item)
+    for name, records in ("weighed", weighed), ("repeated", repeated):
+        (tmp_path / name).write_bytes(replace(file, records=records).as_file())
+    words = [report, "report", "-i", tmp_path / "weighed"]
+    stacks = folded(*words)
+    assert stacks == folded(report, "report", "-i", tmp_path / "repeated")
+    assert max(map(len, stacks)) > 3
+    values = [values for values, _, _ in pprof_samples(pprof(tmp_path, words, "-raw"))]
+    assert sum(ticks for _, ticks in values) == sum(stacks.values())
+    assert sum(samples for samples, _ in values) < 0.6 * sum(stacks.values())
 
 
 def test_names_cannot_break_a_format(tmp_path):

@@ -172,10 +172,10 @@ TEST(a_rare_writer_is_not_crowded_out_by_readers)
 
 TEST(callers_fold_and_unfold)
 {
-	const struct caller outer = { "main", "a.c:1", 90 };
-	const struct caller callers[] = { { "serve", "a.c:2", 98, &outer, 1 },
-					  { "rare", NULL, 2 } };
-	const struct caller root = { "count", NULL, 100, callers, 2 };
+	const struct caller outer = { "main", "a.c:1", 90, .ticks = 90 };
+	const struct caller callers[] = { { "serve", "a.c:2", 98, &outer, 1, 98 },
+					  { "rare", NULL, 2, .ticks = 2 } };
+	const struct caller root = { "count", NULL, 100, callers, 2, 100 };
 	SCOPED(captured) out = { 0 };
 	SCOPED(caller_folds) folds = { 0 };
 	SCOPED(sheet) sheet = { 80 };

@@ -114,7 +114,7 @@ static void write_excerpt(const struct card *card, struct excerpt excerpt, enum 
 	fputs("</table></div>\n", card->out);
 }
 
-static void write_callers(const struct card *card, const struct caller *callee, uint64_t samples,
+static void write_callers(const struct card *card, const struct caller *callee, uint64_t ticks,
 			  unsigned depth)
 {
 	if (!callee->caller_count || depth == CALLER_DEPTH)
@@ -122,7 +122,7 @@ static void write_callers(const struct card *card, const struct caller *callee, 
 	fputs("<ul class=\"callers\">", card->out);
 	for (size_t i = 0; i < callee->caller_count; i++) {
 		const struct caller *caller = &callee->callers[i];
-		double share = (double)caller->samples / MAX(samples, 1);
+		double share = (double)caller->ticks / MAX(ticks, 1);
 
 		if (i && share < 0.01)
 			break;
@@ -131,7 +131,7 @@ static void write_callers(const struct card *card, const struct caller *callee, 
 			  arena_printf(card->arena, "%s from ", words_share(card->arena, share)));
 		html_element(card->out, "code", caller->symbol ? caller->symbol : "unknown");
 		html_element(card->out, "small", caller->srcline ? caller->srcline : "");
-		write_callers(card, caller, samples, depth + 1);
+		write_callers(card, caller, ticks, depth + 1);
 		fputs("</li>\n", card->out);
 	}
 	fputs("</ul>", card->out);
@@ -159,7 +159,7 @@ static void write_code(const struct card *card, const struct line_use_row *use, 
 							  use->position, card->arena),
 			      EXCERPT_INSTRUCTIONS);
 	if (root)
-		write_callers(card, root, root->samples, 0);
+		write_callers(card, root, root->ticks, 0);
 	fputs("</details>\n", card->out);
 }
 

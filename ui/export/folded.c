@@ -8,7 +8,7 @@
 
 struct folded_stack {
 	const char *text; /* interned */
-	uint64_t samples;
+	uint64_t ticks;
 };
 
 /* The format has no escapes, and names such as Rust's [u8; 4] have its separator. */
@@ -49,11 +49,11 @@ void folded_write(FILE *out, const struct stack_profile *profile)
 			add_name(&text, sample->frames[i].function);
 		add_labels(&text, sample, LABEL_INNERMOST);
 		ARRAY_PUSH(&stacks, (struct folded_stack){ intern_text(&texts, buffer_text(&text)),
-							   sample->samples });
+							   sample->ticks });
 	}
 	ARRAY_SORT(&stacks, compare_stacks);
 	ARRAY_FOR_EACH(stack, &stacks) {
-		sum += stack->samples;
+		sum += stack->ticks;
 		if (stack != ARRAY_LAST(&stacks) && stack[1].text == stack->text)
 			continue;
 		fprintf(out, "%s %" PRIu64 "\n", stack->text, sum);

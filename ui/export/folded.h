@@ -6,5 +6,5 @@
 
 #include "ui/export/stack_profile.h"
 
-/* One line for each distinct stack, sorted, with its number of samples. */
+/* One line for each distinct stack, sorted, with its ticks. */
 void folded_write(FILE *out, const struct stack_profile *profile);

@@ -19,6 +19,12 @@ enum mem_stack_column {
 	COLUMN_FIRST_LABEL,
 };
 
+static void weigh_by_period(struct stack_profile *profile)
+{
+	profile->weight_name = "period";
+	profile->weight_unit = "count";
+}
+
 static void add_access(struct stack_profile *profile, const struct findings *findings, size_t line,
 		       const struct line_detail *detail, size_t position)
 {
@@ -43,10 +49,13 @@ static void add_access(struct stack_profile *profile, const struct findings *fin
 		{ "key", finding ? finding->key : NULL },
 	};
 
+	if (access->ticks != access->loads + access->stores)
+		weigh_by_period(profile);
 	stack_profile_add(profile,
 			  &(struct stack_sample){ frames, access->inlined && access->symbol ? 2 : 1,
 						  labels, COUNT_OF(labels),
-						  access->loads + access->stores },
+						  access->loads + access->stores, access->ticks,
+						  access->ticks },
 			  findings_callers(findings, line, position, &arena));
 }
 
@@ -93,14 +102,15 @@ static void add_row(struct stack_profile *profile, const struct mem_view *view, 
 	struct stack_frame frame = { text_of(cells[COLUMN_SYMBOL], &arena),
 				     text_of(cells[COLUMN_SRCLINE], &arena),
 				     text_of(cells[COLUMN_DSO], &arena) };
+	uint64_t samples = cells[COLUMN_SAMPLES].number;
+	uint64_t weight = llround(cells[COLUMN_OVERHEAD].share * section->base_weight);
 
 	/* Code without a symbol is named by its offset, which other binaries have too. */
 	if (frame.function && frame.module && !strncmp(frame.function, "0x", 2))
 		frame.function = arena_printf(&arena, "%s[%s]", frame.function, frame.module);
 	stack_profile_add(profile,
-			  &(struct stack_sample){
-				  &frame, 1, labels, count, cells[COLUMN_SAMPLES].number,
-				  llround(cells[COLUMN_OVERHEAD].share * section->base_weight) },
+			  &(struct stack_sample){ &frame, 1, labels, count, samples, weight,
+						  view->by_ticks ? MAX(weight, samples) : samples },
 			  view->callers ? view->callers(view, position, row, &arena) : NULL);
 }
 
@@ -116,8 +126,7 @@ void mem_view_as_stacks(struct stack_profile *profile, const struct mem_view *vi
 			profile->weight_name = "latency";
 			profile->weight_unit = "cycles";
 		} else if (!profile->weight_name && section->total_weight != section->samples) {
-			profile->weight_name = "period";
-			profile->weight_unit = "count";
+			weigh_by_period(profile);
 		}
 		for (size_t row = 0; row < section->table.row_count; row++)
 			add_row(profile, view, i, row);

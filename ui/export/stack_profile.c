@@ -9,7 +9,7 @@ struct path_walk {
 	struct stack_profile *profile;
 	struct stack_sample whole;
 	ARRAY(struct stack_frame) frames;
-	uint64_t samples_done, weight_done;
+	uint64_t samples_done, ticks_done, weight_done;
 };
 
 static const char *keep_text(struct stack_profile *profile, const char *text)
@@ -34,16 +34,18 @@ static void push_frame(struct path_walk *walk, struct stack_frame raw)
 }
 
 /* Rounds the running sum, so that the parts add up to the whole weight. */
-static void add_path(struct path_walk *walk, uint64_t samples)
+static void add_path(struct path_walk *walk, uint64_t samples, uint64_t ticks)
 {
 	struct stack_sample part = walk->whole;
 
 	part.samples = MIN(samples, walk->whole.samples - walk->samples_done);
 	if (!part.samples)
 		return;
+	part.ticks = MIN(ticks, walk->whole.ticks - walk->ticks_done);
 	walk->samples_done += part.samples;
-	part.weight = (__extension__(unsigned __int128) walk->whole.weight * walk->samples_done /
-		       walk->whole.samples) -
+	walk->ticks_done += part.ticks;
+	part.weight = (__extension__(unsigned __int128) walk->whole.weight * walk->ticks_done /
+		       walk->whole.ticks) -
 		      walk->weight_done;
 	walk->weight_done += part.weight;
 	part.frames = arena_copy(&walk->profile->texts.arena, walk->frames.items,
@@ -56,11 +58,13 @@ static void add_callers(struct path_walk *walk, const struct caller *callee)
 {
 	for (size_t i = 0; i < callee->caller_count; i++) {
 		const struct caller *caller = &callee->callers[i];
-		uint64_t before = walk->samples_done;
+		uint64_t samples = caller->samples + walk->samples_done,
+			 ticks = caller->ticks + walk->ticks_done;
 
 		push_frame(walk, (struct stack_frame){ caller->symbol, caller->srcline });
 		add_callers(walk, caller);
-		add_path(walk, caller->samples - MIN(caller->samples, walk->samples_done - before));
+		add_path(walk, samples - MIN(samples, walk->samples_done),
+			 ticks - MIN(ticks, walk->ticks_done));
 		walk->frames.count--;
 	}
 }
@@ -88,7 +92,7 @@ void stack_profile_add(struct stack_profile *profile, const struct stack_sample 
 		add_callers(&walk, &callers->callers[i]);
 	if (callers && callers->symbol)
 		add_callers(&walk, callers);
-	add_path(&walk, own->samples);
+	add_path(&walk, own->samples, own->ticks);
 	ARRAY_FREE(&walk.frames);
 }
 

@@ -25,6 +25,7 @@ struct stack_sample {
 	const struct stack_label *labels;
 	size_t label_count;
 	uint64_t samples, weight;
+	uint64_t ticks; /* the samples, but one from a window counts for its gap too */
 };
 
 /* Zeroed is empty. */
@@ -38,7 +39,7 @@ struct stack_profile {
 
 /*
  * Adds a copy of @own, whose texts may be raw: one for each path of @callers, which may be NULL.
- * The tree's root is the last of @own's frames. The weight is divided as the samples are.
+ * The tree's root is the last of @own's frames. The weight is divided as the ticks are.
  */
 void stack_profile_add(struct stack_profile *profile, const struct stack_sample *own,
 		       const struct caller *callers);

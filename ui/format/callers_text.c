@@ -18,13 +18,13 @@ struct fold {
 struct tree {
 	struct sheet *sheet;
 	unsigned indent;
-	uint64_t samples;
+	uint64_t ticks;
 	struct caller_folds *folds;
 };
 
 static bool is_minor(const struct tree *tree, const struct caller *caller)
 {
-	return (double)caller->samples * 100 < (double)tree->samples * MINOR_PERCENT;
+	return (double)caller->ticks * 100 < (double)tree->ticks * MINOR_PERCENT;
 }
 
 static bool is_open(const struct tree *tree, const struct caller *caller, unsigned depth)
@@ -46,7 +46,7 @@ static void draw_caller(const struct tree *tree, const struct caller *caller, un
 
 	sheet_pad(sheet, tree->indent);
 	sheet_right(sheet, STYLE_PLAIN,
-		    words_share(&arena, (double)caller->samples / MAX(tree->samples, 1)), 5);
+		    words_share(&arena, (double)caller->ticks / MAX(tree->ticks, 1)), 5);
 	sheet_pad(sheet, sheet->column + 1 + MIN(2 * depth, sheet->width / 3));
 	sheet_add(sheet, STYLE_FAINT,
 		  !tree->folds		? "<- " :
@@ -86,7 +86,7 @@ void callers_draw(struct sheet *sheet, unsigned indent, const struct caller *roo
 {
 	if (folds)
 		folds->offered.count = 0;
-	draw_level(&(struct tree){ sheet, indent, root->samples, folds }, root, 0);
+	draw_level(&(struct tree){ sheet, indent, root->ticks, folds }, root, 0);
 }
 
 void caller_folds_flip(struct caller_folds *folds, size_t item)

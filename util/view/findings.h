@@ -115,6 +115,7 @@ struct line_access {
 	uint64_t module_offset;
 	struct own_frame own;
 	uint64_t loads, stores, locked, contended; /* samples */
+	uint64_t ticks; /* the loads and stores, but one from a window counts for its gap too */
 	uint64_t sightings; /* evidence that carries no time */
 	bool reads, writes;
 	bool truly_shared; /* CPUs meet on these very bytes, and one of them writes */
@@ -140,8 +141,9 @@ struct latency_summary {
 struct caller {
 	const char *symbol, *srcline;
 	uint64_t samples;
-	const struct caller *callers; /* most samples first */
+	const struct caller *callers; /* most ticks first */
 	size_t caller_count;
+	uint64_t ticks; /* as of an access; shares are of these */
 };
 
 /* A source line or an instruction near an access. */

@@ -49,6 +49,7 @@ struct mem_view {
 	const char *sort_order;
 	const char *zoom_path; /* what the view is narrowed to, in words; NULL at the top */
 	bool by_period; /* there are no memory samples, so a sample weighs as much as its period */
+	bool by_ticks; /* a sample weighs as many ticks of a timer as it stands for */
 	uint64_t lost_samples;
 	const struct mem_section *sections;
 	size_t section_count;

@@ -5,12 +5,14 @@
 
 #include "util/base/scoped.h"
 #include "util/sample/scan.h"
+#include "util/sample/source.h"
 #include "util/symbol/stack_unwinder.h"
 
 struct collection {
 	const struct call_grouping *grouping;
 	const struct callchains *chains;
 	struct call_paths *parts; /* one for each worker */
+	uint64_t timer_ns;
 };
 
 struct stored_step {
@@ -29,7 +31,8 @@ static uint32_t add_step(struct call_paths *paths, struct call_step step)
 	return stored - HASH_ENTRIES(&paths->steps, struct stored_step) + 1;
 }
 
-static void add_chain(struct call_paths *paths, struct counted_chain_key key, uint64_t samples)
+static void add_chain(struct call_paths *paths, struct counted_chain_key key, uint64_t samples,
+		      uint64_t ticks)
 {
 	struct counted_chain *chain = HASH_INSERT(&paths->chains, struct counted_chain, &key);
 
@@ -41,6 +44,7 @@ static void add_chain(struct call_paths *paths, struct counted_chain_key key, ui
 		group->first_chain = paths->chains.count;
 	}
 	chain->samples += samples;
+	chain->ticks += ticks;
 }
 
 static void add_sample(const struct collection *collection, struct call_paths *paths,
@@ -62,7 +66,8 @@ static void add_sample(const struct collection *collection, struct call_paths *p
 							   frames[i].code, step,
 							   frames[i].by_frame_pointer });
 	step = add_step(paths, (struct call_step){ sample->ip, sample->code, step });
-	add_chain(paths, (struct counted_chain_key){ group, step }, 1);
+	add_chain(paths, (struct counted_chain_key){ group, step }, 1,
+		  timer_ticks(sample, collection->timer_ns));
 }
 
 static bool consume(void *context, unsigned worker, const struct mem_sample *samples, size_t count,
@@ -97,7 +102,7 @@ static void absorb(struct call_paths *paths, struct call_paths *part)
 		add_chain(paths,
 			  (struct counted_chain_key){ chain->key.group,
 						      new_ids[chain->key.first_step] },
-			  chain->samples);
+			  chain->samples, chain->ticks);
 	call_paths_fini(part);
 }
 
@@ -106,7 +111,8 @@ bool call_paths_collect(struct call_paths *paths, struct recording *recording,
 {
 	SCOPED(callchains) chains = { 0 };
 	SCOPED_FREE struct call_paths *parts = xcalloc(recording->workers.count, sizeof(*parts));
-	struct collection collection = { grouping, &chains, parts };
+	struct collection collection = { grouping, &chains, parts,
+					 sample_source_timer_ns(&recording->file) };
 	struct scan scan = { .stage = "Finding callers",
 			     .consume = consume,
 			     .callers = true,

@@ -43,7 +43,7 @@ struct counted_chain {
 	struct counted_chain_key {
 		uint64_t group, first_step;
 	} key;
-	uint64_t samples;
+	uint64_t samples, ticks;
 	uint32_t next; /* of the same group */
 };
 

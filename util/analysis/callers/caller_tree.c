@@ -17,7 +17,7 @@ struct named_node {
 		uint64_t parent;
 		const char *symbol, *srcline; /* interned */
 	} key;
-	uint64_t samples;
+	uint64_t samples, ticks;
 	size_t caller_count;
 	struct caller *callers;
 };
@@ -113,7 +113,10 @@ static void add_chain(struct builder *builder, const struct counted_chain *chain
 		node = call->node;
 	}
 	assert(node && builder->nodes.entries); /* a chain has at least the sampled instruction */
-	HASH_ENTRIES(&builder->nodes, struct named_node)[node - 1].samples += chain->samples;
+	struct named_node *last = &HASH_ENTRIES(&builder->nodes, struct named_node)[node - 1];
+
+	last->samples += chain->samples;
+	last->ticks += chain->ticks;
 }
 
 static bool leads_through(const struct call_paths *paths, const struct counted_chain *chain,
@@ -131,10 +134,10 @@ static int compare_texts(const char *a, const char *b)
 	return strcmp(a ? a : "", b ? b : "");
 }
 
-static int most_samples_first(const void *left, const void *right)
+static int most_ticks_first(const void *left, const void *right)
 {
 	const struct caller *a = left, *b = right;
-	int order = COMPARE(b->samples, a->samples);
+	int order = COMPARE(b->ticks, a->ticks);
 
 	if (!order)
 		order = compare_texts(a->symbol, b->symbol);
@@ -146,10 +149,13 @@ static struct caller finish_node(struct named_node *node, struct arena *arena)
 	const struct named_step *step = &node->key;
 
 	if (node->caller_count)
-		qsort(node->callers, node->caller_count, sizeof(struct caller), most_samples_first);
+		qsort(node->callers, node->caller_count, sizeof(struct caller), most_ticks_first);
 	return (struct caller){ step->symbol ? arena_strdup(arena, step->symbol) : NULL,
 				step->srcline ? arena_strdup(arena, step->srcline) : NULL,
-				node->samples, node->callers, node->caller_count };
+				node->samples,
+				node->callers,
+				node->caller_count,
+				node->ticks };
 }
 
 /* From the last node to the first, so that each is complete before its parent takes it. */
@@ -167,6 +173,7 @@ static struct caller assemble(struct builder *builder, struct arena *arena)
 		if (!parent->callers)
 			parent->callers = ARENA_NEW(arena, struct caller, counts[id]);
 		parent->samples += nodes[i].samples;
+		parent->ticks += nodes[i].ticks;
 		parent->callers[parent->caller_count++] = finish_node(&nodes[i], arena);
 	}
 	return finish_node(&root, arena);

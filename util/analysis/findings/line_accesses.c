@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/analysis/findings/line_accesses.h"
 
+#include <math.h>
+
 #include "util/base/scoped.h"
 #include "util/heap/wrappers.h"
+#include "util/sample/source.h"
 #include "util/symbol/build_id.h"
 
 enum {
@@ -148,12 +151,15 @@ static void name_own_code(struct line_access *access, struct access_site *site,
 }
 
 static void add_row(struct line_access *access, struct thread_use *thread,
-		    const struct placed_row *placed)
+		    const struct placed_row *placed, uint64_t timer_ns)
 {
+	double ticks_each =
+		timer_ns ? (double)placed->row->cost / timer_ns / placed->row->count : 1;
 	struct access_kind kind = placed->row->key.kind;
 	uint64_t samples = tally_row_samples(placed->row) ? placed->part.count : 0;
 
 	*(kind.class >= CLASS_STORE_NO_ADDRESS ? &access->stores : &access->loads) += samples;
+	access->ticks += llround(MAX(ticks_each, 1) * samples);
 	access->locked += kind.locked * samples;
 	access->contended += kind.snooped * samples;
 	access->sightings += placed->part.count - samples;
@@ -174,7 +180,7 @@ static struct described_access describe_access(struct contention *contention,
 				      .size_origin = rows->row->size_origin,
 				      .threads = threads };
 	const struct placed_row *first = rows;
-	uint64_t last_ns = 0;
+	uint64_t last_ns = 0, timer_ns = sample_source_timer_ns(&contention->recording->file);
 
 	for (size_t i = 0; i < count; i++) {
 		const struct tally_row *row = rows[i].row;
@@ -184,7 +190,7 @@ static struct described_access describe_access(struct contention *contention,
 				row->pid, row->key.tid,
 				row_sites_sample(&contention->sites, row).comm
 			};
-		add_row(&access, &threads[access.thread_count - 1], &rows[i]);
+		add_row(&access, &threads[access.thread_count - 1], &rows[i], timer_ns);
 		first = row->first_ns < first->row->first_ns ? &rows[i] : first;
 		last_ns = MAX(last_ns, row->last_ns);
 	}

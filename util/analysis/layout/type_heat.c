@@ -246,7 +246,7 @@ static bool consume(void *context, unsigned worker UNUSED, const struct mem_samp
 		    !recording_counts_event(scan->request->recording, sample->event))
 			continue;
 		if (sample->role == ROLE_MEASURED) {
-			scan->weight = scan->timer_ns ? timer_ticks(sample, scan->timer_ns) : 1;
+			scan->weight = timer_ticks(sample, scan->timer_ns);
 			scan->samples += scan->weight;
 		}
 		struct known_place place =

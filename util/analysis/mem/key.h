@@ -9,6 +9,7 @@
 #pragma once
 
 #include "util/analysis/mem/names.h"
+#include "util/sample/source.h"
 #include "util/view/table.h"
 
 /* What a label depends on, besides the event and the CPU mode. */
@@ -69,14 +70,6 @@ extern const struct mem_key mem_keys[];
 
 /* The key with exactly this name, which must exist. */
 const struct mem_key *mem_key_named(const char *name);
-
-/* The ticks of the timer that a sample stands for: more than one if it was taken in a window. */
-static inline uint64_t timer_ticks(const struct mem_sample *sample, uint64_t timer_ns)
-{
-	uint64_t ticks = (sample->period + timer_ns / 2) / timer_ns;
-
-	return MAX(ticks, 1);
-}
 
 static inline struct access_site access_site_of(const struct mem_sample *sample)
 {

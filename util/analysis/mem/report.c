@@ -481,6 +481,7 @@ static void make_view(struct mem_report *report)
 		.source = source_traits[recording->source].name,
 		.sort_order = report->request.sort_order,
 		.by_period = report->request.layout->costing.by_period,
+		.by_ticks = report->request.layout->costing.timer_ns,
 		.lost_samples = recording->machine.loss.lost_samples,
 		.notes = recording->notes,
 		.callers = report->request.callers ? mem_row_callers : NULL,
