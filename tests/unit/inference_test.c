@@ -144,6 +144,36 @@ TEST(turns_on_a_busy_machine_are_no_contention)
 		assert_int_equal(verdict_of_turns_under_load(wait), VERDICT_NONE);
 }
 
+/* A short run. Eight padded slots go to whichever CPU is free, and never to both at once. */
+static enum verdict verdict_of_padded_jobs(int seed, int least_rest)
+{
+	int used_at[8] = { 0 }, used_by[8] = { 0 };
+
+	STORY;
+	story.dice = UINT64_C(1000000) * seed;
+	for (int tick = 4; tick < 124; tick++)
+		for (int cpu = 0; cpu < 2; cpu++) {
+			int slot;
+
+			do
+				slot = roll(&story, 8);
+			while (used_by[slot] != cpu && tick - used_at[slot] < least_rest);
+			used_at[slot] = tick;
+			used_by[slot] = cpu;
+			ACT(tick, cpu, 64 * slot);
+		}
+	return verdict_of(&story);
+}
+
+TEST(padded_slots_that_change_hands_between_two_ticks_are_no_true_sharing)
+{
+	for (int seed = 0; seed < 20; seed++) {
+		assert_int_equal(verdict_of_padded_jobs(seed, 1), VERDICT_NONE);
+		assert_int_equal(verdict_of_padded_jobs(seed, 2), VERDICT_NONE);
+		assert_int_equal(verdict_of_padded_jobs(seed, 0), VERDICT_TRUE_SHARING);
+	}
+}
+
 TEST(a_short_fight_among_long_turns_is_found)
 {
 	STORY;
@@ -572,6 +602,8 @@ int main(void)
 		cmocka_unit_test(turns_of_about_one_period_are_no_contention),
 		cmocka_unit_test(timers_that_never_fire_together_do_not_look_like_turns),
 		cmocka_unit_test(turns_on_a_busy_machine_are_no_contention),
+		cmocka_unit_test(
+			padded_slots_that_change_hands_between_two_ticks_are_no_true_sharing),
 		cmocka_unit_test(a_short_fight_among_long_turns_is_found),
 		cmocka_unit_test(threads_that_inherit_a_slot_do_not_share_it),
 		cmocka_unit_test(a_lock_and_its_data_are_true_sharing_however_unequal_the_threads),

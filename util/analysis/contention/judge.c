@@ -324,6 +324,13 @@ static bool has_frequent_cause(const struct judging *judging, const struct candi
 	return sum->writes >= least && sum->visits >= least;
 }
 
+/* A run that is too short to show turns cannot rule them out: it needs a pair within one tick. */
+static bool may_be_at_once(const struct judging *judging, const struct pair_counts *counts)
+{
+	return !judging->search.timer_ns || counts->close[0] ||
+	       counts_get(&judging->totals->counts, COUNTER_SAMPLES) >= ENOUGH_TIMER_SAMPLES;
+}
+
 /* The pairs on a line grow with this. */
 static double square_of_touches(const struct candidate *candidate)
 {
@@ -407,7 +414,8 @@ static void judge_pool(const struct judging *judging, struct pool pool, struct p
 	struct candidate sum = sum_pool(pool);
 	bool takes_turns = verdict_takes_turns(counts, &search);
 
-	if (search.window_ns && !takes_turns && has_frequent_cause(judging, &sum) &&
+	if (search.window_ns && !takes_turns && may_be_at_once(judging, counts) &&
+	    has_frequent_cause(judging, &sum) &&
 	    find_timing_evidence(pool, &sum, search.window_ns, scratch))
 		judge_bytes(judging, pool, search, counts, scratch);
 	else if (sum.proving_snoops >= MAX(MIN_SNOOPS, takes_turns * frequent_snoops * sum.samples))
@@ -488,7 +496,7 @@ static bool judge_together(void *context, unsigned worker, size_t job, struct er
 
 	for (unsigned widenings = 0; search.window_ns; widenings++) {
 		counts = count_pairs(pool, &search, scratch);
-		if (verdict_has_enough_pairs(&counts) || widenings == MAX_WIDENINGS)
+		if (!verdict_needs_wider_window(&counts) || widenings == MAX_WIDENINGS)
 			break;
 		search.window_ns *= 2;
 	}

@@ -6,6 +6,10 @@
 #include "util/sample/recording.h"
 #include "util/view/counts.h"
 
+enum {
+	ENOUGH_TIMER_SAMPLES = 1000 /* for a report without findings to mean that there are none */
+};
+
 struct recording_totals {
 	struct access_counts counts; /* of measured samples */
 	uint64_t periods; /* summed: from a timer, the time that the samples stand for */

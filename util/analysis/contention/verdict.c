@@ -30,12 +30,24 @@ static bool is_clearly_fewer(uint64_t seen, double expected)
 	return seen < min_lift * expected && expected - seen >= min_deviations * sqrt(expected);
 }
 
+/* For small counts. Chance leaves this few at most once in 100 tests. */
+static bool are_missing(uint64_t seen, double expected)
+{
+	return 4.6 + 2.0 * (double)seen <= expected;
+}
+
 /* Where one CPU meets itself that often, the line is not thinly sampled: its partner is absent. */
-bool verdict_has_enough_pairs(const struct pair_counts *counts)
+static bool has_enough_pairs(const struct pair_counts *counts)
 {
 	return counts->bands[WINDOW_BAND].seen.pairs >= ENOUGH_PAIRS ||
 	       MAX(counts->far.pairs, counts->own.pairs / 4) >=
 		       (uint64_t)ENOUGH_PAIRS * FAR_WINDOWS;
+}
+
+bool verdict_needs_wider_window(const struct pair_counts *counts)
+{
+	return !has_enough_pairs(counts) && !are_missing(counts->bands[WINDOW_BAND].seen.pairs,
+							 (double)counts->far.pairs / FAR_WINDOWS);
 }
 
 /*
@@ -47,6 +59,9 @@ static bool takes_short_turns(const struct pair_counts *counts, const struct pai
 {
 	double periods = (double)search->window_ns * FAR_WINDOWS / search->timer_ns;
 
+	/* A short run cannot prove turns, but has then shown nothing to be simultaneous either. */
+	if (are_missing(counts->close[0], counts->in_step[0] / (2 * periods)))
+		return true;
 	for (unsigned i = 0; i < TIMER_STEPS; i++)
 		if (is_clearly_fewer(counts->close[i], counts->in_step[i] / (2 * periods)))
 			return true;
@@ -149,9 +164,9 @@ enum verdict verdict_of_bytes(const struct pair_counts *counts)
 bool verdict_is_settled(const struct pair_counts *counts, const struct pair_search *search)
 {
 	if (verdict_takes_turns(counts, search))
-		return verdict_has_enough_pairs(counts);
+		return has_enough_pairs(counts);
 	if (counts->bands[WINDOW_BAND].seen.pairs < TELLING_COUNT)
-		return verdict_has_enough_pairs(counts);
+		return has_enough_pairs(counts);
 	return verdict_of_bytes(counts) == VERDICT_FALSE_SHARING ||
 	       counts->bands[1].seen.meets >= TELLING_COUNT;
 }

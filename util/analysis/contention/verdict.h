@@ -24,8 +24,8 @@ enum {
 	SHORTEST_TURN_NS = 100000
 };
 
-/* Whether the window has enough pairs to tell turns from use at once, or would have. */
-bool verdict_has_enough_pairs(const struct pair_counts *counts);
+/* Not if there are enough pairs, nor if a wider one would hide that close ones are missing. */
+bool verdict_needs_wider_window(const struct pair_counts *counts);
 
 /* Whether more pairs, from other lines of the same kind, would change nothing. */
 bool verdict_is_settled(const struct pair_counts *counts, const struct pair_search *search);

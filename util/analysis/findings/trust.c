@@ -13,7 +13,6 @@
 enum {
 	/* Below these, a line with a tenth of the samples may well go without five pairs or snoops.
 	 */
-	ENOUGH_TIMER_SAMPLES = 1000,
 	ENOUGH_PARALLEL_SAMPLES = 300,
 	ENOUGH_HARDWARE_SAMPLES = 200,
 	FEW_ADDRESSES_PERCENT = 25,
