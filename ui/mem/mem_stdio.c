@@ -241,7 +241,7 @@ static void stdio_rows_print(struct stdio_rows *rows, size_t first, size_t count
 
 	for (size_t row = first; row < first + count; row++) {
 		update_line(rows, row, row > first, cells, &arena);
-		put_bytes(&rows->text, (const char *)rows->line.bytes, rows->line.size);
+		buffer_add(&rows->text, rows->line.bytes, rows->line.size);
 	}
 	fwrite(rows->text.bytes, 1, rows->text.size, out);
 	rows->text.size = 0;
