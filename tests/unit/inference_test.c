@@ -174,6 +174,23 @@ TEST(padded_slots_that_change_hands_between_two_ticks_are_no_true_sharing)
 	}
 }
 
+/* The two CPUs are seen together six times, each time on other words of one mutex. */
+static enum verdict verdict_of_few_pairs(bool words_change_hands)
+{
+	STORY;
+	for (int tick = 0; tick < 510; tick++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			ACT(tick, cpu,
+			    tick % 100 ? IDLE : 8 * (cpu ^ (words_change_hands && tick % 200)));
+	return verdict_of(&story);
+}
+
+TEST(a_few_pairs_that_miss_each_other_prove_no_false_sharing)
+{
+	assert_int_equal(verdict_of_few_pairs(false), VERDICT_FALSE_SHARING);
+	assert_int_equal(verdict_of_few_pairs(true), VERDICT_UNCLEAR);
+}
+
 TEST(a_short_fight_among_long_turns_is_found)
 {
 	STORY;
@@ -604,6 +621,7 @@ int main(void)
 		cmocka_unit_test(turns_on_a_busy_machine_are_no_contention),
 		cmocka_unit_test(
 			padded_slots_that_change_hands_between_two_ticks_are_no_true_sharing),
+		cmocka_unit_test(a_few_pairs_that_miss_each_other_prove_no_false_sharing),
 		cmocka_unit_test(a_short_fight_among_long_turns_is_found),
 		cmocka_unit_test(threads_that_inherit_a_slot_do_not_share_it),
 		cmocka_unit_test(a_lock_and_its_data_are_true_sharing_however_unequal_the_threads),

@@ -18,6 +18,7 @@ enum {
 	MIN_SNOOPS = 5,
 	MIN_WRITES = 3,
 	WELL_SEEN = 24, /* sightings of one thread */
+	FEW_PAIRS = 48,
 	JOBS_PER_WORKER = 64,
 	MIN_MISSED_PAIRS = 6, /* a line that lacks all of so many is unlike its pool */
 };
@@ -31,6 +32,7 @@ static const double min_cause_share = 0.0025, min_cause_part = 0.2;
 static const double frequent_snoops = 0.05;
 /* Bytes with less than this part of the meetings of the most shared only change hands. */
 static const double min_meeting_part = 0.01;
+static const struct pair_search any_time = { .window_ns = UINT64_MAX };
 
 /* A line with a write and two users, or with snoops. */
 struct candidate {
@@ -262,12 +264,25 @@ static void find_shared_bytes(const struct judging *judging, struct candidate *c
 			candidate->result->shared_bytes[byte / 64] |= UINT64_C(1) << byte % 64;
 }
 
+/* A few pairs can miss each other by luck, as on the words of a mutex. All the pairs cannot. */
+static bool may_be_apart_by_luck(struct pool pool, const struct pair_counts *counts,
+				 struct scratch *scratch)
+{
+	if (counts->far.pairs >= FEW_PAIRS)
+		return false;
+	struct pair_counts whole_run = count_pairs(pool, &any_time, scratch);
+
+	return verdict_of_bytes(&whole_run) != VERDICT_FALSE_SHARING;
+}
+
 static void judge_bytes(const struct judging *judging, struct pool pool, struct pair_search search,
 			const struct pair_counts *counts, struct scratch *scratch)
 {
 	enum verdict verdict = verdict_of_bytes(counts);
 	SCOPED(hash_table) by_threads = { 0 };
 
+	if (verdict == VERDICT_FALSE_SHARING && may_be_apart_by_luck(pool, counts, scratch))
+		verdict = VERDICT_UNCLEAR;
 	search.by_threads = &by_threads;
 	for (size_t i = 0; verdict_has_true_sharing(verdict) && i < pool.count; i++)
 		find_shared_bytes(judging, &pool.lines[i], search, scratch);
@@ -379,7 +394,6 @@ static bool find_timing_evidence(struct pool pool, const struct candidate *sum, 
 static void judge_by_snoops(const struct judging *judging, struct pool pool,
 			    struct scratch *scratch)
 {
-	const struct pair_search any_time = { .window_ns = UINT64_MAX };
 	struct pair_counts counts = count_pairs(pool, &any_time, scratch);
 	struct time_span used = time_in_use(pool);
 
