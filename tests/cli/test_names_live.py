@@ -98,7 +98,10 @@ def test_java_is_asked_for_the_names_of_its_methods(tmp_path):
     (tmp_path / "Spin.java").write_text("""
         public class Spin {
             static volatile long count;
-            static void work() { for (int i = 0; i < 20_000_000; i++) count++; }
+            static void work() {  // long enough to be compiled, also on a busy machine
+                for (long start = System.nanoTime(); System.nanoTime() - start < 7e8;)
+                    for (int i = 0; i < 1_000_000; i++) count++;
+            }
             public static void main(String[] words) {
                 work();
                 System.out.print(ProcessHandle.current().pid());
