@@ -14,9 +14,11 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 	-Wundef -Wno-format-nonliteral -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer)
+# An empty array has no memory, and its end is then NULL + 0, which C11 leaves undefined.
+DIALECT := -std=c11 -fno-delete-null-pointer-checks
 # FILE_FLAGS is for the few objects that need more; set it for their .o and .tidy targets.
-SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DMEMPROF_VERSION='"$(VERSION)"' -I. \
-	$(WARNINGS) $(CPPFLAGS) $(FILE_FLAGS)
+SOURCE_FLAGS = $(DIALECT) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DMEMPROF_VERSION='"$(VERSION)"' \
+	-I. $(WARNINGS) $(CPPFLAGS) $(FILE_FLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(SANITIZERS) $(CFLAGS) -pthread
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
 
