@@ -191,6 +191,20 @@ TEST(a_few_pairs_that_miss_each_other_prove_no_false_sharing)
 	assert_int_equal(verdict_of_few_pairs(true), VERDICT_UNCLEAR);
 }
 
+/* One task reads a word and now and then is seen to write it; the other reads the next word. */
+TEST(tasks_that_often_swap_cpus_do_not_share_a_word_that_is_seldom_seen_written)
+{
+	STORY;
+	for (int tick = 0; tick < 620; tick++)
+		for (int cpu = 0; cpu < 2; cpu++) {
+			bool is_owner = (tick / 186 + cpu) % 2;
+			bool writes = is_owner && tick % 62 == 58;
+
+			ACT(tick, cpu, is_owner ? 0 : 8, .reads = !writes);
+		}
+	assert_int_equal(verdict_of(&story), VERDICT_FALSE_SHARING);
+}
+
 TEST(a_short_fight_among_long_turns_is_found)
 {
 	STORY;
@@ -622,6 +636,8 @@ int main(void)
 		cmocka_unit_test(
 			padded_slots_that_change_hands_between_two_ticks_are_no_true_sharing),
 		cmocka_unit_test(a_few_pairs_that_miss_each_other_prove_no_false_sharing),
+		cmocka_unit_test(
+			tasks_that_often_swap_cpus_do_not_share_a_word_that_is_seldom_seen_written),
 		cmocka_unit_test(a_short_fight_among_long_turns_is_found),
 		cmocka_unit_test(threads_that_inherit_a_slot_do_not_share_it),
 		cmocka_unit_test(a_lock_and_its_data_are_true_sharing_however_unequal_the_threads),

@@ -155,6 +155,7 @@ static bool only_glance_at_each_other(const struct pair_counts *counts)
 enum verdict verdict_of_bytes(const struct pair_counts *counts)
 {
 	if (seldom_meet(counts, counts->far, MIN_MEETS) || only_glance_at_each_other(counts) ||
+	    seldom_meet(counts, counts->bands[WINDOW_BAND].seen, 2 * TELLING_COUNT) ||
 	    seldom_meet(counts, counts->bands[PAIR_BANDS - 1].seen, 4 * TELLING_COUNT))
 		return VERDICT_FALSE_SHARING;
 	return counts->far.meets ? verdict_of_moment(counts) : VERDICT_UNCLEAR;
