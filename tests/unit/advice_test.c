@@ -224,6 +224,15 @@ TEST(an_access_that_is_seldom_seen_changes_nothing)
 				   { 16, "3", NULL, &jobs, &queue, .once_in = 100 }));
 }
 
+TEST(a_store_that_is_seldom_seen_counts_between_two_busy_members)
+{
+	expect_advice(
+		"move the members of Queue apart: put alignas(64) on tail and done (24 -> 192 bytes)." NO_MALLOC,
+		.uses = USES({ 0, "1", NULL, &jobs, &queue }, { 8, "2", NULL, &jobs, &queue, true },
+			     { 8, "2", NULL, &jobs, &queue, .once_in = 100 },
+			     { 16, "1", NULL, &jobs, &queue, true }));
+}
+
 TEST(a_cpu_that_is_seldom_seen_counts_on_all_that_it_uses)
 {
 	expect_advice(
@@ -604,6 +613,7 @@ int main(void)
 		cmocka_unit_test(only_the_members_that_must_move),
 		cmocka_unit_test(work_that_changes_cpus_does_not_conflict_with_itself),
 		cmocka_unit_test(an_access_that_is_seldom_seen_changes_nothing),
+		cmocka_unit_test(a_store_that_is_seldom_seen_counts_between_two_busy_members),
 		cmocka_unit_test(a_cpu_that_is_seldom_seen_counts_on_all_that_it_uses),
 		cmocka_unit_test(turns_that_are_far_apart_in_time_are_no_conflict),
 		cmocka_unit_test(what_is_truly_shared_stays_together),

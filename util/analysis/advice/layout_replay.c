@@ -11,7 +11,8 @@
  *
  * A thread that moves to another CPU also makes a transfer between its own fields, but only once
  * in many uses. So a sum is a conflict if it is near the finding's largest; or if it is not tiny,
- * and the two fields meet about as regularly as those of the largest do.
+ * and the two fields meet about as regularly as those of the largest do. Between two busy fields a
+ * tiny sum counts too: a timer seldom samples a plain store, however often it runs.
  */
 #include "util/analysis/advice/layout_replay.h"
 
@@ -29,6 +30,7 @@ enum {
 	/* The window is this long, or as long as it takes to hold so many transfers. */
 	MIN_WINDOW_INSTANTS = 1000000 / ACCESS_INSTANT_NS,
 	WANTED_TRANSFERS = 24,
+	MIN_TRANSFERS = 3,
 	/* Where a language cannot align, an object may start at any multiple of this. */
 	START_STEP = 8,
 };
@@ -40,7 +42,7 @@ struct replayed_field {
 		uint64_t root; /* the address of the variable's name, else of the type */
 		uint64_t offset;
 	} key;
-	uint64_t uses;
+	uint64_t uses, writes;
 	uint64_t revisits, rewrites; /* transfers on the same bytes; those where both write */
 };
 
@@ -261,6 +263,7 @@ static void load_accesses(struct layout_replay *replay, const struct advised_lin
 		if (access == timed.list.items || line_key_compare(&access[-1].byte, &access->byte))
 			add_byte(replay, lines, count, access->byte);
 		field_at(replay, replay->bytes.count - 1)->uses++;
+		field_at(replay, replay->bytes.count - 1)->writes += access->writes;
 		ARRAY_PUSH(&replay->accesses,
 			   (struct replayed_access){ access->instant, access->cpu,
 						     replay->bytes.count - 1, MAX(access->size, 1),
@@ -497,7 +500,8 @@ static bool travels_with(const struct replayed_field *word, const struct replaye
 	       4.0 * other->revisits >= expected_on_other;
 }
 
-/* Transfers for each use of the less used field; 0 where moving the two apart would not help. */
+/* Transfers for each that the uses and writes could have made; 0 where moving the two apart would
+ * not help. */
 static double regularity_of(const struct layout_replay *replay, const struct conflict_sum *sum)
 {
 	const struct replayed_field *fields = HASH_ENTRIES(&replay->fields, struct replayed_field);
@@ -508,10 +512,10 @@ static double regularity_of(const struct layout_replay *replay, const struct con
 	if (sum->conflict.kind != CONFLICT_ELEMENTS && a != b &&
 	    (travels_with(a, b, sum->transfers) || travels_with(b, a, sum->transfers)))
 		return 0;
-	return (double)sum->transfers / MIN(a->uses, b->uses);
+	return (double)sum->transfers / MIN(MIN(a->uses, b->uses), a->writes + b->writes);
 }
 
-/* Plays the present layout, for the window and the yardsinstants that every later run uses too. */
+/* Plays the present layout, for the window and the yardsticks that every later run uses too. */
 static void measure_finding(struct layout_replay *replay)
 {
 	SCOPED_ARRAY struct transfers transfers = { 0 };
@@ -561,11 +565,15 @@ void layout_replay_free(struct layout_replay *replay)
 
 static bool matters(const struct layout_replay *replay, const struct conflict_sum *sum)
 {
+	const struct replayed_field *fields = HASH_ENTRIES(&replay->fields, struct replayed_field);
+	bool are_busy = MIN(fields[sum->key.low_field].uses, fields[sum->key.high_field].uses) >=
+			heavy_part * replay->heaviest;
 	double regularity = regularity_of(replay, sum);
 
 	if (sum->transfers >= heavy_part * replay->heaviest)
 		return regularity > 0;
-	return sum->transfers >= tiny_part * replay->heaviest &&
+	return (sum->transfers >= tiny_part * replay->heaviest ||
+		(sum->transfers >= MIN_TRANSFERS && are_busy)) &&
 	       regularity > regular_part * replay->regularity;
 }
 
