@@ -144,6 +144,13 @@ static void ignored_signals(void)
 		CHECK(sigtimedwait(&none, NULL, &(struct timespec){ 0, 80000000 }) < 0 &&
 		      errno == EAGAIN);
 		CHECK(now() - began >= 0.16);
+		/* A signal may come between the start of a call and the tracer's next look. */
+		for (int wait = 0; wait < 60; wait++) {
+			for (began = now(); now() - began < wait * 1e-5;)
+				continue;
+			began = now();
+			CHECK(epoll_wait(poller, &event, 1, 3) == 0 && now() - began >= 0.003);
+		}
 		stop_sender(sender);
 	}
 }

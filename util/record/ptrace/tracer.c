@@ -435,7 +435,22 @@ static void resume(struct tracer *tracer, struct tracee *thread, int signal)
 		request = PTRACE_SYSCALL;
 	if (deadline_ns && (!tracer->alarm_ns || deadline_ns < tracer->alarm_ns))
 		tracer->alarm_ns = deadline_ns;
+	thread->active_ns = run_now_ns();
 	ptrace(request, thread->tid, NULL, ptrace_word(signal));
+}
+
+/*
+ * A time by which the stopped thread's system call had begun, so that its timeout is never cut
+ * short. A poll must have found it asleep, and its only turn since must be the one that stopped it.
+ */
+static uint64_t in_call_since(struct tracer *tracer, struct tracee *thread)
+{
+	uint64_t turns = thread->usage.turns;
+
+	if (thread->polled_ns <= thread->active_ns)
+		return run_now_ns();
+	tracees_poll_usage(&tracer->tracees, thread);
+	return thread->usage.turns == turns + 1 ? thread->active_ns : run_now_ns();
 }
 
 static void take_trap(struct tracer *tracer, struct tracee *thread)
@@ -444,7 +459,7 @@ static void take_trap(struct tracer *tracer, struct tracee *thread)
 
 	if (!cpu_read(thread->tid, &state))
 		return;
-	call_repair_at_trap(&thread->repair, thread->tid, &state, thread->active_ns);
+	call_repair_at_trap(&thread->repair, thread->tid, &state, in_call_since(tracer, thread));
 	if (thread->wants_sample)
 		take_sample(tracer, thread, &state);
 }
@@ -458,7 +473,8 @@ static int take_signal(struct tracer *tracer, struct tracee *thread, int number)
 
 	if (cause == TRAP_OF_PROGRAM) {
 		debug_slots_disarm(&thread->slots);
-		call_repair_at_signal(&thread->repair, thread->tid, number, thread->active_ns);
+		call_repair_at_signal(&thread->repair, thread->tid, number,
+				      in_call_since(tracer, thread));
 		return number;
 	}
 	if (cause == TRAP_OF_HIT)
