@@ -162,9 +162,6 @@ static bool take_top(struct merge *merge, struct error *err)
 	const struct mem_sample *sample = &top->samples.items[top->next++];
 	struct mem_sample *to = merge->filling->samples.items + merge->filling->samples.count;
 
-	/* The open parts' samples together are larger than the first-level cache. */
-	__builtin_prefetch((const void *)((uintptr_t)sample + 3 * sizeof(*sample)));
-	__builtin_prefetch((const void *)((uintptr_t)sample + 3 * sizeof(*sample) + 64));
 	*to = *sample;
 	if (UNLIKELY(merge->skipped < merge->model->recording->itrace.skip) && top->reader.is_aux &&
 	    sample->event != EVENT_TRACE_GAP)

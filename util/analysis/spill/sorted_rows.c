@@ -12,7 +12,8 @@
 #include "util/analysis/spill/word_sort.h"
 
 enum {
-	READ_ROWS = 256 /* of one run at a time */
+	READ_ROWS = 256, /* of one run at a time */
+	PREFETCH_WORDS = 16,
 };
 
 struct sorted_run {
@@ -105,7 +106,8 @@ static bool take_least(struct sorted_rows *rows, uint64_t *record, struct error 
 	if (UNLIKELY(least.record == rows->runs.items[least.run].end) && !refill(rows, &least, err))
 		return false;
 	/* The runs' buffers together are larger than the nearest caches. */
-	__builtin_prefetch((const void *)((uintptr_t)least.record + 128));
+	if (rows->runs.items[least.run].end - least.record > PREFETCH_WORDS)
+		__builtin_prefetch(least.record + PREFETCH_WORDS);
 	play(rows, least);
 	return true;
 }
