@@ -23,7 +23,6 @@ PROGRAMS = {
     "1000-busy": (1000, 1000, "compute"),
 }
 LIMIT = 0.01
-FAULTS_LIMIT = 0.05  # The kernel counts every fault, though only a few are sampled.
 
 
 def measure(command, path, flags):
@@ -57,7 +56,7 @@ def main():
             print(f"{name:10} slowdown {statistics.median(found):+6.1%}  "
                   f"({found[rank]:+.1%} to {found[-1 - rank]:+.1%})  "
                   f"recorder {statistics.median(shares):+.2%}", flush=True)
-            passed &= found[rank] <= (FAULTS_LIMIT if name == "faults" else LIMIT)
+            passed &= found[rank] <= LIMIT
     sys.exit(not passed)
 
 
