@@ -160,14 +160,12 @@ static bool take_top(struct merge *merge, struct error *err)
 {
 	struct open_part *top = merge->heap.items[0].part;
 	const struct mem_sample *sample = &top->samples.items[top->next++];
-	struct mem_sample *to = merge->filling->samples.items + merge->filling->samples.count;
 
-	*to = *sample;
 	if (UNLIKELY(merge->skipped < merge->model->recording->itrace.skip) && top->reader.is_aux &&
 	    sample->event != EVENT_TRACE_GAP)
 		merge->skipped++;
 	else
-		merge->filling->samples.count++;
+		merge->filling->samples.items[merge->filling->samples.count++] = *sample;
 	return settle_top(merge, err);
 }
 

@@ -36,7 +36,7 @@ static const struct pair_search any_time = { .window_ns = UINT64_MAX };
 
 /* A line with a write and two users, or with snoops. */
 struct candidate {
-	uint64_t pool; /* first, to sort by */
+	uint64_t pool;
 	struct tally_line *line;
 	struct touch_list touches;
 	struct time_span used; /* from its first access to its last */

@@ -52,7 +52,7 @@ static inline uint64_t tally_row_samples(const struct tally_row *row)
 /* Their keys are equal. The sum does not depend on the order. */
 static inline void tally_row_add(struct tally_row *sum, const struct tally_row *more)
 {
-	bool earlier = !sum->count || more->first_ns < sum->first_ns ||
+	bool earlier = more->first_ns < sum->first_ns ||
 		       (more->first_ns == sum->first_ns &&
 			(more->addr != sum->addr ? more->addr < sum->addr : more->pid < sum->pid));
 

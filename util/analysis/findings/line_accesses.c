@@ -172,7 +172,7 @@ static void add_row(struct line_access *access, struct thread_use *thread,
 
 static struct described_access describe_access(struct contention *contention,
 					       const struct placed_row *rows, size_t count,
-					       struct arena *arena)
+					       uint64_t timer_ns, struct arena *arena)
 {
 	struct thread_use *threads = ARENA_NEW(arena, struct thread_use, count);
 	struct line_access access = { .offset = rows->offset,
@@ -180,7 +180,7 @@ static struct described_access describe_access(struct contention *contention,
 				      .size_origin = rows->row->size_origin,
 				      .threads = threads };
 	const struct placed_row *first = rows;
-	uint64_t last_ns = 0, timer_ns = sample_source_timer_ns(&contention->recording->file);
+	uint64_t last_ns = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct tally_row *row = rows[i].row;
@@ -255,6 +255,7 @@ void line_accesses_describe(struct contention *contention, size_t position, stru
 	SCOPED_ARRAY ARRAY(struct described_access) described = { 0 };
 	SCOPED(placed_rows) parts = { 0 };
 	SCOPED(tally_rows) rows = { 0 };
+	uint64_t timer_ns = sample_source_timer_ns(&contention->recording->file);
 
 	tally_line_read(line, &rows);
 	row_sites_set_sizes(&contention->sites, line, &rows, contention->line_size);
@@ -265,8 +266,8 @@ void line_accesses_describe(struct contention *contention, size_t position, stru
 	for (size_t first = 0, end = 1; end <= count; end++) {
 		if (end < count && !compare_access_keys(&placed[first], &placed[end]))
 			continue;
-		ARRAY_PUSH(&described,
-			   describe_access(contention, placed + first, end - first, arena));
+		ARRAY_PUSH(&described, describe_access(contention, placed + first, end - first,
+						       timer_ns, arena));
 		ARRAY_LAST(&described)->order = first;
 		first = end;
 	}

@@ -109,14 +109,19 @@ static inline __attribute__((always_inline)) void locate_sized(struct hash_table
 			   key_words;
 }
 
+/* Growing moves the entries, so it must not happen within a batch. */
+static void reserve_batch(struct hash_table *table, size_t entry_size)
+{
+	while (table->count + GROUP_BATCH > table->capacity)
+		hash_table_grow(table, entry_size);
+}
+
 static void locate(struct hash_table *table, const struct group_shape *shape, const uint64_t *keys,
 		   size_t stride, size_t count, uint64_t **found)
 {
 	size_t entry_size = 8 * group_entry_words(shape);
 
-	/* Growing moves the entries, so it must not happen within the batch. */
-	while (table->count + GROUP_BATCH > table->capacity)
-		hash_table_grow(table, entry_size);
+	reserve_batch(table, entry_size);
 	/* With the usual sizes as constants, comparing and copying a key takes no call. */
 	if (shape->key_words == 1)
 		locate_sized(table, 1, entry_size, keys, stride, count, found);
@@ -131,8 +136,7 @@ static void append(struct hash_table *table, const struct group_shape *shape, co
 {
 	size_t words = group_entry_words(shape);
 
-	while (table->count + count > table->capacity)
-		hash_table_grow(table, 8 * words);
+	reserve_batch(table, 8 * words);
 	uint64_t *entry = HASH_ENTRIES(table, uint64_t) + table->count * words;
 
 	table->count += count;
