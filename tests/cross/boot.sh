@@ -38,11 +38,14 @@ for share in root="$root,readonly=on" project="$PWD,readonly=on" build="$build,r
 		-device "virtio-9p-device,fsdev=$tag,mount_tag=$tag"
 done
 
+# init.sh starts the second CPU. A kernel that locks up prints where, and stops the machine.
+arguments='console=ttyAMA0 loglevel=2 panic=-1 mitigations=off cryptomgr.notests maxcpus=1'
+arguments="$arguments softlockup_panic=1 watchdog_thresh=30"
+
 # The architecture's own pointer authentication, and SVE, are slow to emulate.
 timeout --foreground 1800 qemu-system-aarch64 -M virt -cpu max,pauth-impdef=on,sve=off -smp 2 \
 	-m 1G -nic none -display none -monitor none -serial stdio -no-reboot \
-	-kernel "$root"/boot/vmlinuz-* -initrd "$initramfs.cpio" \
-	-append 'console=ttyAMA0 loglevel=2 panic=-1 mitigations=off cryptomgr.notests' \
+	-kernel "$root"/boot/vmlinuz-* -initrd "$initramfs.cpio" -append "$arguments" \
 	"$@" </dev/null | sed -u 's/\r//g; /reboot: Power down/d'
 
 if [ ! -s "$results/status" ]; then

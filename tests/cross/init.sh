@@ -28,6 +28,15 @@ mount -t tmpfs tmpfs /new/tmp
 # Debian's own default, 3, forbids ordinary users any event.
 echo 2 >/new/proc/sys/kernel/perf_event_paranoid
 
+# The kernel patches its scheduler when the first event of any task opens, and when the last has
+# closed. If another CPU is running that code, QEMU may keep the old translation, and the kernel
+# then waits for ever for a task's events to stop. So one event stays open, from before the second
+# CPU starts.
+mkfifo /new/tmp/counting
+chroot /new /usr/bin/perf stat -e task-clock -- sh -c 'echo >/tmp/counting; exec sleep infinity' &
+timeout 300 cat /new/tmp/counting >/dev/null
+echo 1 >/new/sys/devices/system/cpu/cpu1/online
+
 set --
 while read -r argument; do
 	set -- "$@" "$argument"
