@@ -84,9 +84,9 @@ static void log_use(struct access_log *log, const struct story *story, const str
 					   { 0, LINE + (int32_t)use->offset },
 					   use->is_late ? 100 * (4 * (ROUNDS + round) + turn) :
 							  4 * round + turn,
-					   cpu,
-					   8,
-					   !use->only_reads });
+					   .cpu = cpu,
+					   .size = 8,
+					   .writes = !use->only_reads });
 		}
 	}
 }

@@ -33,14 +33,18 @@ static struct sample_record random_sample(uint64_t id, unsigned *seed)
 
 static uint64_t random_fixed_fields(unsigned *seed)
 {
-	const uint64_t optional =
-		PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |
-		PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_STREAM_ID |
-		PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_PHYS_ADDR |
-		PERF_SAMPLE_CGROUP | PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE;
+	const uint64_t optional = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+				  PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_CPU |
+				  PERF_SAMPLE_PERIOD | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_RAW |
+				  PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION |
+				  PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CGROUP |
+				  PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE;
 	const uint64_t weights[] = { 0, PERF_SAMPLE_WEIGHT, PERF_SAMPLE_WEIGHT_STRUCT };
 
-	return PERF_SAMPLE_IDENTIFIER | (rand_r(seed) & optional) | weights[rand_r(seed) % 3];
+	/* Most fields at once, as in perf's recordings, would otherwise be rare. */
+	uint64_t chosen = rand_r(seed) | (rand_r(seed) % 2 ? rand_r(seed) | rand_r(seed) : 0);
+
+	return PERF_SAMPLE_IDENTIFIER | (chosen & optional) | weights[rand_r(seed) % 3];
 }
 
 TEST(the_fixed_offsets_give_what_the_general_parser_gives)
@@ -68,12 +72,20 @@ TEST(the_fixed_offsets_give_what_the_general_parser_gives)
 		for (int i = 0; i < COUNT; i++) {
 			int event = rand_r(&seed) % 2;
 			struct sample_record sample = random_sample(ids[event], &seed);
+			SCOPED(buffer) raw = { 0 };
 
+			if (i % 3)
+				soft_access_encode(&raw,
+						   &(struct soft_access){ ROLE_NEARBY, i,
+									  random_word(&seed) });
+			buffer_add(&raw, ids, i % 5 * 4);
+			sample.raw = cursor_of(raw.bytes, raw.size, false);
 			encode_sample(&bytes, &events.list.items[event].attr, i, &sample);
 		}
 		struct cursor in = cursor_of(bytes.bytes, bytes.size, false), again = in;
 
 		sample_parser_init(&parser, &events);
+		parser.presumes = round % 3;
 		assert_int_equal(sample_parser_run(&parser, &in, fast, COUNT), COUNT);
 		for (int i = 0; record_next(&again, &record); i++) {
 			assert_true(sample_parser_general(&parser, &record, &general));
@@ -160,6 +172,32 @@ TEST(sorting_by_key_is_stable_unless_ties_have_an_order)
 	}
 }
 
+TEST(sorting_by_each_key_in_turn_sorts_by_all)
+{
+	static const size_t counts[] = { 0, 20, 2000 };
+	struct two_keys {
+		uint64_t place, major, minor, unused;
+	};
+	unsigned seed = 1;
+
+	for (const size_t *count = counts; count < counts + COUNT_OF(counts); count++) {
+		ARRAY(struct two_keys) list = { 0 };
+
+		for (size_t i = 0; i < *count; i++)
+			ARRAY_PUSH(&list, (struct two_keys){ i, rand_r(&seed) % 3 << 20,
+							     rand_r(&seed) % 300 });
+		ARRAY_SORT_BY(&list, minor);
+		ARRAY_SORT_BY(&list, major);
+		for (size_t i = 1; i < *count; i++) {
+			const struct two_keys *a = &list.items[i - 1], *b = a + 1;
+
+			assert_true((a->major + a->minor) * *count + a->place <
+				    (b->major + b->minor) * *count + b->place);
+		}
+		ARRAY_FREE(&list);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -168,6 +206,7 @@ int main(void)
 			a_wrong_guess_of_the_index_changes_nothing_and_samples_come_in_time_order),
 		cmocka_unit_test(samples_of_equal_time_keep_the_order_of_the_file),
 		cmocka_unit_test(sorting_by_key_is_stable_unless_ties_have_an_order),
+		cmocka_unit_test(sorting_by_each_key_in_turn_sorts_by_all),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -14,29 +14,29 @@ enum {
 };
 
 __attribute__((always_inline)) static inline void
-move_by_digit(uint8_t *to, const uint8_t *from, size_t count, size_t size, int shift)
+move_by_digit(uint8_t *to, const uint8_t *from, size_t count, size_t size, size_t key_at, int shift)
 {
 	size_t starts[DIGIT_VALUES] = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		starts[(load_u64(from + i * size) >> shift) % DIGIT_VALUES]++;
+		starts[(load_u64(from + i * size + key_at) >> shift) % DIGIT_VALUES]++;
 	for (size_t digit = 0, before = 0; digit < DIGIT_VALUES; digit++) {
 		before += starts[digit];
 		starts[digit] = before - starts[digit];
 	}
 	for (size_t i = 0; i < count; i++, from += size)
-		memcpy(to + starts[(load_u64(from) >> shift) % DIGIT_VALUES]++ * size, from, size);
+		memcpy(to + starts[(load_u64(from + key_at) >> shift) % DIGIT_VALUES]++ * size,
+		       from, size);
 }
 
 /* The bits in which keys differ; none if they are in order already. */
-static uint64_t bits_to_sort(const uint8_t *items, size_t count, size_t size)
+static uint64_t bits_to_sort(const uint8_t *keys, size_t count, size_t size)
 {
 	uint64_t differing = 0;
 	bool ascending = true;
 
 	for (size_t i = 1; i < count; i++) {
-		uint64_t before = load_u64(items + (i - 1) * size),
-			 key = load_u64(items + i * size);
+		uint64_t before = load_u64(keys + (i - 1) * size), key = load_u64(keys + i * size);
 
 		differing |= before ^ key;
 		ascending &= before <= key;
@@ -44,13 +44,15 @@ static uint64_t bits_to_sort(const uint8_t *items, size_t count, size_t size)
 	return ascending ? 0 : differing;
 }
 
-static void sort_by_insertion(uint8_t *items, size_t count, size_t size)
+static void sort_by_insertion(uint8_t *items, size_t count, size_t size, size_t key_at)
 {
+	const uint8_t *keys = items + key_at;
+
 	for (size_t i = 1; i < count; i++) {
 		uint8_t moving[MAX_SMALL_ITEM];
 		size_t place = i;
 
-		while (place && load_u64(items + (place - 1) * size) > load_u64(items + i * size))
+		while (place && load_u64(keys + (place - 1) * size) > load_u64(keys + i * size))
 			place--;
 		if (place == i)
 			continue;
@@ -60,14 +62,14 @@ static void sort_by_insertion(uint8_t *items, size_t count, size_t size)
 	}
 }
 
-void sort_by_key(void *items, size_t count, size_t item_size)
+void sort_by_key_at(void *items, size_t count, size_t item_size, size_t key_at)
 {
-	uint64_t bits = bits_to_sort(items, count, item_size);
+	uint64_t bits = count ? bits_to_sort((uint8_t *)items + key_at, count, item_size) : 0;
 
 	if (!bits)
 		return;
 	if (count <= FEW_ITEMS && item_size <= MAX_SMALL_ITEM) {
-		sort_by_insertion(items, count, item_size);
+		sort_by_insertion(items, count, item_size, key_at);
 		return;
 	}
 	SCOPED_FREE uint8_t *spare = xreallocarray(NULL, count, item_size);
@@ -80,11 +82,13 @@ void sort_by_key(void *items, size_t count, size_t item_size)
 			continue;
 		/* With the usual sizes as constants, a copy is no call. */
 		if (item_size == 2 * sizeof(uint64_t))
-			move_by_digit(to, from, count, 2 * sizeof(uint64_t), shift);
+			move_by_digit(to, from, count, 2 * sizeof(uint64_t), key_at, shift);
 		else if (item_size == 3 * sizeof(uint64_t))
-			move_by_digit(to, from, count, 3 * sizeof(uint64_t), shift);
+			move_by_digit(to, from, count, 3 * sizeof(uint64_t), key_at, shift);
+		else if (item_size == 4 * sizeof(uint64_t))
+			move_by_digit(to, from, count, 4 * sizeof(uint64_t), key_at, shift);
 		else
-			move_by_digit(to, from, count, item_size, shift);
+			move_by_digit(to, from, count, item_size, key_at, shift);
 		from = to;
 	}
 	if (from == spare)

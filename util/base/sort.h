@@ -5,8 +5,21 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Sorts items that each start with a uint64_t key. Equal keys keep their order. */
-void sort_by_key(void *items, size_t count, size_t item_size);
+/*
+ * Sorts items that each have a uint64_t key at offset @key_at. Equal keys keep their order, so for
+ * several keys, sort by each in turn, the least significant first.
+ */
+void sort_by_key_at(void *items, size_t count, size_t item_size, size_t key_at);
+
+#define ARRAY_SORT_BY(array, key)                                               \
+	sort_by_key_at((array)->items, (array)->count, sizeof(*(array)->items), \
+		       offsetof(__typeof__(*(array)->items), key))
+
+/* For items that start with their key. */
+static inline void sort_by_key(void *items, size_t count, size_t item_size)
+{
+	sort_by_key_at(items, count, item_size, 0);
+}
 
 /* The same, but items with equal keys are put in the order of @compare. */
 void sort_by_key_then(void *items, size_t count, size_t item_size,

@@ -33,8 +33,8 @@ static inline bool address_sieve_passes(const struct address_sieve *sieve, uint6
 {
 	size_t bit = hash_top_bits(addr >> sieve->line_shift, sieve->bit_count);
 
-	return (sieve->bits[bit / 64] >> bit % 64 & 1) |
-	       !!(sieve->shared_places & address_sieve_place(sieve, addr));
+	return (sieve->bits[bit / 64] >> bit % 64 & 1) ||
+	       (sieve->shared_places && sieve->shared_places & address_sieve_place(sieve, addr));
 }
 
 void address_sieve_fini(struct address_sieve *sieve);

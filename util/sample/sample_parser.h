@@ -14,6 +14,7 @@ struct sample_parser {
 	const struct events *events;
 	const struct address_sieve *sieve; /* if set, samples that it rules out may be dropped */
 	bool presumes; /* gives samples their presumed addresses */
+	bool has_raw_data; /* in the samples of any event */
 	struct sample_layout *layouts; /* one for each event */
 	size_t id_offset; /* of the id in a record, or 0 if all are of the first event */
 	struct known_id {

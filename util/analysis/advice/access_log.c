@@ -3,6 +3,7 @@
 
 #include "util/analysis/contention/access_scan.h"
 #include "util/base/scoped.h"
+#include "util/base/sort.h"
 
 enum {
 	MAX_LOGGED = 1 << 18,
@@ -10,20 +11,6 @@ enum {
 	STRETCH_INSTANTS = 128,
 	MAX_HALVINGS = 24,
 };
-
-static int compare_by_byte(const void *left, const void *right)
-{
-	const struct timed_access *a = left, *b = right;
-	int order = line_key_compare(&a->byte, &b->byte);
-
-	if (order)
-		return order;
-	if (a->instant != b->instant)
-		return COMPARE(a->instant, b->instant);
-	if (a->cpu != b->cpu)
-		return COMPARE(a->cpu, b->cpu);
-	return a->size != b->size ? COMPARE(a->size, b->size) : COMPARE(a->writes, b->writes);
-}
 
 /* Each halving keeps a part of what the last one kept, so the order of the samples cannot matter.
  */
@@ -39,7 +26,7 @@ static void keep_survivors(struct timed_accesses *accesses, unsigned halvings)
 
 	for (size_t i = 0; i < accesses->list.count; i++)
 		if (survives(items[i].instant, halvings) &&
-		    (!kept || compare_by_byte(&items[kept - 1], &items[i])))
+		    (!kept || memcmp(&items[kept - 1], &items[i], sizeof(*items)) != 0))
 			items[kept++] = items[i];
 	accesses->list.count = kept;
 }
@@ -47,7 +34,10 @@ static void keep_survivors(struct timed_accesses *accesses, unsigned halvings)
 /* Returns how many halvings it took, at least @halvings. */
 static unsigned thin(struct timed_accesses *accesses, size_t most, unsigned halvings)
 {
-	ARRAY_SORT(&accesses->list, compare_by_byte);
+	ARRAY_SORT_BY(&accesses->list, use);
+	ARRAY_SORT_BY(&accesses->list, instant);
+	ARRAY_SORT_BY(&accesses->list, byte.position);
+	ARRAY_SORT_BY(&accesses->list, byte.space);
 	keep_survivors(accesses, halvings);
 	while (accesses->list.count > most && halvings < MAX_HALVINGS)
 		keep_survivors(accesses, ++halvings);

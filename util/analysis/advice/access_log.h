@@ -21,9 +21,14 @@ enum {
 struct timed_access {
 	struct line_key byte;
 	uint64_t instant; /* 0 for all, if the samples have no times */
-	int32_t cpu; /* or the thread, if the samples have no CPU */
-	uint16_t size; /* or 0 */
-	bool writes;
+	union {
+		struct {
+			uint16_t writes;
+			uint16_t size; /* or 0 */
+			int32_t cpu; /* or the thread, if the samples have no CPU */
+		};
+		uint64_t use; /* those three as one key */
+	};
 };
 
 static inline uint64_t access_instant(uint64_t time_ns)
@@ -35,8 +40,8 @@ static inline struct timed_access timed_access_of(struct line_key byte, uint64_t
 						  int32_t cpu, int32_t tid, uint16_t size,
 						  bool writes)
 {
-	return (struct timed_access){ byte, access_instant(time_ns), cpu < 0 ? tid : cpu, size,
-				      writes };
+	return (struct timed_access){ byte, access_instant(time_ns), .writes = writes, .size = size,
+				      .cpu = cpu < 0 ? tid : cpu };
 }
 
 struct timed_accesses {

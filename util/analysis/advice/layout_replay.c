@@ -55,8 +55,7 @@ struct replayed_byte {
 };
 
 struct replayed_access {
-	uint64_t instant;
-	int32_t cpu;
+	uint64_t instant, cpu;
 	uint32_t byte;
 	uint16_t size;
 	bool writes;
@@ -67,7 +66,7 @@ struct layout_replay {
 	ARRAY(struct replayed_object) objects; /* the first is for bytes without a name */
 	struct hash_table fields;
 	ARRAY(struct replayed_byte) bytes; /* by address */
-	ARRAY(struct replayed_access) accesses; /* by instant, then CPU */
+	ARRAY(struct replayed_access) accesses; /* by instant, then CPU, then byte */
 	uint64_t window_instants;
 	double heaviest, regularity; /* of the finding's heaviest conflict */
 };
@@ -225,17 +224,6 @@ static void add_byte(struct layout_replay *replay, const struct advised_line *li
 	ARRAY_PUSH(&replay->bytes, byte);
 }
 
-static int compare_within_instant(const void *left, const void *right)
-{
-	const struct replayed_access *a = left, *b = right;
-
-	if (a->cpu != b->cpu)
-		return COMPARE(a->cpu, b->cpu);
-	if (a->byte != b->byte)
-		return COMPARE(a->byte, b->byte);
-	return a->size != b->size ? COMPARE(a->size, b->size) : COMPARE(a->writes, b->writes);
-}
-
 /* An access that runs over the end of a line uses the next one too. */
 static void add_tails(struct timed_accesses *timed, uint32_t line_size)
 {
@@ -269,8 +257,8 @@ static void load_accesses(struct layout_replay *replay, const struct advised_lin
 						     replay->bytes.count - 1, MAX(access->size, 1),
 						     access->writes });
 	}
-	sort_by_key_then(replay->accesses.items, replay->accesses.count,
-			 sizeof(*replay->accesses.items), compare_within_instant);
+	ARRAY_SORT_BY(&replay->accesses, cpu);
+	ARRAY_SORT_BY(&replay->accesses, instant);
 }
 
 struct numbered_line {

@@ -43,6 +43,10 @@ static inline int meeting_byte(const struct sighting *one, const struct sighting
 {
 	if (one->end <= other->start || other->end <= one->start)
 		return NO_MEETING;
+	if (one->count == 1 && other->count == 1)
+		return one->writes + other->writes >= writers ?
+			       MAX(MAX(one->start, other->start), 0) :
+			       NO_MEETING;
 	for (const struct touch *a = one->touches; a < one->touches + one->count; a++)
 		for (const struct touch *b = other->touches; b < other->touches + other->count; b++)
 			if (a->writes + b->writes >= writers && a->offset < b->offset + b->size &&
@@ -91,7 +95,7 @@ static uint64_t band_width_ns(uint64_t window_ns, unsigned band)
 }
 
 /* Pairs @anchor with the sightings after it and before @end. A pair goes in one of @bands only. */
-static void count_partners(struct pair_counts *counts, struct pair_band *bands,
+static void count_partners(struct pair_counts *restrict counts, struct pair_band *restrict bands,
 			   const uint64_t *widths_ns, const struct sighting *anchor,
 			   const struct sighting *end, const struct pair_search *search)
 {

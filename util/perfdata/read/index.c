@@ -24,6 +24,8 @@ enum {
 	FIRST_SEGMENT_SIZE = 64 << 10, /* walked alone, to see whether the file has AUX data */
 	/* A window stays in the second-level cache between the kernel's copy and our reading. */
 	LARGEST_WINDOW = 256 << 10,
+	/* Each new page of a buffer faults, which a small file has too few windows to repay. */
+	SMALL_DATA_SIZE = 4 << 20,
 	/* After an AUX payload, the next one usually follows within a few records. */
 	SMALLEST_WINDOW = 1 << 10,
 	CONVINCING_RECORDS = 8,
@@ -150,6 +152,7 @@ static enum segment_stop why_stuck(struct cursor window)
 static bool segment_walk(struct segment *segment, const struct perfdata *file,
 			 struct buffer *scratch, struct error *err)
 {
+	const size_t largest = file->data.size < SMALL_DATA_SIZE ? RECORD_MAX_SIZE : LARGEST_WINDOW;
 	size_t wanted = SMALLEST_WINDOW;
 
 	segment->stop = SEGMENT_WHOLE;
@@ -158,14 +161,14 @@ static bool segment_walk(struct segment *segment, const struct perfdata *file,
 		uint64_t at = segment->found.end;
 		struct cursor window;
 
-		if (!read_window(file, at, MIN(wanted, segment->limit - at + wanted / 4), scratch,
-				 &window, err))
+		if (!read_window(file, at, MIN(wanted, segment->limit - at + RECORD_MAX_SIZE),
+				 scratch, &window, err))
 			return false;
 		bool met_payload = walk_window(segment, file, window);
 
-		if (segment->found.end == at && wanted == LARGEST_WINDOW)
+		if (segment->found.end == at && wanted == largest)
 			segment->stop = why_stuck(window);
-		wanted = met_payload ? SMALLEST_WINDOW : MIN(16 * wanted, LARGEST_WINDOW);
+		wanted = met_payload ? SMALLEST_WINDOW : MIN(16 * wanted, largest);
 	}
 	return true;
 }

@@ -44,7 +44,7 @@ uint64_t thread_poller_check_delay_ns(const struct thread_poller *poller);
 void thread_poller_check_hold(struct thread_poller *poller, uint64_t now_ns);
 
 /* Completes @times, whose run must have its span. */
+void thread_poller_finish(struct thread_poller *poller);
 /* After that: empties what it filled, and goes on with the threads that are still alive. */
 void thread_poller_restart(struct thread_poller *poller);
-void thread_poller_finish(struct thread_poller *poller);
 void thread_poller_fini(struct thread_poller *poller);
