@@ -7,7 +7,7 @@ PACKAGES_bench-scale := $(BENCH_TOOLS)
 
 .PHONY: bench bench-c2c bench-scale
 bench: | $(AFTER_DEPS)
-	@for goal in bench-c2c bench-scale $(BENCHMARKS); do $(MAKE) -s $$goal || exit; done
+	@$(MAKE) -s -j1 --keep-going bench-c2c bench-scale $(BENCHMARKS)
 
 bench-c2c bench-scale: bench-%: all $(BUILD)/tests/tools/simulate
 	@MEMPROF_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/support $(PYTHON) -B tests/bench/$*.py
