@@ -6,6 +6,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "util/base/scoped.h"
+#include "util/record/sysfs.h"
+
 enum {
 	HIGHEST_NICE = -20,
 	/* From Linux 6.12 on, anybody may ask for short turns, and gets them sooner in exchange. */
@@ -41,6 +44,33 @@ void priority_raise(const struct priority *before)
 {
 	if (before->changed)
 		schedule(HIGHEST_NICE, SHORT_TURN_NS);
+}
+
+/* The file reads "LOAD LOAD LOAD RUNNABLE/ALL LAST_PID", and the caller is among the runnable. */
+static bool are_all_busy(const cpu_set_t *cpus)
+{
+	SCOPED_FREE char *text = procfs_text("loadavg");
+	const char *slash = text ? strchr(text, '/') : NULL;
+	const char *space = slash ? memrchr(text, ' ', slash - text) : NULL;
+
+	return space && strtol(space, NULL, 10) > CPU_COUNT(cpus);
+}
+
+void priority_move_on(void)
+{
+	int cpu = sched_getcpu();
+	cpu_set_t allowed, next;
+
+	if (cpu < 0 || sched_getaffinity(0, sizeof(allowed), &allowed) || CPU_COUNT(&allowed) < 2 ||
+	    !are_all_busy(&allowed))
+		return;
+	do
+		cpu = (cpu + 1) % CPU_SETSIZE;
+	while (!CPU_ISSET(cpu, &allowed));
+	CPU_ZERO(&next);
+	CPU_SET(cpu, &next);
+	sched_setaffinity(0, sizeof(next), &next);
+	sched_setaffinity(0, sizeof(allowed), &allowed);
 }
 
 void priority_fini(struct priority *before)

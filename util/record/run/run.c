@@ -15,6 +15,7 @@
 static const uint64_t never = UINT64_MAX;
 /* A drain that comes this late shows that the program leaves the recorder too little CPU time. */
 static const uint64_t starved_lateness_ns = 300000000;
+static const uint64_t turn_on_cpu_ns = 50000000;
 
 struct event_id {
 	size_t event;
@@ -431,7 +432,7 @@ struct loop {
 	struct hook_schedule *hooks; /* parallel to the plan's */
 	struct poll_list polled; /* the hooks' descriptors, then the signals' */
 	uint64_t begin_ns, drain_ns;
-	uint64_t drained_ns; /* the last time, or 0 */
+	uint64_t drained_ns, moved_ns; /* the last times, or 0 */
 };
 
 static void loop_fini(struct loop *loop)
@@ -486,6 +487,10 @@ static bool drain_if_due(struct loop *loop, uint64_t now_ns, struct error *err)
 	if (loop->drained_ns &&
 	    now_ns > loop->drained_ns + run->plan->drain_interval_ns + starved_lateness_ns)
 		priority_raise(&run->priority);
+	if (now_ns >= loop->moved_ns + turn_on_cpu_ns) {
+		priority_move_on();
+		loop->moved_ns = now_ns;
+	}
 	loop->drained_ns = now_ns;
 	loop->drain_ns = now_ns + run->plan->drain_interval_ns;
 	return drain_hooks(run, &horizon_ns, err) &&

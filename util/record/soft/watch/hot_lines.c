@@ -3,6 +3,7 @@
 
 enum {
 	MIN_TICKS = 2, /* a line that is streamed through gets one */
+	MANY_LINES = 32, /* among these, some get one tick more by chance */
 	AMPLE_PAIRS = 8, /* the timer will prove the sharing on its own */
 	AMPLE_PARTNER_HITS = 16, /* those of four bursts; a report wants three */
 	EAGER_BURSTS = 12, /* after these, a line rests for longer and longer */
@@ -77,8 +78,9 @@ static double claim_of(const struct hot_lines *lines, const struct line_heat *he
 {
 	const struct line_history *history =
 		HASH_FIND(&lines->history, struct line_history, &heat->key);
+	unsigned least_ticks = MIN_TICKS + (!history && lines->heat.count >= MANY_LINES);
 
-	if (heat->ticks < MIN_TICKS ||
+	if (heat->ticks < least_ticks ||
 	    (heat->pairs >= AMPLE_PAIRS && heat->written && !heat->unproven) ||
 	    (history && now_ns < history->rests_until_ns))
 		return 0;
