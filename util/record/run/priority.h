@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Gets a thread that wakes often, for a moment, onto a CPU that the program keeps busy. Among a
+ * How a thread that wakes often, for a moment, shares CPUs that the program keeps busy. Among a
  * thousand busy threads, it would otherwise wait for seconds.
  */
 #pragma once
@@ -24,8 +24,9 @@ void priority_hasten(struct priority *before);
 void priority_raise(const struct priority *before);
 
 /*
- * If no CPU is idle, moves to the next one. The scheduler would wake the caller on the same CPU each
- * time, and a program that divides its work evenly is as slow as the thread that it keeps displacing.
+ * If no CPU is idle, moves to the next one. The scheduler would wake the caller on the same CPU
+ * each time, and a program that divides its work evenly is as slow as the thread that it keeps
+ * displacing.
  */
 void priority_move_on(void);
 
