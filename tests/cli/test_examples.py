@@ -62,7 +62,9 @@ def test_examples_run(tmp_path, lines):
             done = run("bash", "-o", "pipefail", "-c", harmless(line, target.pid), status=None,
                        cwd=tmp_path, env=env)
             lacks_hardware = "-e spe" in line and "SPE" in done.stderr and done.returncode == 1
-            assert done.returncode in (0, 3) or lacks_hardware, f"{line}\n{done.stderr}"
+            # The stand-in programs are too short to judge.
+            statuses = (3, 4) if re.search(r"inconclusive.* -- ", line) else (0, 3)
+            assert done.returncode in statuses or lacks_hardware, f"{line}\n{done.stderr}"
 
 
 def machine_sources():
