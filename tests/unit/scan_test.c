@@ -42,7 +42,10 @@ static uint64_t random_fixed_fields(unsigned *seed)
 	const uint64_t weights[] = { 0, PERF_SAMPLE_WEIGHT, PERF_SAMPLE_WEIGHT_STRUCT };
 
 	/* Most fields at once, as in perf's recordings, would otherwise be rare. */
-	uint64_t chosen = rand_r(seed) | (rand_r(seed) % 2 ? rand_r(seed) | rand_r(seed) : 0);
+	uint64_t chosen = rand_r(seed);
+
+	while (rand_r(seed) % 3)
+		chosen |= rand_r(seed);
 
 	return PERF_SAMPLE_IDENTIFIER | (chosen & optional) | weights[rand_r(seed) % 3];
 }
