@@ -44,16 +44,17 @@ static unsigned count_moves(int excess)
 	return moves;
 }
 
-TEST(the_recorder_moves_on_only_where_it_displaces_a_thread)
+TEST(the_recorder_moves_on_only_where_each_cpu_has_one_thread)
 {
 	assert_in_range(count_moves(1), TRIES / 2, TRIES);
 	assert_in_range(count_moves(0), 0, TRIES / 4);
+	assert_in_range(count_moves(5000), 0, TRIES / 4);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(the_recorder_moves_on_only_where_it_displaces_a_thread),
+		cmocka_unit_test(the_recorder_moves_on_only_where_each_cpu_has_one_thread),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -57,8 +57,7 @@ static const uint64_t field_bits[FIELD_COUNT] = {
  */
 struct sample_layout {
 	uint8_t offsets[FIELD_COUNT]; /* from the record's start; 0 for a field that it lacks */
-	uint32_t
-		size; /* without raw data; above any real size where the fast path does not apply */
+	uint32_t size; /* without raw data; UINT32_MAX where the fast path does not apply */
 	uint16_t event;
 	bool has_usual_fields, weight_has_parts, samples_stores;
 	uint64_t period;

@@ -47,13 +47,13 @@ void priority_raise(const struct priority *before)
 }
 
 /* The file reads "LOAD LOAD LOAD RUNNABLE/ALL LAST_PID", and the caller is among the runnable. */
-static bool are_all_busy(const cpu_set_t *cpus)
+static long count_other_runnable_threads(void)
 {
 	SCOPED_FREE char *text = procfs_text("loadavg");
 	const char *slash = text ? strchr(text, '/') : NULL;
 	const char *space = slash ? memrchr(text, ' ', slash - text) : NULL;
 
-	return space && strtol(space, NULL, 10) > CPU_COUNT(cpus);
+	return space ? strtol(space, NULL, 10) - 1 : 0;
 }
 
 void priority_move_on(void)
@@ -61,8 +61,10 @@ void priority_move_on(void)
 	int cpu = sched_getcpu();
 	cpu_set_t allowed, next;
 
-	if (cpu < 0 || sched_getaffinity(0, sizeof(allowed), &allowed) || CPU_COUNT(&allowed) < 2 ||
-	    !are_all_busy(&allowed))
+	if (cpu < 0 || sched_getaffinity(0, sizeof(allowed), &allowed) || CPU_COUNT(&allowed) < 2)
+		return;
+	/* With more, the scheduler evens the work out, and a move means waiting in a new queue. */
+	if (count_other_runnable_threads() / CPU_COUNT(&allowed) != 1)
 		return;
 	do
 		cpu = (cpu + 1) % CPU_SETSIZE;

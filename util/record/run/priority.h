@@ -24,9 +24,9 @@ void priority_hasten(struct priority *before);
 void priority_raise(const struct priority *before);
 
 /*
- * If no CPU is idle, moves to the next one. The scheduler would wake the caller on the same CPU
- * each time, and a program that divides its work evenly is as slow as the thread that it keeps
- * displacing.
+ * If each CPU has one busy thread, moves to the next. The scheduler would wake the caller on the
+ * same CPU each time, and a program that divides its work evenly is as slow as the thread that is
+ * always displaced.
  */
 void priority_move_on(void);
 
