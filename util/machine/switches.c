@@ -33,12 +33,8 @@ static void keep_slices(struct switches *switches)
 
 void switches_sort(struct switches *switches)
 {
-	ARRAY_FOR_EACH(change, &switches->list)
-		change->sort_key = change->time_ns;
-	sort_by_key(switches->list.items, switches->list.count, sizeof(struct cpu_switch));
-	ARRAY_FOR_EACH(change, &switches->list)
-		change->sort_key = change->cpu;
-	sort_by_key(switches->list.items, switches->list.count, sizeof(struct cpu_switch));
+	ARRAY_SORT_BY(&switches->list, time_ns);
+	ARRAY_SORT_BY(&switches->list, cpu);
 	keep_slices(switches);
 }
 

@@ -5,10 +5,9 @@
 #include "util/perfdata/read/perfdata.h"
 
 struct cpu_switch {
-	uint64_t sort_key; /* used by switches_sort() */
 	uint64_t time_ns;
 	uint64_t out_ns; /* when the thread left, if no record says who came next; else 0 */
-	int32_t cpu;
+	int64_t cpu; /* as wide as a sort key */
 	int32_t pid, tid; /* who runs from now on; pid may be -1 */
 };
 

@@ -326,7 +326,9 @@ run_fast_as(struct sample_parser *parser, bool with_raw, const struct address_si
 
 		next += size;
 		left -= size;
-		if (sieve && !address_sieve_passes(sieve, word_or(record, at[FIELD_ADDR], 0)))
+		/* Raw data may give a sample another address, so the sieve cannot judge it. */
+		if (sieve && !raw_size &&
+		    !address_sieve_passes(sieve, word_or(record, at[FIELD_ADDR], 0)))
 			continue;
 		parse_fixed(layout, record, raw_size, sample);
 		if (raw_size)
@@ -343,9 +345,8 @@ run_fast_as(struct sample_parser *parser, bool with_raw, const struct address_si
 static size_t run_fast(struct sample_parser *parser, struct cursor *in, struct mem_sample *samples,
 		       size_t room)
 {
-	/* Raw data may give a sample another address, so the sieve cannot judge it. */
 	if (parser->has_raw_data)
-		return run_fast_as(parser, true, NULL, in, samples, room);
+		return run_fast_as(parser, true, parser->sieve, in, samples, room);
 	if (!parser->sieve)
 		return run_fast_as(parser, false, NULL, in, samples, room);
 	const struct address_sieve sieve = *parser->sieve;
