@@ -19,8 +19,8 @@ pytestmark = pytest.mark.live
 
 DENY = BUILD / "tests/tools/deny"
 CONTAINED = (DENY, "perf", MEMPROF)
-SCENES = ["short_waits", "ping_pong", "ignored_signals", "handled_signals", "job_control",
-          "transfers", "reads", "watched", "births_and_deaths"]
+SCENES = ["short_waits", "ping_pong", "ignored_signals", "signals_between_waits", "late_signal",
+          "handled_signals", "job_control", "transfers", "reads", "watched", "births_and_deaths"]
 
 
 @pytest.fixture(scope="module")

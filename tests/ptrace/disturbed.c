@@ -15,6 +15,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -153,6 +154,56 @@ static void ignored_signals(void)
 		}
 		stop_sender(sender);
 	}
+}
+
+/* The signal is aimed at the start of a wait, which must not be taken for the wait before it. */
+static void signals_between_waits(void)
+{
+	volatile bool *due =
+		mmap(NULL, sizeof(*due), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	pid_t parent = getpid(), sender = fork();
+	int poller = epoll_create1(0);
+	struct epoll_event event;
+
+	while (!sender && now() < end_time) {
+		if (*due) {
+			*due = false;
+			kill(parent, SIGWINCH);
+		}
+	}
+	if (!sender)
+		_exit(0);
+	for (int wait = 0; now() < end_time; wait++) {
+		double began = now();
+
+		*due = wait % 2;
+		while (now() - began < wait % 64 * 1e-7)
+			continue;
+		CHECK(epoll_wait(poller, &event, 1, 2) == 0 && now() - began >= 0.002);
+	}
+	expect_success(sender);
+}
+
+/* Begun afresh at the signal, a wait takes 0.2 s at least. That may happen, but not every time. */
+static void late_signal(void)
+{
+	int poller = epoll_create1(0), on_time = 0;
+	pid_t parent = getpid();
+
+	for (int wait = 0; wait < 50 && on_time < 4; wait++) {
+		double began = now();
+		pid_t sender = fork();
+
+		if (!sender)
+			_exit(usleep(80000) || kill(parent, SIGWINCH));
+		/* A sample at the start of the call would tell the tracer when that was. */
+		usleep(5000);
+		CHECK(epoll_wait(poller, &(struct epoll_event){ 0 }, 1, 120) == 0);
+		CHECK(now() - began >= 0.125);
+		on_time += now() - began < 0.2;
+		expect_success(sender);
+	}
+	CHECK(on_time == 4);
 }
 
 static volatile sig_atomic_t caught;
@@ -357,6 +408,8 @@ int main(int argc, char **argv)
 		{ "short_waits", short_waits },
 		{ "ping_pong", ping_pong },
 		{ "ignored_signals", ignored_signals },
+		{ "signals_between_waits", signals_between_waits },
+		{ "late_signal", late_signal },
 		{ "handled_signals", handled_signals },
 		{ "job_control", job_control },
 		{ "transfers", transfers },

@@ -222,7 +222,12 @@ static bool find_damage(struct call_repair *repair, int32_t tid, const struct cp
 static void begin_repair(struct call_repair *repair, int32_t tid, const struct system_call *next,
 			 uint64_t active_ns)
 {
+	uint64_t now_ns = run_now_ns();
+
 	repair->deadline_ns = deadline_of(tid, next, active_ns);
+	/* A call that old would have timed out, so this is a later one. */
+	if (repair->deadline_ns && repair->deadline_ns <= now_ns)
+		repair->deadline_ns = deadline_of(tid, next, now_ns);
 	make_call(repair, tid, next);
 }
 

@@ -338,6 +338,11 @@ static void poll_thread(struct tracer *tracer, struct tracee *thread, uint64_t n
 		choose(tracer, thread);
 }
 
+static bool is_idle(const struct tracee *thread)
+{
+	return thread->polled_ns > thread->active_ns + IDLE_AFTER_NS;
+}
+
 static void poll_threads(struct tracer *tracer, uint64_t now_ns)
 {
 	size_t count = tracer->tracees.list.count, first = tracer->idle_turn, idle_polls = 0;
@@ -348,7 +353,7 @@ static void poll_threads(struct tracer *tracer, uint64_t now_ns)
 
 		if (thread->process->held_back || thread->interrupted_ns)
 			continue;
-		if (thread->polled_ns > thread->active_ns + IDLE_AFTER_NS) {
+		if (is_idle(thread)) {
 			if (idle_polls == IDLE_POLLS_PER_ROUND)
 				continue;
 			if (++idle_polls == IDLE_POLLS_PER_ROUND)
@@ -440,14 +445,15 @@ static void resume(struct tracer *tracer, struct tracee *thread, int signal)
 }
 
 /*
- * A time by which the stopped thread's system call had begun, so that its timeout is never cut
- * short. A poll must have found it asleep, and its only turn since must be the one that stopped it.
+ * When the stopped thread's system call began: with its sleep, if its only turn since is the one
+ * that stopped it. But a thread that woke by itself, and was stopped on entering its next call,
+ * looks the same, and that call would time out early. So only a long sleep is worth the risk.
  */
 static uint64_t in_call_since(struct tracer *tracer, struct tracee *thread)
 {
 	uint64_t turns = thread->usage.turns;
 
-	if (thread->polled_ns <= thread->active_ns)
+	if (!is_idle(thread))
 		return run_now_ns();
 	tracees_poll_usage(&tracer->tracees, thread);
 	return thread->usage.turns == turns + 1 ? thread->active_ns : run_now_ns();
