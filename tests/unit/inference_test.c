@@ -144,6 +144,19 @@ TEST(turns_on_a_busy_machine_are_no_contention)
 		assert_int_equal(verdict_of_turns_under_load(wait), VERDICT_NONE);
 }
 
+/* A tracer samples both CPUs at once, but on a busy machine it may get a thread's stale state. */
+TEST(one_close_pair_among_hand_overs_proves_nothing_in_a_short_run)
+{
+	STORY;
+	for (int turn = 0; turn < 24; turn++)
+		for (int tick = 0; tick < 2; tick++)
+			ACT(turn / 2 * 30 + turn % 2 * 2 + tick, turn % 2, turn % 2 * 8,
+			    .delay_ns = turn % 2 ? 0 : 6000);
+	ACT(400, 0, 0);
+	ACT(400, 1, 8);
+	assert_int_equal(verdict_of(&story), VERDICT_NONE);
+}
+
 /* A short run. Eight padded slots go to whichever CPU is free, and never to both at once. */
 static enum verdict verdict_of_padded_jobs(int seed, int least_rest)
 {
@@ -633,6 +646,7 @@ int main(void)
 		cmocka_unit_test(turns_of_about_one_period_are_no_contention),
 		cmocka_unit_test(timers_that_never_fire_together_do_not_look_like_turns),
 		cmocka_unit_test(turns_on_a_busy_machine_are_no_contention),
+		cmocka_unit_test(one_close_pair_among_hand_overs_proves_nothing_in_a_short_run),
 		cmocka_unit_test(
 			padded_slots_that_change_hands_between_two_ticks_are_no_true_sharing),
 		cmocka_unit_test(a_few_pairs_that_miss_each_other_prove_no_false_sharing),

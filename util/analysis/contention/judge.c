@@ -339,10 +339,11 @@ static bool has_frequent_cause(const struct judging *judging, const struct candi
 	return sum->writes >= least && sum->visits >= least;
 }
 
-/* A run that is too short to show turns cannot rule them out: it needs a pair within one tick. */
-static bool may_be_at_once(const struct judging *judging, const struct pair_counts *counts)
+/* A run that is too short to show turns cannot rule them out, so it must show use at once. */
+static bool may_be_at_once(const struct judging *judging, const struct pair_counts *counts,
+			   const struct pair_search *search)
 {
-	return !judging->search.timer_ns || counts->close[0] ||
+	return !search->timer_ns || verdict_has_close_pairs(counts, search) ||
 	       counts_get(&judging->totals->counts, COUNTER_SAMPLES) >= ENOUGH_TIMER_SAMPLES;
 }
 
@@ -428,7 +429,7 @@ static void judge_pool(const struct judging *judging, struct pool pool, struct p
 	struct candidate sum = sum_pool(pool);
 	bool takes_turns = verdict_takes_turns(counts, &search);
 
-	if (search.window_ns && !takes_turns && may_be_at_once(judging, counts) &&
+	if (search.window_ns && !takes_turns && may_be_at_once(judging, counts, &search) &&
 	    has_frequent_cause(judging, &sum) &&
 	    find_timing_evidence(pool, &sum, search.window_ns, scratch))
 		judge_bytes(judging, pool, search, counts, scratch);

@@ -11,6 +11,8 @@ enum {
 };
 
 static const double min_lift = 0.5;
+/* Lower, since it is applied to few pairs. */
+static const double min_close_lift = 1.0 / 3;
 /* Chance falls this many standard deviations short once in 4,000 tests. */
 static const double min_deviations = 3.5;
 /*
@@ -76,6 +78,14 @@ bool verdict_takes_turns(const struct pair_counts *counts, const struct pair_sea
 	return near < min_lift * counts->far.pairs / FAR_WINDOWS ||
 	       is_clearly_fewer(near, counts->bands[WINDOW_BAND + 2].seen.pairs / 4.0) ||
 	       (search->timer_ns && takes_short_turns(counts, search));
+}
+
+bool verdict_has_close_pairs(const struct pair_counts *counts, const struct pair_search *search)
+{
+	double if_at_once = (double)counts->bands[WINDOW_BAND].seen.pairs * search->timer_ns / 2 /
+			    search->window_ns;
+
+	return counts->close[0] > min_close_lift * if_at_once;
 }
 
 bool verdict_surely_takes_turns(const struct pair_counts *counts, const struct pair_search *search)

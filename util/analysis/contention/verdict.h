@@ -36,6 +36,9 @@ bool verdict_takes_turns(const struct pair_counts *counts, const struct pair_sea
 /* The same, from so many pairs that watchpoints which met at hand-overs cannot outweigh it. */
 bool verdict_surely_takes_turns(const struct pair_counts *counts, const struct pair_search *search);
 
+/* For a timer's samples: whether enough of the window's pairs are within half a period. */
+bool verdict_has_close_pairs(const struct pair_counts *counts, const struct pair_search *search);
+
 /* Of a line that is contended. */
 enum verdict verdict_of_bytes(const struct pair_counts *counts);
 
