@@ -14,7 +14,8 @@ from terminal import Terminal
 
 pytestmark = pytest.mark.live
 BUILD = "cc -O2 -g -pthread -Wall -Wextra -Werror counters.c -o counters"
-COUNT = ["./counters", 30000000]
+# A short run may be over before the scheduler has given its threads a CPU each.
+ROUNDS = (30_000_000, 150_000_000, 600_000_000)
 
 
 def contents(folder):
@@ -38,8 +39,12 @@ def recorded(project):
     need_two_cpus()
     shutil.copy(ROOT / "tests/fix/counters.c", project)
     run("sh", "-c", BUILD)
-    memprof("c2c", "record", "--heap", "--", *COUNT)
-    return c2c_json("perf.data")["lines"]
+    for rounds in ROUNDS:
+        memprof("c2c", "record", "--heap", "--", "./counters", rounds)
+        report = c2c_json("perf.data")
+        if report["lines"] or report["conclusive"]:
+            break
+    return report["lines"]
 
 
 def test_the_patch_ends_the_false_sharing(project):
@@ -52,7 +57,7 @@ def test_the_patch_ends_the_false_sharing(project):
     again = memprof("c2c", "fix")
     assert not again.stdout and "counters.c has changed since" in again.stderr
     run("sh", "-c", BUILD)
-    assert memprof("c2c", "record", "--", *COUNT).stdout == "60000000\n"
+    assert memprof("c2c", "record", "--", "./counters", ROUNDS[0]).stdout == "60000000\n"
     assert c2c_json("perf.data")["lines"] == []
     assert memprof("c2c", "fix").stdout == ""
     assert "no finding 2" in memprof("c2c", "fix", "--finding", 2, status=2).stderr
@@ -87,8 +92,12 @@ def test_try_patches_a_copy(project):
     need_two_cpus()
     shutil.copy(ROOT / "tests/fix/counters.c", project)
     before = contents(project)
-    done = memprof("c2c", "try", "--format", "json", "--pairs", 4, "--build", BUILD, "--", *COUNT)
-    fix, = json.loads(done.stdout)["fixes"]
+    for rounds in ROUNDS:
+        done = memprof("c2c", "try", "--format", "json", "--pairs", 4, "--build", BUILD, "--",
+                       "./counters", rounds)
+        if fixes := json.loads(done.stdout)["fixes"]:
+            break
+    fix, = fixes
     assert (fix["finding"], fix["pairs"], fix["still_contended"]) == (1, 4, False)
     assert fix["low"] <= fix["speedup"] <= fix["high"] and "+++ b/counters.c" in fix["patch"]
     assert contents(project) == before and "Timing" in done.stderr

@@ -19,6 +19,7 @@ pytestmark = pytest.mark.live
 
 DENY = BUILD / "tests/tools/deny"
 CONTAINED = (DENY, "perf", MEMPROF)
+ENOUGH_SAMPLES = 1000  # for a verdict
 SCENES = ["short_waits", "ping_pong", "ignored_signals", "signals_between_waits", "late_signal",
           "handled_signals", "job_control", "transfers", "reads", "watched", "births_and_deaths"]
 
@@ -153,7 +154,11 @@ def test_a_cheap_writer_is_found_with_debug_registers(folder, data):
 @pytest.mark.parametrize("name, flags", [("cheap_writer", ["-DPADDED"]),
                                          ("taking_turns", ["-DTURN_SECONDS=0.005"])])
 def test_a_program_without_contention_has_no_finding(folder, data, name, flags):
-    ranges = record_enough(data, build(name, folder, "-O2", *flags), "-s{}")
+    need_two_cpus()
+    for seconds in (1.5, 5, 15):
+        ranges = announced(record(data, build(name, folder, "-O2", *flags), f"-s{seconds}").stdout)
+        if c2c_json(data)["summary"]["samples"] >= ENOUGH_SAMPLES:
+            break
     assert fault(data, ranges, None) is None
 
 
