@@ -135,6 +135,18 @@ def test_time_needs_times(tmp_path):
     assert "no sample has a time" in report(path, "--time", "1,2", status=1).stderr
 
 
+def test_rows_that_several_threads_draw_are_whole_and_in_order(program, tmp_path):
+    """JSON works out every cell, where --stdio redraws only those that changed."""
+    path = simulate(tmp_path, "pebs", "--binary", program, "--lines", 20000, samples=64000)
+    keys = ("--sort", "local_weight,sym,symbol_daddr")
+    wanted = [[str(row["sample"]), str(row["local_weight"]), row["symbol"],
+               int(row["symbol_daddr"], 16)] for row in rows(path, *keys)]
+    text = report(path, *keys, "--stdio", "--jobs", 4).stdout
+    drawn = [line.split() for line in text.splitlines() if line and not line.startswith("#")]
+    assert len(wanted) > 40000
+    assert [[row[1], row[2], row[4], int(row[6], 16)] for row in drawn] == wanted
+
+
 def test_formats_agree_and_any_number_of_jobs_gives_the_same(pebs):
     keys = ("-s", "mem,sym,symbol_daddr")
     as_csv = list(csv.DictReader(report(pebs, *keys, "--format=csv").stdout.splitlines()))

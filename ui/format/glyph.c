@@ -2,18 +2,25 @@
 #include "ui/format/glyph.h"
 
 #include <locale.h>
+#include <pthread.h>
 #include <wchar.h>
 
 #include "ui/format/escape.h"
 
+static locale_t unicode;
+
+static void load_unicode(void)
+{
+	unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+}
+
 static unsigned width_of(uint32_t code)
 {
-	static locale_t unicode;
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	if (code < 0x80 || glyph_stand_in(code))
 		return 1;
-	if (!unicode)
-		unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+	pthread_once(&once, load_unicode);
 	locale_t previous = uselocale(unicode);
 	int width = wcwidth(code);
 

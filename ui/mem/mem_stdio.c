@@ -12,6 +12,18 @@
 #include "util/base/digits.h"
 #include "util/base/scoped.h"
 
+enum {
+	MEASURED_ROWS = 5000,
+	BATCH_ROWS = 512,
+	GAP = 2,
+	CALLERS_INDENT = 12,
+};
+
+struct stdio_column {
+	unsigned width;
+	bool is_cut; /* the user chose the width */
+};
+
 /*
  * The titles and rows of one table. With perf's default keys nearly every sample is a row, so this
  * prints millions of them: it never reads a table twice, and it formats a cell only where that
@@ -22,21 +34,9 @@ struct stdio_rows {
 	const struct table *table;
 	const char *separator;
 	struct stdio_column *columns;
-	struct buffer line; /* the row above */
-	struct buffer text;
-};
-
-enum {
-	MEASURED_ROWS = 5000,
-	GAP = 2,
-};
-
-struct stdio_column {
-	unsigned width;
-	bool is_cut; /* the user chose the width */
-	struct cell above;
-	struct buffer drawn; /* @above with the gap before it */
-	size_t start; /* of that in the line */
+	FILE *out;
+	struct buffer text; /* of a title */
+	struct buffer drawn[MEM_READERS_MAX]; /* rows that wait for their turn */
 };
 
 static void widen(struct stdio_column *column, const char *text)
@@ -46,27 +46,30 @@ static void widen(struct stdio_column *column, const char *text)
 	column->width = MAX(column->width, width);
 }
 
-static void measure_row(struct stdio_rows *rows, size_t row)
+static void measure_rows(struct stdio_rows *rows)
 {
+	const struct table *table = rows->table;
 	SCOPED(arena) arena = { 0 };
+	struct cell *cells = ARENA_NEW(&arena, struct cell, table->column_count);
 
-	for (size_t i = 0; i < rows->table->column_count; i++) {
-		struct cell cell = rows->table->cell(rows->table, row, i, &arena);
+	for (size_t row = 0; row < MIN(table->row_count, MEASURED_ROWS); row++) {
+		uint64_t changed = rows->section->read_row(table, row, row > 0, cells, &arena);
 
-		widen(&rows->columns[i],
-		      cell.type == CELL_SHARE ? "100.00%" : cell_format(cell, &arena));
+		for (size_t i = 0; (i = next_column(changed, i)) < table->column_count; i++)
+			widen(&rows->columns[i], cells[i].type == CELL_SHARE ?
+							 "100.00%" :
+							 cell_format(cells[i], &arena));
 	}
 }
 
 static void stdio_rows_init(struct stdio_rows *rows, const struct mem_section *section,
-			    const struct stdio_style *style)
+			    const struct stdio_style *style, FILE *out)
 {
 	const struct table *table = &section->table;
 
 	*rows = (struct stdio_rows){ section, table, style->separator,
-				     xcalloc(table->column_count, sizeof(*rows->columns)) };
-	for (size_t row = 0; row < MIN(table->row_count, MEASURED_ROWS); row++)
-		measure_row(rows, row);
+				     xcalloc(table->column_count, sizeof(*rows->columns)), out };
+	measure_rows(rows);
 	for (size_t i = 0; i < table->column_count; i++) {
 		struct stdio_column *column = &rows->columns[i];
 
@@ -185,81 +188,99 @@ static void stdio_rows_print_titles(struct stdio_rows *rows, FILE *out)
 	fputs("#\n", out);
 }
 
-/* Returns false if the cell no longer fits its place in the line. */
-static bool redraw(struct stdio_rows *rows, size_t position, struct cell cell, struct arena *arena)
+/* The row that was drawn last, which the next one overwrites in part. */
+struct drawn_line {
+	struct buffer text, scratch;
+	size_t count;
+	struct drawn_field {
+		struct cell cell;
+		size_t start, size; /* in the text, with the gap before it */
+	} * fields;
+};
+
+static void drawn_line_fini(struct drawn_line *line)
 {
-	struct stdio_column *column = &rows->columns[position];
-	size_t old_size = column->drawn.size;
+	buffer_fini(&line->text);
+	buffer_fini(&line->scratch);
+}
+
+static void resize_field(struct drawn_line *line, struct drawn_field *field, size_t size)
+{
+	size_t end = field->start + field->size, rest = line->text.size - end;
+
+	line->text.size = 0;
+	uint8_t *text = buffer_extend(&line->text, field->start + size + rest);
+
+	memmove(text + field->start + size, text + end, rest);
+	for (struct drawn_field *later = field + 1; later < line->fields + line->count; later++)
+		later->start = later->start + size - field->size;
+	field->size = size;
+}
+
+static void redraw(const struct stdio_rows *rows, struct drawn_line *line, size_t position,
+		   struct cell cell, struct arena *arena)
+{
+	struct drawn_field *field = &line->fields[position];
 	char digits[DIGITS_MAX + 1];
 
 	if (cell.type == CELL_COUNT)
 		*digits_decimal(digits, cell.number) = '\0';
-	column->above = cell;
-	column->drawn.size = 0;
+	field->cell = cell;
+	line->scratch.size = 0;
 	add_field(rows, position, cell.type == CELL_COUNT ? digits : cell_format(cell, arena),
-		  &column->drawn);
-	if (column->drawn.size != old_size || !rows->line.bytes)
-		return false;
-	memcpy(rows->line.bytes + column->start, column->drawn.bytes, old_size);
-	return true;
+		  &line->scratch);
+	if (UNLIKELY(line->scratch.size != field->size))
+		resize_field(line, field, line->scratch.size);
+	if (field->size)
+		memcpy(line->text.bytes + field->start, line->scratch.bytes, field->size);
 }
 
-static void join_line(struct stdio_rows *rows)
-{
-	rows->line.size = 0;
-	for (size_t i = 0; i < rows->table->column_count; i++) {
-		rows->columns[i].start = rows->line.size;
-		buffer_add(&rows->line, rows->columns[i].drawn.bytes, rows->columns[i].drawn.size);
-	}
-	buffer_add_u8(&rows->line, '\n');
-}
-
-static void update_line(struct stdio_rows *rows, size_t row, bool follows, struct cell *cells,
-			struct arena *arena)
-{
-	uint64_t changed = rows->section->read_row(rows->table, row, follows, cells, arena);
-	bool fits = true;
-
-	/* The shift keeps the last bit, which stands for all further columns. */
-	for (size_t i = 0; changed && i < rows->table->column_count;
-	     i++, changed = changed >> 1 | (changed & UINT64_C(1) << 63)) {
-		const struct cell *above = &rows->columns[i].above;
-
-		if (changed & 1 &&
-		    (!follows || cells[i].type != above->type || cells[i].number != above->number))
-			fits &= redraw(rows, i, cells[i], arena);
-	}
-	if (!fits)
-		join_line(rows);
-}
-
-static void stdio_rows_print(struct stdio_rows *rows, size_t first, size_t count, FILE *out)
+static void draw_rows(struct stdio_rows *rows, unsigned reader, const struct table *table,
+		      size_t first, size_t count)
 {
 	/* While the arena lasts, equal pointers are equal texts. */
 	SCOPED(arena) arena = { 0 };
-	struct cell *cells = ARENA_NEW(&arena, struct cell, rows->table->column_count);
+	struct cell *cells = ARENA_NEW(&arena, struct cell, table->column_count);
+	SCOPED(drawn_line) line = { .count = table->column_count,
+				    ARENA_NEW(&arena, struct drawn_field, table->column_count) };
+	/* A copy, since the readers' buffers share a cache line. */
+	struct buffer drawn = rows->drawn[reader];
 
+	buffer_add_u8(&line.text, '\n');
 	for (size_t row = first; row < first + count; row++) {
-		update_line(rows, row, row > first, cells, &arena);
-		buffer_add(&rows->text, rows->line.bytes, rows->line.size);
+		uint64_t changed = rows->section->read_row(table, row, row > first, cells, &arena);
+
+		for (size_t i = 0; (i = next_column(changed, i)) < line.count; i++)
+			if (row == first || cells[i].type != line.fields[i].cell.type ||
+			    cells[i].number != line.fields[i].cell.number)
+				redraw(rows, &line, i, cells[i], &arena);
+		put_bytes(&drawn, (const char *)line.text.bytes, line.text.size);
 	}
-	fwrite(rows->text.bytes, 1, rows->text.size, out);
-	rows->text.size = 0;
+	rows->drawn[reader] = drawn;
+}
+
+static void draw_piece(void *rows, unsigned reader, const struct table *piece)
+{
+	draw_rows(rows, reader, piece, 0, piece->row_count);
+}
+
+static bool write_drawn(void *context, unsigned reader)
+{
+	struct stdio_rows *rows = context;
+	struct buffer *drawn = &rows->drawn[reader];
+
+	fwrite(drawn->bytes, 1, drawn->size, rows->out);
+	drawn->size = 0;
+	return !ferror(rows->out);
 }
 
 static void stdio_rows_fini(struct stdio_rows *rows)
 {
-	for (size_t i = 0; rows->columns && i < rows->table->column_count; i++)
-		buffer_fini(&rows->columns[i].drawn);
 	free(rows->columns);
-	buffer_fini(&rows->line);
 	buffer_fini(&rows->text);
+	for (size_t i = 0; i < COUNT_OF(rows->drawn); i++)
+		buffer_fini(&rows->drawn[i]);
 }
-
-enum {
-	BATCH_ROWS = 512,
-	CALLERS_INDENT = 12,
-};
 
 #define print_comment(out, ...) escape_print_line(out, "# ", __VA_ARGS__)
 
@@ -312,23 +333,37 @@ static void print_callers(const struct printer *printer, const struct mem_view *
 	printer_flush(printer, &sheet);
 }
 
+static void print_rows(const struct printer *printer, const struct mem_view *view, size_t index,
+		       struct stdio_rows *rows)
+{
+	size_t count = rows->table->row_count, batch = view->callers ? 1 : BATCH_ROWS;
+
+	if (!view->callers && rows->section->read_in_pieces) {
+		rows->section->read_in_pieces(
+			rows->table, &(struct table_sink){ draw_piece, write_drawn, rows });
+		return;
+	}
+	for (size_t row = 0; row < count; row += batch) {
+		draw_rows(rows, 0, rows->table, row, MIN(count - row, batch));
+		if (!write_drawn(rows, 0))
+			return;
+		if (view->callers)
+			print_callers(printer, view, index, row);
+	}
+}
+
 static void print_section(const struct printer *printer, const struct mem_view *view, size_t index,
 			  const struct stdio_style *style)
 {
 	const struct mem_section *section = &view->sections[index];
-	size_t count = section->table.row_count, batch = view->callers ? 1 : BATCH_ROWS;
 	SCOPED(stdio_rows) rows = { 0 };
 
-	stdio_rows_init(&rows, section, style);
+	stdio_rows_init(&rows, section, style, printer->out);
 	if (!style->quiet) {
 		print_totals(printer->out, view, section);
 		stdio_rows_print_titles(&rows, printer->out);
 	}
-	for (size_t row = 0; row < count && !ferror(printer->out); row += batch) {
-		stdio_rows_print(&rows, row, MIN(count - row, batch), printer->out);
-		if (view->callers)
-			print_callers(printer, view, index, row);
-	}
+	print_rows(printer, view, index, &rows);
 	if (section->rows_left_out && !style->quiet)
 		print_comment(printer->out, "Rows left out: %zu", section->rows_left_out);
 	fputs(style->quiet ? "\n" : "\n\n", printer->out);

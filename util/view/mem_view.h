@@ -19,6 +19,31 @@ enum {
 	LATENCY_BUCKETS = 17,
 	/* Rows come from a temporary file, this many at a time: read a longer table in order. */
 	MEM_WINDOW_ROWS = 100000,
+	MEM_READERS_MAX = 4, /* more would wait for the merge of that file */
+};
+
+/* In a set of columns, the last bit stands for all further ones too. */
+#define ALL_COLUMNS UINT64_MAX
+
+static inline uint64_t column_bit(size_t position)
+{
+	return UINT64_C(1) << MIN(position, 63);
+}
+
+/* The first column of @set from @position on, or a position past any table's last. */
+static inline size_t next_column(uint64_t set, size_t position)
+{
+	set >>= MIN(position, 63);
+	return set ? position + __builtin_ctzll(set) : SIZE_MAX;
+}
+
+/* Gets a table in pieces, each a table of its own that the section's read_row() can read. */
+struct table_sink {
+	/* Several threads may be in this at once. @reader is below MEM_READERS_MAX. */
+	void (*take)(void *context, unsigned reader, const struct table *piece);
+	/* Follows each take(), for one piece at a time, in their order. False stops the reading. */
+	bool (*finish)(void *context, unsigned reader);
+	void *context;
 };
 
 /* The samples of one event. */
@@ -37,11 +62,13 @@ struct mem_section {
 	const char *const *longest_texts;
 	/*
 	 * Brings @cells up to date for a row: for millions of rows, several times as fast as
-	 * table.cell(). If @follows, they hold the row before. Returns a bit for each column that
-	 * may have changed; the last bit stands for all further ones too.
+	 * table.cell(). If @follows, they hold the row before. Returns the column_bit() of each
+	 * column that may have changed.
 	 */
 	uint64_t (*read_row)(const struct table *table, size_t row, bool follows,
 			     struct cell *cells, struct arena *arena);
+	/* For reading all rows on several threads; or NULL. */
+	void (*read_in_pieces)(const struct table *table, const struct table_sink *sink);
 };
 
 struct mem_view {

@@ -59,8 +59,8 @@ static void add_row(struct row_tree *tree)
 		struct tree_node wanted = { { parent } };
 
 		if (key->label)
-			wanted.key.label =
-				mem_sites_label(&flat->report->sites, flat->site, column->slot);
+			wanted.key.label = mem_sites_label(&flat->report->sites, flat->site_rank,
+							   column->slot);
 		if (key->number)
 			wanted.key.number = mem_layout_number(tree->layout, flat->key, key->number);
 		struct tree_node *node = HASH_INSERT(&tree->nodes, struct tree_node, &wanted.key);
@@ -245,6 +245,7 @@ bool mem_hierarchy_build(struct mem_hierarchy *hierarchy, struct mem_report *rep
 		section->table.cell = tree_cell;
 		section->table.context = tree;
 		section->read_row = read_row;
+		section->read_in_pieces = NULL;
 		section->rows_left_out = tree->nodes.count - tree->rows.count;
 		section->longest_texts =
 			ARENA_NEW(arena, const char *, section->table.column_count);

@@ -221,8 +221,18 @@ static const char *tagged_address(const char *tag, uint64_t addr, struct arena *
 	size_t length = strlen(tag);
 	char *text = arena_alloc(arena, length + sizeof("0x") + 16, 1);
 
-	digits_hex(mempcpy(mempcpy(text, tag, length), "0x", 2), addr, 16);
+	digits_hex(mempcpy(mempcpy(text, tag, length), "0x", 2), addr);
 	return text;
+}
+
+static bool find_data_symbol(struct mem_names *names, const struct mapping *mapping, uint64_t addr,
+			     struct symbol *symbol)
+{
+	pthread_mutex_lock(&names->lock);
+	bool found = symbols_find(names->symbols, mapping, addr, symbol);
+
+	pthread_mutex_unlock(&names->lock);
+	return found;
 }
 
 static struct cell present_data_symbol(struct mem_names *names, const struct mem_value *value,
@@ -231,7 +241,7 @@ static struct cell present_data_symbol(struct mem_names *names, const struct mem
 	const struct mem_label *label = value->label;
 	struct symbol symbol;
 
-	if (label->mapping && symbols_find(names->symbols, label->mapping, value->number, &symbol))
+	if (label->mapping && find_data_symbol(names, label->mapping, value->number, &symbol))
 		return cell_text(arena_printf(arena, "%s%s+0x%" PRIx64, label->cell.text,
 					      symbol.name, symbol.offset));
 	if (names->perf_style)
@@ -513,7 +523,7 @@ static struct cell present_time(struct mem_names *names, const struct mem_value 
 	uint64_t seconds = value->number / NS_PER_SECOND, rest_ns = value->number % NS_PER_SECOND;
 
 	if (value->number == TIME_UNKNOWN)
-		return mem_label_unknown(names, "N/A").cell;
+		return cell_text(names->perf_style ? "N/A" : NULL);
 	if (names->nanoseconds)
 		return cell_text(arena_printf(arena, "%" PRIu64 ".%09" PRIu64, seconds, rest_ns));
 	return cell_text(arena_printf(arena, "%" PRIu64 ".%06" PRIu64, seconds, rest_ns / 1000));

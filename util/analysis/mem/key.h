@@ -51,6 +51,7 @@ struct mem_value {
 };
 
 typedef struct mem_label mem_labeller(struct mem_names *names, const struct mem_sample *sample);
+/* Several threads may call it at once. */
 typedef struct cell mem_presenter(struct mem_names *names, const struct mem_value *value,
 				  struct arena *arena);
 

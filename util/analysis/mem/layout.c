@@ -2,6 +2,7 @@
 #include "util/analysis/mem/layout.h"
 
 #include "util/base/scoped.h"
+#include "util/view/mem_view.h"
 
 static void add_key(struct mem_layout *layout, const struct mem_key *key)
 {
@@ -49,6 +50,21 @@ static void place_numbers(struct mem_layout *layout)
 	for (enum mem_number number = NUMBER_ADDRESS; number < NUMBER_KINDS; number++)
 		if (has[number])
 			layout->word_of[number] = layout->key_words++;
+}
+
+static void list_key_columns(struct mem_layout *layout)
+{
+	for (size_t i = 0; i < layout->columns.count; i++) {
+		const struct mem_key *key = layout->columns.items[i].field.key;
+
+		if (key && key->label)
+			ARRAY_PUSH(&layout->column_of_slot, column_bit(i));
+		if (key && key->number)
+			ARRAY_PUSH(&layout->numbered,
+				   (struct number_bits){ column_bit(i),
+							 layout->word_of[key->number],
+							 mem_number_mask(key->number) });
+	}
 }
 
 static void place_percentiles(struct mem_layout *layout)
@@ -111,10 +127,8 @@ void mem_layout_build(struct mem_layout *layout, const struct mem_fields *fields
 		else
 			add_measure(layout, field->measure);
 	}
-	ARRAY_FOR_EACH(column, &layout->columns)
-		if (column->field.key && column->field.key->number)
-			ARRAY_PUSH(&layout->numbered, column - layout->columns.items);
 	place_numbers(layout);
+	list_key_columns(layout);
 	place_percentiles(layout);
 	choose_order(layout, fields, sort);
 }
@@ -154,6 +168,7 @@ void mem_layout_fini(struct mem_layout *layout)
 	ARRAY_FREE(&layout->columns);
 	ARRAY_FREE(&layout->order);
 	ARRAY_FREE(&layout->labelled);
+	ARRAY_FREE(&layout->column_of_slot);
 	ARRAY_FREE(&layout->numbered);
 	ARRAY_FREE(&layout->summed);
 	ARRAY_FREE(&layout->percents);

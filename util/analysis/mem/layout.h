@@ -24,6 +24,13 @@ struct mem_column {
 	size_t slot; /* a key's label in a site; a measure's word, counted from the first sum */
 };
 
+/* Where a column's number lies in a key. */
+struct number_bits {
+	uint64_t column; /* its column_bit() */
+	size_t word;
+	uint64_t mask;
+};
+
 /* What a sample costs, if not its latency. */
 struct mem_costing {
 	bool by_period; /* there are no memory samples */
@@ -34,7 +41,8 @@ struct mem_layout {
 	ARRAY(struct mem_column) columns;
 	ARRAY(struct mem_column) order; /* keys, ascending; then measures, descending */
 	ARRAY(const struct mem_key *) labelled;
-	ARRAY(size_t) numbered; /* the positions of the columns whose key has a number */
+	ARRAY(uint64_t) column_of_slot; /* the column_bit() of each of those */
+	ARRAY(struct number_bits) numbered; /* for the columns whose key has a number */
 	ARRAY(struct mem_column) summed; /* the measures that have sums of their own */
 	ARRAY(unsigned) percents;
 	unsigned needs; /* enum mem_need */
@@ -108,19 +116,24 @@ static inline void mem_key_set_site(uint64_t *key, uint32_t site)
 	key[0] = (uint64_t)site << 32 | (uint32_t)key[0];
 }
 
+static inline uint64_t mem_number_mask(enum mem_number number)
+{
+	switch (number) {
+	case NUMBER_WEIGHT:
+		return UINT32_MAX;
+	case NUMBER_WEIGHT2:
+		return UINT64_MAX << 16;
+	case NUMBER_WEIGHT3:
+		return UINT16_MAX;
+	default:
+		return UINT64_MAX;
+	}
+}
+
 static inline uint64_t mem_layout_number(const struct mem_layout *layout, const uint64_t *key,
 					 enum mem_number number)
 {
-	uint64_t word = key[layout->word_of[number]];
+	uint64_t mask = mem_number_mask(number);
 
-	switch (number) {
-	case NUMBER_WEIGHT:
-		return (uint32_t)word;
-	case NUMBER_WEIGHT2:
-		return word >> 16;
-	case NUMBER_WEIGHT3:
-		return (uint16_t)word;
-	default:
-		return word;
-	}
+	return (key[layout->word_of[number]] & mask) >> __builtin_ctzll(mask);
 }

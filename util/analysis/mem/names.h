@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What the memory report needs to put words to samples. During a scan, hold @lock to use it. */
+/* What the memory report needs to put words to samples. On a worker, hold @lock to use it. */
 #pragma once
 
 #include <pthread.h>

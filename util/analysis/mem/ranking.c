@@ -21,7 +21,7 @@ struct partition_rows {
 };
 
 struct ranker {
-	struct hash_table entries;
+	struct group_reader reader;
 	struct partition_rows *rows; /* for each event */
 };
 
@@ -88,8 +88,8 @@ static void add_row(const struct row_ranking *ranking, struct ranker *ranker,
 		    const struct row_entries *entries)
 {
 	const struct mem_layout *layout = ranking->layout;
-	uint32_t site = mem_key_site(entries->first);
-	size_t event = mem_sites_event(ranking->sites, site), words = mem_layout_row_words(layout);
+	size_t event = mem_sites_event(ranking->sites, mem_key_site(entries->first));
+	size_t words = mem_layout_row_words(layout);
 	struct partition_rows *rows = &ranker->rows[event];
 
 	ARRAY_RESERVE(&rows->words, (rows->kept + 1) * words);
@@ -101,24 +101,30 @@ static void add_row(const struct row_ranking *ranking, struct ranker *ranker,
 	add_up(layout, entries, sums);
 	for (size_t i = 0; i < layout->order.count; i++)
 		row[i] = order_word(ranking, &layout->order.items[i], key, sums);
-	mem_key_set_site(key, ranking->sites->rank_of_site[site]);
 	rows->found++;
 	rows->kept += (double)sums[SUM_COST] >= ranking->events[event].least_cost;
+}
+
+static void rank_sites(const void *context, uint64_t *entries, size_t count)
+{
+	const struct row_ranking *ranking = context;
+	size_t words = group_entry_words(&ranking->tally->sums.shape);
+
+	for (uint64_t *key = entries; count--; key += words)
+		mem_key_set_site(key, ranking->sites->rank_of_site[mem_key_site(key)]);
 }
 
 static void make_rows(const struct row_ranking *ranking, struct ranker *ranker)
 {
 	const struct group_shape *shape = &ranking->tally->sums.shape;
-	struct row_entries entries = { ranker->entries.entries, ranker->entries.entries,
-				       shape->key_words, group_entry_words(shape) };
+	const uint64_t *first = ranker->reader.entries.items;
+	struct row_entries entries = { first, first, shape->key_words, group_entry_words(shape) };
 	bool split_by_latency = shape->partition_words < shape->key_words;
 
-	if (!ranker->entries.count)
+	if (!ranker->reader.entries.count)
 		return;
-	if (split_by_latency)
-		word_sort(ranker->entries.entries, ranker->entries.count, entries.entry_words);
-	for (const uint64_t *end = entries.first + ranker->entries.count * entries.entry_words;
-	     entries.first < end; entries.first = entries.end) {
+	for (const uint64_t *end = first + ranker->reader.entries.count; entries.first < end;
+	     entries.first = entries.end) {
 		do
 			entries.end += entries.entry_words;
 		while (split_by_latency && entries.end < end &&
@@ -133,7 +139,7 @@ static bool rank_partition(void *context, unsigned worker, size_t partition, str
 	struct ranker *ranker = &ranking->rankers[worker];
 	size_t words = mem_layout_row_words(ranking->layout);
 
-	if (!group_sums_read(&ranking->tally->sums, partition, &ranker->entries, err))
+	if (!group_sums_read(&ranking->tally->sums, partition, &ranker->reader, err))
 		return false;
 	make_rows(ranking, ranker);
 	for (size_t event = 0; event < ranking->tally->event_count; event++) {
@@ -142,8 +148,11 @@ static bool rank_partition(void *context, unsigned worker, size_t partition, str
 
 		ranking->events[event].found += rows->found;
 		rows->kept = rows->found = 0;
-		word_sort(rows->words.items, count, words);
-		if (!sorted_rows_add(&ranking->events[event].rows, rows->words.items,
+		/* They were made in the order of their keys. */
+		ARRAY_RESERVE(&ranker->reader.spare, count * words);
+		word_sort_into(ranker->reader.spare.items, rows->words.items, count, words,
+			       ranking->layout->order.count);
+		if (!sorted_rows_add(&ranking->events[event].rows, ranker->reader.spare.items,
 				     MIN(count, ranking->most_rows), err))
 			return false;
 	}
@@ -155,7 +164,7 @@ static void ranker_fini(struct ranker *ranker, size_t event_count)
 	for (size_t event = 0; event < event_count; event++)
 		ARRAY_FREE(&ranker->rows[event].words);
 	free(ranker->rows);
-	hash_table_fini(&ranker->entries);
+	group_reader_fini(&ranker->reader);
 }
 
 bool mem_rank_rows(const struct mem_tally *tally, const struct mem_sites *sites, size_t most_rows,
@@ -166,7 +175,10 @@ bool mem_rank_rows(const struct mem_tally *tally, const struct mem_sites *sites,
 	struct row_ranking ranking = { tally, sites, sites->layout, most_rows, events, rankers };
 
 	for (unsigned worker = 0; worker < workers->count; worker++)
-		rankers[worker].rows = xcalloc(tally->event_count, sizeof(struct partition_rows));
+		rankers[worker] = (struct ranker){
+			{ rank_sites, &ranking },
+			xcalloc(tally->event_count, sizeof(struct partition_rows)),
+		};
 	bool done = workers_run(workers, "Sorting", tally->sums.partition_count, rank_partition,
 				&ranking, err);
 

@@ -20,17 +20,20 @@ bool mem_table_seek(struct mem_table *table, size_t row)
 {
 	struct mem_report *report = table->report;
 	const struct mem_layout *layout = report->request.layout;
-	const uint64_t *words = report->failed ? NULL :
-						 sorted_rows_at(&report->events[table->event].rows,
-								row, &report->failure);
+	const uint64_t *words = NULL;
 
-	report->failed = !words;
-	if (!words)
+	if (table->piece)
+		words = table->piece + row * mem_layout_row_words(layout);
+	else if (!report->failed)
+		words = sorted_rows_at(&report->events[table->event].rows, row, &report->failure);
+	if (!words) {
+		report->failed = true;
 		return false;
+	}
 	table->row = row;
 	table->key = words + layout->order.count;
 	table->sums = table->key + layout->key_words;
-	table->site = report->sites.site_of_rank[mem_key_site(table->key)];
+	table->site_rank = mem_key_site(table->key);
 	return true;
 }
 
@@ -42,50 +45,54 @@ static inline struct cell key_cell(const struct mem_table *table, const struct m
 	struct mem_value value = { .samples = table->sums[SUM_SAMPLES] };
 
 	if (key->label)
-		value.label = &mem_sites_label(&report->sites, table->site, column->slot)->label;
+		value.label =
+			&mem_sites_label(&report->sites, table->site_rank, column->slot)->label;
 	if (key->number)
 		value.number = mem_layout_number(report->request.layout, table->key, key->number);
 	return mem_key_cell(key, report->request.names, &value, arena);
+}
+
+static inline struct cell current_cell(const struct mem_table *table, size_t position,
+				       struct arena *arena)
+{
+	const struct mem_column *column = &table->report->request.layout->columns.items[position];
+
+	return column->field.key ? key_cell(table, column, arena) :
+				   mem_measure_cell(column, table->sums, table->base_cost);
 }
 
 static struct cell table_cell(const struct table *shown, size_t row, size_t position,
 			      struct arena *arena)
 {
 	struct mem_table *table = (struct mem_table *)shown->context;
-	const struct mem_column *column = &table->report->request.layout->columns.items[position];
 
 	if (row != table->row && !mem_table_seek(table, row))
 		return cell_text(NULL);
-	return column->field.key ? key_cell(table, column, arena) :
-				   mem_measure_cell(column, table->sums, table->base_cost);
+	return current_cell(table, position, arena);
 }
 
-/* Neighbouring rows mostly have the same site and sums, and differ in an address or a latency. */
-static bool differs_only_in_numbers(const struct mem_table *table, const uint64_t *key_above)
+/* Neighbouring rows mostly have the same sums, and differ in an address, a latency or a label. */
+static uint64_t changed_columns(const struct mem_table *table, const uint64_t *key_above)
 {
-	const struct mem_layout *layout = table->report->request.layout;
-
-	return mem_key_site(key_above) == mem_key_site(table->key) &&
-	       !word_compare(key_above + layout->key_words, table->sums,
-			     layout->sum_words + layout->percents.count);
-}
-
-static uint64_t read_changed_numbers(const struct mem_table *table, const uint64_t *key_above,
-				     struct cell *cells, struct arena *arena)
-{
-	const struct mem_layout *layout = table->report->request.layout;
+	const struct mem_sites *sites = &table->report->sites;
+	const struct mem_layout *layout = sites->layout;
 	uint64_t changed = 0;
 
-	ARRAY_FOR_EACH(position, &layout->numbered) {
-		const struct mem_column *column = &layout->columns.items[*position];
-		enum mem_number number = column->field.key->number;
+	if (word_compare(key_above + layout->key_words, table->sums,
+			 layout->sum_words + layout->percents.count))
+		return ALL_COLUMNS;
+	ARRAY_FOR_EACH(bits, &layout->numbered)
+		changed |= bits->column &
+			   -(uint64_t) !!((key_above[bits->word] ^ table->key[bits->word]) &
+					  bits->mask);
+	if (mem_key_site(key_above) == table->site_rank)
+		return changed;
+	const uint32_t *above = mem_sites_words(sites, mem_key_site(key_above)) + 1;
+	const uint32_t *own = mem_sites_words(sites, table->site_rank) + 1;
 
-		if (mem_layout_number(layout, key_above, number) ==
-		    mem_layout_number(layout, table->key, number))
-			continue;
-		cells[*position] = key_cell(table, column, arena);
-		changed |= UINT64_C(1) << MIN(*position, 63);
-	}
+	for (size_t slot = 0; slot < layout->labelled.count; slot++)
+		changed |=
+			layout->column_of_slot.items[slot] & -(uint64_t)(above[slot] != own[slot]);
 	return changed;
 }
 
@@ -93,32 +100,60 @@ static uint64_t read_row(const struct table *shown, size_t row, bool follows, st
 			 struct arena *arena)
 {
 	struct mem_table *table = (struct mem_table *)shown->context;
-	const struct mem_sites *sites = &table->report->sites;
-	const struct known_label *labels = sites->labels.entries;
+	const struct mem_layout *layout = table->report->request.layout;
 
 	if (!mem_table_seek(table, row)) {
 		memset(cells, 0, shown->column_count * sizeof(*cells));
-		return UINT64_MAX;
+		return ALL_COLUMNS;
 	}
 	/* Within a window, the row before lies just before. */
-	const uint64_t *key_above = follows && row % MEM_WINDOW_ROWS ?
-					    table->key - mem_layout_row_words(sites->layout) :
-					    NULL;
+	uint64_t changed =
+		follows && row % MEM_WINDOW_ROWS ?
+			changed_columns(table, table->key - mem_layout_row_words(layout)) :
+			ALL_COLUMNS;
 
-	if (key_above && differs_only_in_numbers(table, key_above))
-		return read_changed_numbers(table, key_above, cells, arena);
-	const uint64_t *label_of_slot = mem_sites_words(sites, table->site) + 1;
+	for (size_t i = 0; (i = next_column(changed, i)) < shown->column_count; i++)
+		cells[i] = current_cell(table, i, arena);
+	return changed;
+}
 
-	ARRAY_FOR_EACH(column, &sites->layout->columns) {
-		const struct mem_key *key = column->field.key;
+struct piece_reading {
+	const struct table *whole;
+	const struct table_sink *sink;
+};
 
-		if (key && !key->number)
-			*cells++ = labels[label_of_slot[column->slot]].label.cell;
-		else
-			*cells++ = key ? key_cell(table, column, arena) :
-					 mem_measure_cell(column, table->sums, table->base_cost);
-	}
-	return UINT64_MAX;
+static void take_piece(void *context, unsigned worker, const uint64_t *records, size_t count)
+{
+	const struct piece_reading *reading = context;
+	struct mem_table rows = *(const struct mem_table *)reading->whole->context;
+	struct table piece = *reading->whole;
+
+	rows.piece = records;
+	piece.context = &rows;
+	piece.row_count = count;
+	reading->sink->take(reading->sink->context, worker, &piece);
+}
+
+static bool finish_piece(void *context, unsigned worker)
+{
+	const struct table_sink *sink = ((const struct piece_reading *)context)->sink;
+
+	return sink->finish(sink->context, worker);
+}
+
+static void read_in_pieces(const struct table *shown, const struct table_sink *sink)
+{
+	struct mem_table *table = (struct mem_table *)shown->context;
+	struct mem_report *report = table->report;
+	const struct workers *all = &report->request.names->recording->workers;
+	struct workers readers = { MIN(all->count, MEM_READERS_MAX), .notes = all->notes };
+	struct piece_taker taker = { take_piece, finish_piece,
+				     &(struct piece_reading){ shown, sink } };
+
+	table->row = SIZE_MAX;
+	report->failed = report->failed ||
+			 !sorted_rows_stream(&report->events[table->event].rows, shown->row_count,
+					     &readers, &taker, &report->failure);
 }
 
 static struct column describe_column(const struct mem_names *names, const struct mem_column *column)
@@ -155,10 +190,9 @@ static const char *longest_text(const struct mem_sites *sites, size_t event, siz
 	size_t most = 0;
 
 	for (size_t rank = 0; rank < sites->sites.count; rank++) {
-		uint32_t site = sites->site_of_rank[rank];
-		struct cell cell = mem_sites_label(sites, site, slot)->label.cell;
+		struct cell cell = mem_sites_label(sites, rank, slot)->label.cell;
 
-		if (mem_sites_event(sites, site) == event && cell.type == CELL_TEXT &&
+		if (mem_sites_event(sites, rank) == event && cell.type == CELL_TEXT &&
 		    strlen(cell.text) > most) {
 			longest = cell.text;
 			most = strlen(longest);
@@ -206,6 +240,7 @@ static void fill_section(struct mem_section *section, struct mem_table *table,
 	section->issue_latency = latency_tally_summarise(&totals->weight2, NULL);
 	section->translation_latency = latency_tally_summarise(&totals->weight3, NULL);
 	section->read_row = read_row;
+	section->read_in_pieces = read_in_pieces;
 	section->longest_texts = longest_texts(report, table->event);
 }
 
@@ -221,7 +256,8 @@ static void mem_sections_build(struct mem_report *report, const struct mem_tally
 		if (!tally->events[event].samples)
 			continue;
 		report->tables[count] =
-			(struct mem_table){ report, event, report->bases[event].cost, SIZE_MAX };
+			(struct mem_table){ report, event, report->bases[event].cost,
+					    .row = SIZE_MAX };
 		fill_section(&sections[count], &report->tables[count], &tally->events[event]);
 		count++;
 	}
@@ -251,7 +287,7 @@ static bool row_finder_init(struct row_finder *finder, struct mem_table *table, 
 		if (!mem_table_seek(table, row))
 			return false;
 		memcpy(key, table->key, size);
-		mem_key_set_site(key, table->site);
+		mem_key_set_site(key, table->report->sites.site_of_rank[table->site_rank]);
 		hash_table_insert(&finder->keys, key, size, size);
 	}
 	return true;
@@ -365,7 +401,7 @@ static bool find_heaviest(struct row_finder *finder, struct mem_focus *focus, st
 	if (!parts.view.section_count)
 		return error_set(err, "the samples of this row are no longer in the file");
 	if (mem_table_seek(parts.tables, 0))
-		focus->label = mem_sites_label(&parts.sites, parts.tables->site, 0)->label;
+		focus->label = mem_sites_label(&parts.sites, parts.tables->site_rank, 0)->label;
 	return mem_report_check(&parts, err);
 }
 

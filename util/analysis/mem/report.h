@@ -31,11 +31,12 @@ struct mem_table {
 	struct mem_report *report;
 	size_t event;
 	uint64_t base_cost;
+	const uint64_t *piece; /* the rows, if this is only a piece of the event's table */
 
 	/* The row that was read last. */
 	size_t row;
 	const uint64_t *key, *sums;
-	uint32_t site;
+	uint32_t site_rank;
 };
 
 struct event_base {

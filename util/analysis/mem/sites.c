@@ -3,6 +3,7 @@
 
 #include <assert.h>
 
+#include "util/analysis/spill/word_sort.h"
 #include "util/base/scoped.h"
 
 static uint64_t add_label(struct mem_sites *sites, struct mem_label label)
@@ -54,42 +55,47 @@ static int compare_labels(const void *left, const void *right, void *context)
 	return COMPARE(a->key.value, b->key.value);
 }
 
-static int compare_sites(const void *left, const void *right, void *context)
+static void rank_labels(struct mem_sites *sites)
 {
-	const struct mem_sites *sites = context;
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-	int order = COMPARE(mem_sites_event(sites, a), mem_sites_event(sites, b));
+	struct known_label *labels = sites->labels.entries;
+	SCOPED_FREE uint32_t *label_of_rank = xcalloc(sites->labels.count, sizeof(*label_of_rank));
 
-	for (size_t slot = 0; !order && slot < sites->layout->labelled.count; slot++)
-		order = COMPARE(mem_sites_label(sites, a, slot)->rank,
-				mem_sites_label(sites, b, slot)->rank);
-	return order;
-}
-
-/* The numbers below @count in the order of @compare, to free. */
-static uint32_t *sorted_numbers(size_t count, int (*compare)(const void *, const void *, void *),
-				void *context)
-{
-	uint32_t *numbers = xcalloc(count, sizeof(*numbers));
-
-	for (size_t i = 0; i < count; i++)
-		numbers[i] = i;
-	qsort_r(numbers, count, sizeof(*numbers), compare, context);
-	return numbers;
+	for (size_t i = 0; i < sites->labels.count; i++)
+		label_of_rank[i] = i;
+	qsort_r(label_of_rank, sites->labels.count, sizeof(*label_of_rank), compare_labels, labels);
+	for (size_t rank = 0; rank < sites->labels.count; rank++)
+		labels[label_of_rank[rank]].rank = rank;
 }
 
 void mem_sites_rank(struct mem_sites *sites)
 {
-	struct known_label *labels = sites->labels.entries;
-	SCOPED_FREE uint32_t *label_of_rank =
-		sorted_numbers(sites->labels.count, compare_labels, labels);
+	const struct known_label *labels = sites->labels.entries;
+	const uint64_t *words = sites->sites.entries;
+	size_t count = sites->sites.count, width = 1 + sites->layout->labelled.count;
+	/* Of each site: its event, its labels' ranks and its number. */
+	SCOPED_FREE uint64_t *records = xcalloc(count, 8 * (width + 1));
 
-	for (size_t rank = 0; rank < sites->labels.count; rank++)
-		labels[label_of_rank[rank]].rank = rank;
-	sites->site_of_rank = sorted_numbers(sites->sites.count, compare_sites, sites);
-	sites->rank_of_site = xcalloc(sites->sites.count, sizeof(*sites->rank_of_site));
-	for (size_t rank = 0; rank < sites->sites.count; rank++)
-		sites->rank_of_site[sites->site_of_rank[rank]] = rank;
+	rank_labels(sites);
+	for (size_t site = 0; site < count; site++) {
+		uint64_t *record = records + site * (width + 1);
+
+		record[0] = words[site * width];
+		for (size_t i = 1; i < width; i++)
+			record[i] = labels[words[site * width + i]].rank;
+		record[width] = site;
+	}
+	word_sort(records, count, width + 1);
+	sites->site_of_rank = xcalloc(count, sizeof(*sites->site_of_rank));
+	sites->rank_of_site = xcalloc(count, sizeof(*sites->rank_of_site));
+	sites->ranked = xcalloc(count, width * sizeof(*sites->ranked));
+	for (size_t rank = 0; rank < count; rank++) {
+		size_t site = records[rank * (width + 1) + width];
+
+		sites->site_of_rank[rank] = site;
+		sites->rank_of_site[site] = rank;
+		for (size_t i = 0; i < width; i++)
+			sites->ranked[rank * width + i] = words[site * width + i];
+	}
 }
 
 void mem_sites_fini(struct mem_sites *sites)
@@ -98,4 +104,5 @@ void mem_sites_fini(struct mem_sites *sites)
 	hash_table_fini(&sites->sites);
 	free(sites->rank_of_site);
 	free(sites->site_of_rank);
+	free(sites->ranked);
 }

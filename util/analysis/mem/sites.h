@@ -20,6 +20,7 @@ struct mem_sites {
 
 	/* After mem_sites_rank(). */
 	uint32_t *rank_of_site, *site_of_rank;
+	uint32_t *ranked; /* the same words by rank, which is the order in which rows need them */
 };
 
 struct known_label {
@@ -36,21 +37,21 @@ uint32_t mem_sites_add(struct mem_sites *sites, const struct mem_sample *sample)
 /* Numbers come in the order in which workers meet the sites; ranks depend on the labels alone. */
 void mem_sites_rank(struct mem_sites *sites);
 
-static inline const uint64_t *mem_sites_words(const struct mem_sites *sites, uint32_t site)
+static inline const uint32_t *mem_sites_words(const struct mem_sites *sites, uint32_t rank)
 {
-	return HASH_ENTRIES(&sites->sites, uint64_t) + site * (1 + sites->layout->labelled.count);
+	return sites->ranked + rank * (1 + sites->layout->labelled.count);
 }
 
-static inline size_t mem_sites_event(const struct mem_sites *sites, uint32_t site)
+static inline size_t mem_sites_event(const struct mem_sites *sites, uint32_t rank)
 {
-	return mem_sites_words(sites, site)[0];
+	return mem_sites_words(sites, rank)[0];
 }
 
 static inline const struct known_label *mem_sites_label(const struct mem_sites *sites,
-							uint32_t site, size_t slot)
+							uint32_t rank, size_t slot)
 {
 	return HASH_ENTRIES(&sites->labels, struct known_label) +
-	       mem_sites_words(sites, site)[1 + slot];
+	       mem_sites_words(sites, rank)[1 + slot];
 }
 
 void mem_sites_fini(struct mem_sites *sites);

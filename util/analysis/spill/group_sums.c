@@ -10,6 +10,7 @@ enum {
 	PARTITIONS_MAX = 1024, /* each block is read in this many pieces */
 	/* After a table in which few keys came twice, so many blocks are filled without looking. */
 	UNSUMMED_BLOCKS = 7,
+	PREFETCH_WORDS = 16,
 };
 
 /* One table's entries in the spill, ordered by partition. */
@@ -63,9 +64,13 @@ static uint32_t *order_by_partition(const struct group_sums *sums, struct group_
 	}
 	for (size_t partition = 1; partition <= sums->partition_count; partition++)
 		starts[partition] += starts[partition - 1];
-	for (size_t i = 0; i < count; i++)
-		word_copy(worker->staging.items + --starts[partitions[i]] * words,
-			  entries + i * words, words);
+	for (size_t i = 0; i < count; i++) {
+		size_t place = --starts[partitions[i]] * words;
+
+		/* The CPU's own prefetcher cannot follow this many streams. */
+		__builtin_prefetch(worker->staging.items + place - MIN(place, PREFETCH_WORDS), 1);
+		word_copy(worker->staging.items + place, entries + i * words, words);
+	}
 	return starts;
 }
 
@@ -174,43 +179,66 @@ bool group_sums_finish(struct group_sums *sums, struct error *err)
 	return true;
 }
 
-static void add_entries(struct hash_table *table, const struct group_shape *shape,
-			const uint64_t *entries, size_t count)
+static void sort_and_sum(struct group_reader *reader, const struct group_shape *shape)
 {
-	size_t words = group_entry_words(shape);
-	uint64_t *totals[GROUP_BATCH];
+	size_t words = group_entry_words(shape), count = reader->entries.count / words;
 
-	for (size_t first = 0; first < count; first += GROUP_BATCH) {
-		size_t batch = MIN(count - first, GROUP_BATCH);
-		const uint64_t *entry = entries + first * words;
+	if (!count)
+		return;
+	ARRAY_RESERVE(&reader->spare, count * words);
+	word_sort_into(reader->spare.items, reader->entries.items, count, words, shape->key_words);
+	const uint64_t *entry = reader->spare.items;
+	uint64_t *last = reader->entries.items;
 
-		locate(table, shape, entry, words, batch, totals);
-		for (size_t i = 0; i < batch; i++, entry += words)
-			for (size_t word = 0; word < shape->sum_words; word++)
-				totals[i][word] += entry[shape->key_words + word];
+	word_copy(last, entry, words);
+	while (--count) {
+		entry += words;
+		if (word_compare(last, entry, shape->key_words))
+			word_copy(last += words, entry, words);
+		else
+			for (size_t word = shape->key_words; word < words; word++)
+				last[word] += entry[word];
 	}
+	reader->entries.count = last + words - reader->entries.items;
 }
 
-bool group_sums_read(const struct group_sums *sums, size_t partition, struct hash_table *table,
+bool group_sums_read(const struct group_sums *sums, size_t partition, struct group_reader *reader,
 		     struct error *err)
 {
 	size_t words = group_entry_words(&sums->shape);
-	SCOPED_ARRAY ARRAY(uint64_t) piece = { 0 };
+	/* A few keys may come in every block, so they are not all kept until the end. */
+	size_t most_words = 2 * sums->table_entries * words;
 
-	hash_table_clear(table);
+	reader->entries.count = 0;
 	for (unsigned i = 0; i < sums->worker_count; i++) {
 		ARRAY_FOR_EACH(block, &sums->workers[i].blocks) {
 			size_t first = block->starts[partition];
 			size_t count = block->starts[partition + 1] - first;
 
-			ARRAY_RESERVE(&piece, count * words);
-			if (!spill_read(&sums->spill, block->offset + 8 * words * first,
-					piece.items, 8 * words * count, err))
+			if (!count)
+				continue;
+			ARRAY_RESERVE(&reader->entries, reader->entries.count + count * words);
+			uint64_t *piece = reader->entries.items + reader->entries.count;
+
+			if (!spill_read(&sums->spill, block->offset + 8 * words * first, piece,
+					8 * words * count, err))
 				return false;
-			add_entries(table, &sums->shape, piece.items, count);
+			reader->rekey(reader->context, piece, count);
+			reader->entries.count += count * words;
+			if (reader->entries.count > most_words) {
+				sort_and_sum(reader, &sums->shape);
+				most_words = MAX(most_words, 2 * reader->entries.count);
+			}
 		}
 	}
+	sort_and_sum(reader, &sums->shape);
 	return true;
+}
+
+void group_reader_fini(struct group_reader *reader)
+{
+	ARRAY_FREE(&reader->entries);
+	ARRAY_FREE(&reader->spare);
 }
 
 void group_sums_fini(struct group_sums *sums)

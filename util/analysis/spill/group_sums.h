@@ -55,8 +55,17 @@ bool group_sums_locate(struct group_sums *sums, unsigned worker, const uint64_t 
 /* Ends the adding. */
 bool group_sums_finish(struct group_sums *sums, struct error *err);
 
-/* Replaces the contents of @table with a partition's entries, each key once. Thread-safe. */
-bool group_sums_read(const struct group_sums *sums, size_t partition, struct hash_table *table,
+/* One thread's. Set the first two members and zero the rest. */
+struct group_reader {
+	/* May change the keys of @count entries before they are sorted, one to one. */
+	void (*rekey)(const void *context, uint64_t *entries, size_t count);
+	const void *context;
+	ARRAY(uint64_t) entries, spare; /* their counts are of words */
+};
+
+/* Gives @reader a partition's entries, each key once, in word_sort() order. Thread-safe. */
+bool group_sums_read(const struct group_sums *sums, size_t partition, struct group_reader *reader,
 		     struct error *err);
 
+void group_reader_fini(struct group_reader *reader);
 void group_sums_fini(struct group_sums *sums);

@@ -6,7 +6,8 @@
 #include "util/base/sort.h"
 
 enum {
-	FEW_RECORDS = 24
+	FEW_RECORDS = 24,
+	PREFETCH_RECORDS = 12,
 };
 
 struct handle {
@@ -41,8 +42,23 @@ static void sort_from(struct handle *handles, size_t count, size_t word, size_t 
 	for (size_t first = 0, end = 1; end <= count && word + 1 < words; end++) {
 		if (end < count && handles[end].key == handles[first].key)
 			continue;
-		sort_from(handles + first, end - first, word + 1, words);
+		if (end - first > 1)
+			sort_from(handles + first, end - first, word + 1, words);
 		first = end;
+	}
+}
+
+void word_sort_into(uint64_t *restrict to, const uint64_t *restrict from, size_t count,
+		    size_t words, size_t key_words)
+{
+	SCOPED_FREE struct handle *handles = xreallocarray(NULL, count, sizeof(*handles));
+
+	for (size_t i = 0; i < count; i++)
+		handles[i].record = from + i * words;
+	sort_from(handles, count, 0, key_words);
+	for (size_t i = 0; i < count; i++) {
+		__builtin_prefetch(handles[MIN(i + PREFETCH_RECORDS, count - 1)].record);
+		word_copy(to + i * words, handles[i].record, words);
 	}
 }
 
@@ -50,13 +66,7 @@ void word_sort(uint64_t *records, size_t count, size_t words)
 {
 	if (count < 2)
 		return;
-	SCOPED_FREE struct handle *handles = xreallocarray(NULL, count, sizeof(*handles));
 	SCOPED_FREE uint64_t *copy = xreallocarray(NULL, count, 8 * words);
 
-	memcpy(copy, records, 8 * words * count);
-	for (size_t i = 0; i < count; i++)
-		handles[i].record = copy + i * words;
-	sort_from(handles, count, 0, words);
-	for (size_t i = 0; i < count; i++)
-		word_copy(records + i * words, handles[i].record, words);
+	word_sort_into(records, memcpy(copy, records, 8 * words * count), count, words, words);
 }
