@@ -6,26 +6,35 @@
 #include "util/base/scoped.h"
 
 enum {
-	DIGIT_BITS = 8,
-	DIGIT_VALUES = 1 << DIGIT_BITS,
+	/* A wider digit saves passes, but has more counters to clear and add up. */
+	NARROW_DIGIT_BITS = 8,
+	WIDE_DIGIT_BITS = 11,
+	MANY_ITEMS = 4096,
 	/* For these, counting the digits would cost more than moving the items. */
 	FEW_ITEMS = 32,
 	MAX_SMALL_ITEM = 32,
 };
 
-__attribute__((always_inline)) static inline void
-move_by_digit(uint8_t *to, const uint8_t *from, size_t count, size_t size, size_t key_at, int shift)
-{
-	size_t starts[DIGIT_VALUES] = { 0 };
+struct digit {
+	unsigned shift;
+	uint64_t mask;
+};
 
+__attribute__((always_inline)) static inline void move_by_digit(uint8_t *to, const uint8_t *from,
+								size_t count, size_t size,
+								size_t key_at, struct digit digit)
+{
+	size_t starts[1 << WIDE_DIGIT_BITS];
+
+	memset(starts, 0, (digit.mask + 1) * sizeof(*starts));
 	for (size_t i = 0; i < count; i++)
-		starts[(load_u64(from + i * size + key_at) >> shift) % DIGIT_VALUES]++;
-	for (size_t digit = 0, before = 0; digit < DIGIT_VALUES; digit++) {
-		before += starts[digit];
-		starts[digit] = before - starts[digit];
+		starts[load_u64(from + i * size + key_at) >> digit.shift & digit.mask]++;
+	for (size_t value = 0, before = 0; value <= digit.mask; value++) {
+		before += starts[value];
+		starts[value] = before - starts[value];
 	}
 	for (size_t i = 0; i < count; i++, from += size)
-		memcpy(to + starts[(load_u64(from + key_at) >> shift) % DIGIT_VALUES]++ * size,
+		memcpy(to + starts[load_u64(from + key_at) >> digit.shift & digit.mask]++ * size,
 		       from, size);
 }
 
@@ -73,22 +82,23 @@ void sort_by_key_at(void *items, size_t count, size_t item_size, size_t key_at)
 		return;
 	}
 	SCOPED_FREE uint8_t *spare = xreallocarray(NULL, count, item_size);
+	unsigned digit_bits = count < MANY_ITEMS ? NARROW_DIGIT_BITS : WIDE_DIGIT_BITS;
 	uint8_t *from = items;
 
-	for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
+	while (bits) {
+		struct digit digit = { __builtin_ctzll(bits), (UINT64_C(1) << digit_bits) - 1 };
 		uint8_t *to = from == spare ? items : spare;
 
-		if (!((bits >> shift) % DIGIT_VALUES))
-			continue;
+		bits &= ~(digit.mask << digit.shift);
 		/* With the usual sizes as constants, a copy is no call. */
 		if (item_size == 2 * sizeof(uint64_t))
-			move_by_digit(to, from, count, 2 * sizeof(uint64_t), key_at, shift);
+			move_by_digit(to, from, count, 2 * sizeof(uint64_t), key_at, digit);
 		else if (item_size == 3 * sizeof(uint64_t))
-			move_by_digit(to, from, count, 3 * sizeof(uint64_t), key_at, shift);
+			move_by_digit(to, from, count, 3 * sizeof(uint64_t), key_at, digit);
 		else if (item_size == 4 * sizeof(uint64_t))
-			move_by_digit(to, from, count, 4 * sizeof(uint64_t), key_at, shift);
+			move_by_digit(to, from, count, 4 * sizeof(uint64_t), key_at, digit);
 		else
-			move_by_digit(to, from, count, item_size, key_at, shift);
+			move_by_digit(to, from, count, item_size, key_at, digit);
 		from = to;
 	}
 	if (from == spare)

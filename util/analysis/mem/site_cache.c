@@ -110,20 +110,26 @@ static uint32_t *add_entry(struct hash_table *table, const void *facts, size_t s
 	return (uint32_t *)(entry + size);
 }
 
+/* With the names' lock held. */
 static uint32_t find_in_shared(struct site_cache *cache, struct hash_table *own, const void *facts,
 			       size_t size, const struct mem_sample *sample)
 {
 	bool is_new;
 
-	pthread_mutex_lock(&cache->sites->names->lock);
 	uint32_t *shared = add_entry(&cache->shared, facts, size, &is_new);
 
 	if (is_new)
 		*shared = mem_sites_add(cache->sites, sample);
-	uint32_t site = *shared;
+	return *add_entry(own, facts, size, &is_new) = *shared;
+}
+
+static uint32_t lock_and_find(struct site_cache *cache, struct hash_table *own, const void *facts,
+			      size_t size, const struct mem_sample *sample)
+{
+	pthread_mutex_lock(&cache->sites->names->lock);
+	uint32_t site = find_in_shared(cache, own, facts, size, sample);
 
 	pthread_mutex_unlock(&cache->sites->names->lock);
-	*add_entry(own, facts, size, &is_new) = site;
 	return site;
 }
 
@@ -133,7 +139,7 @@ static uint32_t find_by_all_facts(struct site_cache *cache, struct hash_table *o
 	struct all_facts facts = all_facts_of(cache->needs, cache->sites->names, sample);
 	const struct full_entry *entry = HASH_FIND(own, struct full_entry, &facts);
 
-	return entry ? entry->site : find_in_shared(cache, own, &facts, sizeof(facts), sample);
+	return entry ? entry->site : lock_and_find(cache, own, &facts, sizeof(facts), sample);
 }
 
 uint32_t site_cache_find(struct site_cache *cache, unsigned worker, const struct mem_sample *sample)
@@ -147,19 +153,20 @@ uint32_t site_cache_find(struct site_cache *cache, unsigned worker, const struct
 	struct basic_facts facts = basic_facts_of(cache->needs, sample);
 	const struct basic_entry *entry = HASH_FIND(own, struct basic_entry, &facts);
 
-	return entry ? entry->site : find_in_shared(cache, own, &facts, sizeof(facts), sample);
+	return entry ? entry->site : lock_and_find(cache, own, &facts, sizeof(facts), sample);
 }
 
-/* Fills in the sites that @own knows, and SITE_NONE for the rest. */
-static void find_known(const struct hash_table *own, unsigned needs,
-		       const struct mem_sample *samples, size_t count, uint32_t *sites)
+/* At first nearly every sample is new, so the lock is taken once for all of a batch. */
+static void find_by_basic_facts(struct site_cache *cache, struct hash_table *own,
+				const struct mem_sample *samples, size_t count, uint32_t *sites)
 {
 	const struct basic_entry *entries = HASH_ENTRIES(own, struct basic_entry);
 	struct basic_facts facts[GROUP_BATCH];
-	uint32_t hashes[GROUP_BATCH];
+	uint32_t hashes[GROUP_BATCH], unknown[GROUP_BATCH];
+	size_t unknown_count = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		facts[i] = basic_facts_of(needs, &samples[i]);
+		facts[i] = basic_facts_of(cache->needs, &samples[i]);
 		hashes[i] = hash_words(&facts[i], sizeof(*facts));
 		hash_table_prefetch_slot(own, hashes[i]);
 	}
@@ -170,21 +177,30 @@ static void find_known(const struct hash_table *own, unsigned needs,
 						  sizeof(*entries))
 					 ->entry;
 
-		sites[i] = entry && samples[i].role == ROLE_MEASURED ? entries[entry - 1].site :
-								       SITE_NONE;
+		if (samples[i].role != ROLE_MEASURED)
+			sites[i] = SITE_NONE;
+		else if (entry)
+			sites[i] = entries[entry - 1].site;
+		else
+			unknown[unknown_count++] = i;
 	}
+	if (!unknown_count)
+		return;
+	pthread_mutex_lock(&cache->sites->names->lock);
+	for (const uint32_t *i = unknown; i < unknown + unknown_count; i++)
+		sites[*i] = find_in_shared(cache, own, &facts[*i], sizeof(*facts), &samples[*i]);
+	pthread_mutex_unlock(&cache->sites->names->lock);
 }
 
 void site_cache_find_batch(struct site_cache *cache, unsigned worker,
 			   const struct mem_sample *samples, size_t count, uint32_t *sites)
 {
-	const struct hash_table *own = &cache->workers[worker].table;
-	bool looked = own->count && !(cache->needs & ~BASIC_NEEDS);
+	struct hash_table *own = &cache->workers[worker].table;
 
-	if (looked)
-		find_known(own, cache->needs, samples, count, sites);
-	for (size_t i = 0; i < count; i++)
-		if (!looked || sites[i] == SITE_NONE)
+	if (own->count && !(cache->needs & ~BASIC_NEEDS))
+		find_by_basic_facts(cache, own, samples, count, sites);
+	else
+		for (size_t i = 0; i < count; i++)
 			sites[i] = site_cache_find(cache, worker, &samples[i]);
 }
 

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 static inline int word_compare(const uint64_t *a, const uint64_t *b, size_t words)
 {
@@ -14,9 +15,14 @@ static inline int word_compare(const uint64_t *a, const uint64_t *b, size_t word
 	return 0;
 }
 
-/* A record is too short to repay a call of memcpy(). */
+/* A record is too short to repay a call. The usual sizes take two moves, which may overlap. */
 static inline void word_copy(uint64_t *to, const uint64_t *from, size_t words)
 {
+	if (words >= 4 && words <= 8) {
+		memcpy(to, from, 4 * sizeof(*to));
+		memcpy(to + words - 4, from + words - 4, 4 * sizeof(*to));
+		return;
+	}
 	for (size_t i = 0; i < words; i++)
 		to[i] = from[i];
 }
