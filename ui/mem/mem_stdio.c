@@ -217,6 +217,25 @@ static void resize_field(struct drawn_line *line, struct drawn_field *field, siz
 	field->size = size;
 }
 
+/* Nearly every cell is plain and fills its column, and so needs neither escaping nor moving. */
+static bool overwrite_field(const struct stdio_rows *rows, struct drawn_line *line, size_t position,
+			    const char *text)
+{
+	const struct drawn_field *field = &line->fields[position];
+	size_t width = rows->columns[position].width, length = strlen(text);
+	bool left = rows->table->columns[position].left_aligned;
+
+	if (rows->separator || field->size != GAP + width || length > width ||
+	    (left && position + 1 == line->count) || !is_plain_ascii((const uint8_t *)text, length))
+		return false;
+	uint8_t *place = line->text.bytes + field->start + GAP;
+
+	if (length < width)
+		memset(place, ' ', width);
+	memcpy(place + (left ? 0 : width - length), text, length);
+	return true;
+}
+
 static void redraw(const struct stdio_rows *rows, struct drawn_line *line, size_t position,
 		   struct cell cell, struct arena *arena)
 {
@@ -225,10 +244,13 @@ static void redraw(const struct stdio_rows *rows, struct drawn_line *line, size_
 
 	if (cell.type == CELL_COUNT)
 		*digits_decimal(digits, cell.number) = '\0';
+	const char *text = cell.type == CELL_COUNT ? digits : cell_format(cell, arena);
+
 	field->cell = cell;
+	if (overwrite_field(rows, line, position, text))
+		return;
 	line->scratch.size = 0;
-	add_field(rows, position, cell.type == CELL_COUNT ? digits : cell_format(cell, arena),
-		  &line->scratch);
+	add_field(rows, position, text, &line->scratch);
 	if (UNLIKELY(line->scratch.size != field->size))
 		resize_field(line, field, line->scratch.size);
 	if (field->size)
