@@ -16,7 +16,7 @@
 enum {
 	PRIVATE_ROWS = 4096,
 	PRIVATE_SLOTS = 4 * PRIVATE_ROWS,
-	MIN_UNSUMMED_BYTES = 32 << 10,
+	MIN_UNSUMMED_BYTES = 128 << 10, /* over all shards, less than their samples' touches take */
 	GROWTH_BEFORE_SUMMING = 8,
 };
 
