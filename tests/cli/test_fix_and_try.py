@@ -95,7 +95,8 @@ def test_try_patches_a_copy(project):
     for rounds in ROUNDS:
         done = memprof("c2c", "try", "--format", "json", "--pairs", 4, "--build", BUILD, "--",
                        "./counters", rounds)
-        if fixes := json.loads(done.stdout)["fixes"]:
+        fixes = json.loads(done.stdout)["fixes"]
+        if any(fix["still_contended"] is not None for fix in fixes):
             break
     fix, = fixes
     assert (fix["finding"], fix["pairs"], fix["still_contended"]) == (1, 4, False)
