@@ -188,14 +188,16 @@ static void stdio_rows_print_titles(struct stdio_rows *rows, FILE *out)
 	fputs("#\n", out);
 }
 
+struct drawn_field {
+	struct cell cell;
+	size_t start, size; /* in the line, with the gap before it */
+};
+
 /* The row that was drawn last, which the next one overwrites in part. */
 struct drawn_line {
 	struct buffer text, scratch;
 	size_t count;
-	struct drawn_field {
-		struct cell cell;
-		size_t start, size; /* in the text, with the gap before it */
-	} * fields;
+	struct drawn_field *fields;
 };
 
 static void drawn_line_fini(struct drawn_line *line)

@@ -5,10 +5,14 @@
  * that is taken, its successor replays only the matches on the way up from its leaf.
  *
  * Records share long prefixes, so a node holds an offset-value code and not the record: where that
- * first differs from the record that beat it, in half words, and its value there. After { 7, 2, 5
- * }, { 7, 2, 9 } is "9 at 2" and precedes { 7, 3, 0 }, which is "3 at 1". All losers on the
- * winner's way are coded against the winner, as its successor is. Where two codes differ, they
- * decide the match and the loser's stays right; only equal ones need the records.
+ * first differs from the record that beat it, in half words, and its value there.
+ *
+ *	7 2 5	the winner
+ *	7 2 9	"9 at 2", which precedes
+ *	7 3 0	"3 at 1"
+ *
+ * All losers on the winner's way are coded against it, as its successor is. Where two codes differ,
+ * they decide the match and the loser's stays right; only equal ones need the records.
  */
 #include "util/analysis/spill/sorted_rows.h"
 
@@ -22,8 +26,7 @@ enum {
 	READ_ROWS = 256, /* of one run at a time */
 	PIECE_ROWS = 4096,
 	PREFETCH_WORDS = 16,
-	/* A contestant is a word: from the top, the halves left at its offset, the value, the run.
-	 */
+	/* A contestant has, from the top: the halves left at its offset, the value, the run. */
 	RUN_BITS = 16,
 	OFFSET_SHIFT = RUN_BITS + 32,
 };
