@@ -221,14 +221,14 @@ static void resize_field(struct drawn_line *line, struct drawn_field *field, siz
 
 /* Nearly every cell is plain and fills its column, and so needs neither escaping nor moving. */
 static bool overwrite_field(const struct stdio_rows *rows, struct drawn_line *line, size_t position,
-			    const char *text)
+			    const uint8_t *text, size_t length)
 {
 	const struct drawn_field *field = &line->fields[position];
-	size_t width = rows->columns[position].width, length = strlen(text);
+	size_t width = rows->columns[position].width;
 	bool left = rows->table->columns[position].left_aligned;
 
 	if (rows->separator || field->size != GAP + width || length > width ||
-	    (left && position + 1 == line->count) || !is_plain_ascii((const uint8_t *)text, length))
+	    (left && position + 1 == line->count) || !is_plain_ascii(text, length))
 		return false;
 	uint8_t *place = line->text.bytes + field->start + GAP;
 
@@ -242,14 +242,14 @@ static void redraw(const struct stdio_rows *rows, struct drawn_line *line, size_
 		   struct cell cell, struct arena *arena)
 {
 	struct drawn_field *field = &line->fields[position];
-	char digits[DIGITS_MAX + 1];
+	char digits[DIGITS_MAX + 1] = "";
 
 	if (cell.type == CELL_COUNT)
-		*digits_decimal(digits, cell.number) = '\0';
+		digits_decimal(digits, cell.number);
 	const char *text = cell.type == CELL_COUNT ? digits : cell_format(cell, arena);
 
 	field->cell = cell;
-	if (overwrite_field(rows, line, position, text))
+	if (overwrite_field(rows, line, position, (const uint8_t *)text, strlen(text)))
 		return;
 	line->scratch.size = 0;
 	add_field(rows, position, text, &line->scratch);
